@@ -1,0 +1,5 @@
+"""`python -m met`."""
+
+from met.cli.main import main
+
+main()

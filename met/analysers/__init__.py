@@ -1,0 +1,1 @@
+"""Everything that maps words to analyses: files, programs and built-ins."""

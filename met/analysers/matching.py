@@ -1,0 +1,101 @@
+"""Matching the words of a file or dict to those of a lexicon, and refusing a table that was made for other words."""
+
+import numpy as np
+import polars as pl
+
+from met.analyses import Lexicon
+from met.errors import MetError, examples, quote
+from met.notes import note
+from met.text import clean, fold
+
+# A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
+_FOREIGN_BELOW = 0.2
+_SWAPPED_FROM = 0.9
+_ENOUGH_TO_JUDGE = 20
+
+
+def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """The entries that bear on the lexicon, sorted by `id`, with `word` as the lexicon spells it.
+
+    A word takes the entries spelt exactly like it; failing that, those that agree after the Unicode clean-up;
+    failing that, those that agree in lower case.
+    """
+    wanted = lexicon.numbered()
+    matched = [entries.join(wanted, on="word", maintain_order="left")]
+    for normalise in (clean, lambda words: fold(words, lexicon.language)):
+        found = np.zeros(len(lexicon), dtype=bool)
+        for part in matched:
+            found[part["id"].to_numpy()] = True
+        if found.all():
+            break
+        missing = wanted.filter(~found)
+        missing = missing.with_columns(key=normalise(missing["word"]))
+        respelt = entries.drop("word").with_columns(key=normalise(entries["word"]))
+        matched.append(respelt.join(missing, on="key", maintain_order="left").select(matched[0].columns))
+    together = pl.concat(matched)
+    return together if together["id"].is_sorted() else together.sort("id", maintain_order=True)
+
+
+def refuse_foreign(words: pl.Series, matched: pl.DataFrame, lexicon: Lexicon, file: object) -> None:
+    """Stop if a table's `words` have almost nothing to do with the lexicon."""
+    found = matched["id"].n_unique()
+    if len(lexicon) and found < _FOREIGN_BELOW * len(lexicon) and found < _FOREIGN_BELOW * max(1, words.n_unique()):
+        strangers = words.filter(~words.is_in(matched["word"].implode())).unique(maintain_order=True)
+        raise MetError(
+            f"{file} matches almost nothing: {found:,} of its {words.n_unique():,} words are among the "
+            f"{len(lexicon):,} to analyse. Is it for another language or script, or are its columns swapped? "
+            f"It has {examples(strangers)}; the words to analyse are like {examples(_spread(lexicon.words))}"
+        )
+
+
+def match_submission(entries: pl.DataFrame, lexicon: Lexicon, file: object) -> pl.DataFrame:
+    """One entry (`line`, `word`, `analysis`, `id`) per word that the submission has."""
+    matched = match_words(entries, lexicon)
+    repeats = bool((np.diff(matched["id"].to_numpy()) == 0).any())
+    if repeats or matched.height < _SWAPPED_FROM * entries.height:
+        _refuse_swapped(entries, matched, lexicon, file)
+    refuse_foreign(entries["word"], matched, lexicon, file)
+    if repeats:
+        matched = _without_repeats(matched, file)
+    if missing := len(lexicon) - matched.height:
+        unknown = entries.height - matched.height
+        note(
+            f"{file} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed"
+            + (f"; {unknown:,} of its {entries.height:,} entries are not needed" if unknown > 0 else "")
+        )
+    return matched
+
+
+def _refuse_swapped(entries: pl.DataFrame, matched: pl.DataFrame, lexicon: Lexicon, file: object) -> None:
+    """Words are distinct and in the lexicon; stems repeat, and need not be words."""
+    as_words = entries["analysis"].filter(entries["analysis"].is_in(lexicon.words.implode())).n_unique()
+    enough = as_words >= min(_ENOUGH_TO_JUDGE, len(lexicon) / 2)
+    if enough and as_words >= _SWAPPED_FROM * entries.height and as_words > matched["id"].n_unique():
+        differing = entries.filter(pl.col("word") != pl.col("analysis")).row(0, named=True)
+        raise MetError.at(
+            file,
+            differing["line"],
+            f"the columns seem swapped, as in {quote(differing['word'])} then {quote(differing['analysis'])}: the "
+            f"second holds {as_words:,} of the words to analyse, the first only {matched['id'].n_unique():,}. "
+            "Put the word first, or add the header stem<TAB>word",
+        )
+
+
+def _without_repeats(matched: pl.DataFrame, file: object) -> pl.DataFrame:
+    matched = matched.with_columns(analysis=clean(matched["analysis"]).str.replace_all(r"\s+", " "))
+    distinct = matched.unique(["id", "analysis"], keep="first", maintain_order=True)
+    conflicts = distinct.filter(pl.col("id").is_duplicated())
+    if conflicts.height:
+        first, second = conflicts.head(2).rows(named=True)
+        raise MetError.at(
+            file,
+            second["line"],
+            f"{quote(first['word'])} is analysed as {quote(second['analysis'])}, but line {first['line']} has "
+            f"{quote(first['analysis'])} ({conflicts['id'].n_unique():,} words conflict). Keep one line a word, "
+            "with a comma between alternatives; if the stem comes first, the columns are swapped",
+        )
+    return distinct
+
+
+def _spread(words: pl.Series) -> pl.Series:
+    return words.gather_every(max(1, len(words) // 4), offset=len(words) // 8)

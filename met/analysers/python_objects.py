@@ -1,0 +1,53 @@
+"""A dict or a function of a word as an analyser.
+
+Either gives, for a word: an analysis as a submission writes it, a list of morphemes, a list of such lists for
+alternatives, or None.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import polars as pl
+
+from met.analysers.matching import match_submission
+from met.analyses import Analyser, Analyses, Lexicon
+from met.errors import MetError, quote
+from met.formats.submission import parse_analyses
+from met.text import strings
+
+
+def from_dict(table: Mapping[str, Any], name: str) -> Analyser:
+    def analyse(lexicon: Lexicon) -> Analyses:
+        if not all(isinstance(word, str) for word in table):
+            raise MetError(f"{name}: every key must be a word, as a string")
+        written = strings(_written(analysis, word, name) for word, analysis in table.items())
+        entries = pl.DataFrame({"word": strings(table), "analysis": written}).with_row_index("line", offset=1)
+        return parse_analyses(match_submission(entries, lexicon, name), name).select("id", "word", "morphemes")
+
+    return analyse
+
+
+def from_function(function: Callable[[str], Any], name: str) -> Analyser:
+    def written(word: str) -> str:
+        try:
+            analysis = function(word)
+        except Exception as error:
+            raise MetError(f"{name} failed on {quote(word)}: {type(error).__name__}: {error}") from error
+        return _written(analysis, word, name)
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        entries = lexicon.numbered().with_columns(analysis=strings(map(written, lexicon.words)), line=pl.col("id") + 1)
+        return parse_analyses(entries, name).drop("line")
+
+    return analyse
+
+
+def _written(analysis: object, word: str, name: str) -> str:
+    if analysis is None or isinstance(analysis, str):
+        return analysis or ""
+    if isinstance(analysis, list | tuple):
+        if all(isinstance(morpheme, str) for morpheme in analysis):
+            return " ".join(analysis)
+        if all(isinstance(alternative, list | tuple) for alternative in analysis):
+            return ", ".join(_written(alternative, word, name) for alternative in analysis)
+    raise MetError(f"{name} gave {quote(analysis)} for {quote(word)}; expected a string, a list of strings or None")

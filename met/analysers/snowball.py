@@ -1,0 +1,20 @@
+"""The Snowball stemmers, through PyStemmer."""
+
+import Stemmer
+
+from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.errors import one_of
+from met.languages import language_code, language_name
+from met.text import clean, strings
+
+
+def snowball(language: str) -> Analyser:
+    known = Stemmer.algorithms()
+    name = language if language in known else language_name(language_code(language))
+    algorithm = one_of("Snowball stemmer", name, known)
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        stemmer = Stemmer.Stemmer(algorithm, 0)  # no cache: each word comes once
+        return one_each(lexicon, clean(strings(stemmer.stemWords(lexicon.words.to_list()))))
+
+    return analyse

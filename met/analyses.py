@@ -1,0 +1,84 @@
+"""The one representation of analyses, and of the words that an analyser is given.
+
+Analyses are a polars frame with one row per alternative analysis, and no row for an unanalysed word:
+
+    word       String
+    morphemes  List(String)   in order, never empty; one that starts with `+` is a tag
+    lemma      String         these three only where the source has them
+    pos        String
+    features   List(String)
+
+An analyser's result also has `id` (UInt32), the word's position in the lexicon, and is sorted by it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Analyses: TypeAlias = pl.DataFrame
+TAG_MARK = "+"
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The distinct words to analyse, with all that an unsupervised analyser may learn from."""
+
+    words: pl.Series
+    counts: NDArray[np.int64]  # occurrences in running text; 0 for a word known only from topics or gold
+    language: str | None = None  # a code, as the user gave it; decides letter case
+    likely_language: str | None = None  # that, or a guess from the folder's name or the script; chooses baselines
+    # Given positions in `words`, their counts as a words x documents matrix. Only collections have it.
+    postings: "Callable[[NDArray[np.int64]], csr_array] | None" = None
+
+    @classmethod
+    def of(cls, words: pl.Series, language: str | None = None) -> "Lexicon":
+        """A lexicon of distinct words without running text: each counts once."""
+        return cls(words.rename("word"), np.ones(len(words), dtype=np.int64), language, language)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def numbered(self) -> pl.DataFrame:
+        """The columns `id` and `word`."""
+        return self.words.to_frame("word").with_row_index("id")
+
+
+Analyser: TypeAlias = Callable[[Lexicon], Analyses]
+
+
+def one_each(lexicon: Lexicon, results: pl.Series) -> Analyses:
+    """Analyses from one stem, or one list of morphemes, per word of the lexicon. Null or empty is no analysis."""
+    if results.dtype == pl.List:
+        morphemes = results.cast(pl.List(pl.String))
+        analysed = morphemes.list.len() > 0
+    else:
+        stems = results.cast(pl.String)
+        analysed = stems.str.len_bytes() > 0
+        morphemes = stems.to_frame("stem").select(pl.concat_list("stem")).to_series()
+    return lexicon.numbered().with_columns(morphemes=morphemes).filter(analysed)
+
+
+def or_unchanged(analyses: Analyses, lexicon: Lexicon) -> Analyses:
+    """Add a row for each unanalysed word of the lexicon, with the word as its only morpheme."""
+    missing = np.ones(len(lexicon), dtype=bool)
+    missing[analyses["id"].to_numpy()] = False
+    if not missing.any():
+        return analyses
+    kept = lexicon.numbered().filter(missing).with_columns(morphemes=pl.concat_list("word"))
+    return pl.concat([analyses, kept], how="diagonal").sort("id", maintain_order=True)
+
+
+def coverage(analyses: Analyses, lexicon: Lexicon) -> float | None:
+    """The share of the lexicon's words that have an analysis."""
+    return analyses["id"].n_unique() / len(lexicon) if len(lexicon) else None
+
+
+def is_tag(morpheme: pl.Expr) -> pl.Expr:
+    return morpheme.str.starts_with(TAG_MARK)

@@ -1,0 +1,41 @@
+"""What makes a command's function part of the Python API."""
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
+
+from met.tables import Result, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+
+
+class Command(Generic[Arguments]):
+    """A decorator. Calling the command gives its main table, or the one that `table=` names, as a pandas frame."""
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        self.result = function
+        functools.update_wrapper(self, function)
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "pd.DataFrame":
+        return _frame(self.result(*args, **kwargs).main)
+
+    def tables(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "dict[str, pd.DataFrame]":
+        """Every table of one run, by name."""
+        return {table.name: _frame(table) for table in self.result(*args, **kwargs).tables}
+
+
+def _frame(table: Table) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(table.rows), columns=table.keys)
+
+
+def several(value: Item | Iterable[Item] | None) -> list[Item]:
+    """A repeatable option's values, whether the caller gave none, one or a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]  # type: ignore[list-item]

@@ -1,0 +1,1 @@
+"""Shared tasks: the config, the runner and stored results."""

@@ -1,0 +1,64 @@
+"""Arguments and options that several commands share, and printing a result."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from met.errors import MetError
+
+if TYPE_CHECKING:
+    from met.tables import Result
+
+
+class OutputFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    TSV = "tsv"
+    MARKDOWN = "markdown"
+    LATEX = "latex"
+
+
+Collection = Annotated[
+    str,
+    typer.Argument(
+        metavar="COLLECTION",
+        help="A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.",
+    ),
+]
+_SYSTEM_HELP = "A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs."
+System = Annotated[str, typer.Argument(metavar="SYSTEM", help=_SYSTEM_HELP)]
+Systems = Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=_SYSTEM_HELP)]
+
+Docs = Annotated[Path | None, typer.Option(help="The documents: a file, an archive or a folder.")]
+Topics = Annotated[Path | None, typer.Option(help="The topics file.")]
+Qrels = Annotated[Path | None, typer.Option(help="The relevance judgments.")]
+Stopwords = Annotated[
+    str | None, typer.Option(metavar="FILE|iso|none", help="A stop list; iso takes the Stopwords ISO list for --lang.")
+]
+Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The language, such as ta or Tamil.")]
+Fields = Annotated[str, typer.Option(metavar="LIST", help="The topic fields to search with: title,desc,narr.")]
+Encoding = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[PART=]NAME", help="The encoding of all input files, or of one part. Default: UTF-8."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="The seed of everything random.")]
+Format = Annotated[OutputFormat, typer.Option(case_sensitive=False, help="How to print the result.")]
+TableName = Annotated[str | None, typer.Option("--table", metavar="NAME", help="Print only this table.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained HTML report.")]
+
+
+def show(result: "Result", format: OutputFormat) -> None:
+    """Print the result, then fail if a part of the work did."""
+    from met.notes import note
+    from met.report.render import FOR_PROGRAMS, render
+
+    sys.stdout.write(render(result, format))
+    sys.stdout.flush()
+    if format in FOR_PROGRAMS:  # these formats have no place for a table's notes
+        for line in result.main.notes:
+            note(line)
+    if result.failures:
+        raise MetError("\nerror: ".join(result.failures))

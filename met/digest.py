@@ -1,0 +1,38 @@
+"""Stable digests of content, for signatures and cache keys."""
+
+import hashlib
+import json
+
+import numpy as np
+import polars as pl
+
+SIGNATURE_DIGITS = 10
+
+
+def digest(*parts: object) -> str:
+    """A hex SHA-256 of series, frames, arrays, bytes and JSON values. The same content gives the same digest."""
+    state = hashlib.sha256()
+    for part in parts:
+        for column in part.get_columns() if isinstance(part, pl.DataFrame) else [part]:
+            content = _content(column)
+            state.update(b"%d:" % content.nbytes)
+            state.update(content)
+    return state.hexdigest()
+
+
+def _content(part: object) -> memoryview:
+    if isinstance(part, pl.Series):
+        if part.dtype == pl.List:
+            part = part.cast(pl.List(pl.String)).list.join("\x1f")
+        if part.dtype == pl.String:
+            part = part.fill_null("\x00").str.join("\x1e").cast(pl.Binary).item()
+        else:
+            part = part.to_numpy()
+    if isinstance(part, np.ndarray):
+        part = part.tobytes()
+    return memoryview(part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode())
+
+
+def short(full_digest: str) -> str:
+    """A digest as signatures show it."""
+    return full_digest[:SIGNATURE_DIGITS]

@@ -1,0 +1,44 @@
+"""The error that bad input raises, and helpers for wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_EXAMPLE_WIDTH = 60
+
+
+class MetError(ValueError):
+    """Input that met cannot use. The message names the cause and, where there is one, the remedy."""
+
+    @classmethod
+    def at(cls, file: object, line: int, problem: str) -> "MetError":
+        return cls(f"{file}, line {line}: {problem}")
+
+
+def quote(value: object) -> str:
+    """A user's text, quoted and shortened for a message."""
+    text = str(value)
+    return repr(text if len(text) <= _EXAMPLE_WIDTH else text[:_EXAMPLE_WIDTH] + "…")
+
+
+def examples(values: Iterable[object], most: int = 3) -> str:
+    """The first few values, quoted."""
+    shown = list(islice(values, most + 1))
+    return ", ".join(map(quote, shown[:most])) + (", …" if len(shown) > most else "")
+
+
+def unknown(what: str, given: str, known: Iterable[str]) -> MetError:
+    """An error for a mistyped name, with the nearest right one."""
+    names = {name.lower(): name for name in known}
+    nearest = get_close_matches(given.lower(), names, n=1)
+    hint = f" Did you mean {names[nearest[0]]}?" if nearest else ""
+    return MetError(f"unknown {what} {quote(given)}.{hint} Choose from: {', '.join(names.values())}")
+
+
+def one_of(what: str, given: str, known: Iterable[str]) -> str:
+    """The known name that `given` spells, in any letter case."""
+    names = list(known)
+    for name in names:
+        if name.lower() == given.strip().lower():
+            return name
+    raise unknown(what, given, names)

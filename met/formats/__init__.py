@@ -1,0 +1,1 @@
+"""One reader, and perhaps a writer, per file format. Knows nothing of evaluation."""

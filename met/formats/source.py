@@ -1,0 +1,158 @@
+"""An input file: its bytes, decompressed within the limits, as UTF-8 text."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeAlias
+
+import polars as pl
+
+from met import limits
+from met.errors import MetError, one_of, quote
+
+PathName: TypeAlias = str | PathLike[str]
+# One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
+Encodings: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
+
+PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
+BLOCK_BYTES = 8 * limits.MEGABYTE
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file with its encoding, or text held in memory under a name, such as a program's output."""
+
+    path: Path
+    encoding: str = "utf-8"
+    part: str = "systems"  # which --encoding applies
+    content: bytes | None = None
+
+    @classmethod
+    def of(cls, path: PathName, part: str, encodings: Encodings = None) -> "Source":
+        return cls(Path(path), _encoding_of(part, encodings), part)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format, in lower case: `.tsv` for `a.TSV.gz`."""
+        return plain_name(self.path).suffix.lower()
+
+    def data(self) -> bytes:
+        """The whole file as UTF-8, with LF line ends and no byte-order mark."""
+        raw = self._read() if self.content is None else self.content
+        return self.utf8(raw) if self.encoding == "utf-8" else self.utf8(b"".join(self.transcoded(iter([raw]))))
+
+    def text(self) -> str:
+        return self.data().decode()
+
+    def _read(self) -> bytes:
+        if self.path.is_dir():
+            raise MetError(f"{self} is a folder, where a file is needed")
+        if not self.path.exists():
+            raise MetError(f"{self}: no such file")
+        blocks, size, allowance = [], 0, Allowance(self.path)
+        with reporting_damage(self), self.path.open("rb") as file:
+            for block in allowance.blocks(decompressed(file, self.path.name)):
+                blocks.append(block)
+                size += len(block)
+                if size > limits.WHOLE_FILE_BYTES:
+                    raise MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+        return b"".join(blocks)
+
+    def transcoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """Blocks in the file's encoding as blocks of UTF-8."""
+        try:
+            yield from (text.encode() for text in codecs.iterdecode(blocks, self.encoding))
+        except UnicodeError as error:
+            raise MetError(f"{self} is not {self.encoding} ({error}). {self._remedy}") from error
+
+    def utf8(self, data: bytes, first_line: int = 1) -> bytes:
+        """The bytes, checked to be UTF-8 text, with LF line ends and no byte-order mark."""
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if (at := first_bad_byte(data)) is not None:
+            line, column = first_line + data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at)
+            problem = f"byte {column} of the line, 0x{data[at]:02X}, is not UTF-8 text. {self._remedy}"
+            raise MetError.at(self, line, problem)
+        return data.removeprefix(codecs.BOM_UTF8)
+
+    @property
+    def _remedy(self) -> str:
+        return f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as utf-16 or cp1252)"
+
+
+def first_bad_byte(data: bytes) -> int | None:
+    """Where the bytes stop being UTF-8 text. NUL counts as bad: it marks UTF-16 and binary files."""
+    if pl.Series([data]).cast(pl.String, strict=False).has_nulls():  # many times faster than decoding
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            return error.start
+    return at if (at := data.find(b"\0")) >= 0 else None
+
+
+class Allowance:
+    """What one file on disk may still expand to, over all its members."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * path.stat().st_size)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise MetError(
+                f"{self._path} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
+                "If you trust it, decompress it first"
+            )
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        while block := stream.read(BLOCK_BYTES):
+            self.spend(len(block))
+            yield block
+
+
+def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+    opener = DECOMPRESSORS.get(PurePath(name).suffix.lower())
+    return opener(stream) if opener else stream
+
+
+def plain_name(path: PurePath) -> PurePath:
+    """The path without a compression suffix."""
+    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+
+
+@contextmanager
+def reporting_damage(file: object) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise MetError(f"{file} is damaged, cut short or not what its suffix says ({error})") from error
+    except OSError as error:
+        raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
+
+
+def _encoding_of(part: str, encodings: Encodings) -> str:
+    if not isinstance(encodings, Mapping):
+        given = [encodings] if isinstance(encodings, str) else encodings or []
+        encodings = {item.rpartition("=")[0]: item.rpartition("=")[2] for item in given}
+    by_part = {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+    name = by_part.get(part, by_part.get("", "utf-8"))
+    try:
+        "a".encode(name)
+    except LookupError as error:
+        raise MetError(f"unknown encoding {quote(name)}. Python's names work: utf-16, cp1252, latin-1") from error
+    return codecs.lookup(name).name.removesuffix("-sig")

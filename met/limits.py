@@ -1,0 +1,16 @@
+"""The stated limits on input. docs/formats.md lists them."""
+
+MEGABYTE = 1 << 20
+
+WORD_CHARACTERS = 10_000
+ALTERNATIVES_PER_WORD = 10_000
+RECORD_BYTES = 32 * MEGABYTE  # one line, or one document
+WHOLE_FILE_BYTES = 1024 * MEGABYTE  # any file but documents, which are streamed
+
+# A compressed file may expand to the larger of these two.
+EXPANSION_BYTES = 128 * MEGABYTE
+EXPANSION_RATIO = 100
+
+
+def megabytes(size: int) -> str:
+    return f"{size // MEGABYTE:,} MB"

@@ -1,0 +1,1 @@
+"""Scoring against gold analyses: one file per metric or contest."""

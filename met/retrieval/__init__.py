@@ -1,0 +1,1 @@
+"""Scoring by retrieval: weighting models, engines, measures and explanations."""
