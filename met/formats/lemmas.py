@@ -1,0 +1,37 @@
+"""What formats of lemmas and features have in common: turning their entries into analyses."""
+
+import polars as pl
+
+from met import limits
+from met.analyses import TAG_MARK, Analyses
+from met.errors import MetError
+from met.formats.lines import refuse
+from met.notes import note
+from met.text import clean
+
+
+def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
+    """From `line`, `word`, `lemma`, `pos` and `features` (parted by `|`) to one row per distinct analysis.
+
+    Rows are in order of first appearance, with its `line`, and the `count` of entries that agree. The morphemes are
+    the lemma, then the part of speech and the features as tags. Forms that are not single words are left out.
+    """
+    keys = ("word", "lemma", "pos", "features")
+    entries = entries.group_by(keys, maintain_order=True).agg(pl.col("line").first(), count=pl.len())
+    entries = entries.with_columns(word=clean(entries["word"]), lemma=clean(entries["lemma"]))
+    word, lemma = pl.col("word"), pl.col("lemma")
+    too_long = entries.filter(word.str.len_chars() > limits.WORD_CHARACTERS)
+    refuse(too_long, file, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
+    entries = entries.filter(word.str.contains(r"\p{L}"))
+    for reason, unusable in (("hold a space", word.str.contains(r"\s")), ("have no lemma", lemma.fill_null("") == "")):
+        if left_out := entries.filter(unusable)["count"].sum():
+            note(f"{file}: {left_out:,} of {entries['count'].sum():,} forms {reason}, and are left out")
+            entries = entries.filter(~unusable)
+    if entries.is_empty():
+        raise MetError(f"{file} holds no word with a lemma")
+    features = pl.col("features").fill_null("").str.extract_all(r"[^|\s]+").list.unique().list.sort()
+    entries = entries.with_columns(features).group_by(keys, maintain_order=True)
+    entries = entries.agg(pl.col("line").first(), pl.col("count").sum())
+    tags = pl.concat_list("pos", "features").list.drop_nulls().list.eval(TAG_MARK + pl.element())
+    morphemes = pl.concat_list(lemma.str.replace_all(r"\s+", "_"), tags)
+    return entries.select("word", morphemes.alias("morphemes"), "lemma", "pos", "features", "line", "count")
