@@ -25,13 +25,18 @@ class Column:
 
 @dataclass(frozen=True)
 class Chart:
-    """A plot of a table's rows for the HTML report. `x`, `y` and `colour` are keys of the rows."""
+    """A plot of a table's rows for the HTML report. `x`, `y`, `colour`, `interval` and `panels` are keys of the rows.
 
-    kind: Literal["bars", "heatmap", "line", "scatter"]
+    intervals: a point at `x` with its `interval`, for each `y`. profile: `y` from highest to lowest, for each `x`.
+    """
+
+    kind: Literal["bars", "heatmap", "intervals", "line", "profile", "scatter"]
     title: str
     x: str
     y: str
     colour: str | None = None  # a heat map's value; otherwise what tells series or points apart
+    interval: tuple[str, str] | None = None
+    panels: Sequence[str] = ()  # a plot is drawn for each combination of their values
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class Table:
     groups: Sequence[str] = ()  # keys within whose values the best cell is chosen
     charts: Sequence[Chart] = ()
     on_request: bool = False  # too long for a terminal: shown only when --table names it
+    findings: Sequence[str] = ()  # sentences for the top of the HTML report
+    excerpt_by: str | None = None  # if the report must cut the table, it keeps the rows where this is furthest from 0
 
     @property
     def keys(self) -> list[str]:

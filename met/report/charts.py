@@ -1,0 +1,164 @@
+"""How each kind of chart is drawn. A drawing reads fixed fields (x, y, colour, low, high), never users' keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from met.report.cells import SIGNIFICANCE_LEVEL
+from met.tables import Column, Kind, Row
+
+GAIN, LOSS, NEUTRAL, INK = "#0b6e99", "#c2491d", "#8a94a0", "#1d2733"
+_SERIES = [GAIN, "#e08a00", "#2a9467", LOSS, "#7d5ba6", "#4fb3d9", "#c95f9c", "#6b5b3e", "#9aa832", "#4a5563"]
+_SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
+_NUMBER_FORMATS: dict[Kind, str] = {"share": ".0%", "change": "+~f", "difference": "+~f"}
+_WIDTH, _HEIGHT = 330, 230
+_MOST_STEPS = 120  # of a profile: about one for each pixel
+_MOST_LABELLED_CELLS = 150
+
+_DATA = alt.NamedData("points")
+
+
+@dataclass(frozen=True)
+class Plot:
+    """The points of one drawing, and the column behind each of their fields."""
+
+    points: list[Row]
+    columns: dict[str, Column]
+
+    def is_number(self, field: str) -> bool:
+        return all(isinstance(point[field], int | float) and not isinstance(point[field], bool) for point in self.points)
+
+    def distinct(self, field: str) -> list[Any]:
+        return list(dict.fromkeys(point[field] for point in self.points))
+
+    def quantity(self, field: str, zero: bool = False) -> dict[str, Any]:
+        """The encoding of a numeric axis."""
+        column = self.columns[field]
+        axis: dict[str, Any] = {"tickCount": 5} | ({"tickMinStep": 1} if column.kind == "count" else {})
+        if column.kind in _NUMBER_FORMATS:
+            axis["format"] = _NUMBER_FORMATS[column.kind]
+        title = column.heading + (" (%)" if column.kind == "change" else "")
+        scale = {"zero": zero} | ({} if zero else {"padding": 12})
+        return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}
+
+    def category(self, field: str, titled: bool = False) -> dict[str, Any]:
+        """The encoding of an axis of names, in the order of the rows."""
+        return {"field": field, "type": "nominal", "sort": None, "title": self.columns[field].heading if titled else None}
+
+    def series(self, shapes: bool = False) -> dict[str, Any]:
+        """The encodings that tell series apart. Shapes keep them apart in black and white, and past ten colours."""
+        if "colour" not in self.columns:
+            return {"color": alt.value(GAIN)}
+        names = self.category("colour")
+        colours = {"color": names | {"scale": {"range": _SERIES}}}
+        return colours | ({"shape": names | {"scale": {"range": _SHAPES}}} if shapes else {})
+
+
+Drawing = tuple[Any, list[Row]]  # an altair chart, and the data that it reads
+
+
+def _marks(height: Any = _HEIGHT, width: Any = _WIDTH) -> Any:
+    return alt.Chart(_DATA, width=width, height=height).encode(description="hint:N")
+
+
+def _bars(plot: Plot) -> Drawing:
+    """Bars lie flat, so that long names stay readable."""
+    name, value = ("x", "y") if plot.is_number("y") else ("y", "x")
+    grouped = "colour" in plot.columns and len(plot.distinct(name)) < len(plot.points)
+    offset = {"yOffset": plot.category("colour")} if grouped else {}
+    bars = _marks(alt.Step(11 if grouped else 22)).mark_bar()
+    amount = plot.quantity(value, zero=True) | {"stack": None}
+    return bars.encode(y=plot.category(name), x=amount, **plot.series(), **offset), plot.points
+
+
+def _heatmap(plot: Plot) -> Drawing:
+    values = plot.distinct("colour")
+    reach = max(map(abs, values)) or 1
+    scale = {"range": [LOSS, "#f6f6f4", GAIN], "domain": [-reach, 0, reach], "interpolate": "lab"}
+    if min(values) >= 0:
+        scale |= {"range": ["#f6f6f4", GAIN], "domain": [0, reach]}
+    columns = len(plot.distinct("x"))
+    labelled = columns <= 7 or (columns <= 10 and len(plot.points) <= _MOST_LABELLED_CELLS)
+    axis = {"orient": "top", "labelAngle": 0 if max(len(str(x)) for x in plot.distinct("x")) <= 6 else -40}
+    grid = _marks(alt.Step(24), alt.Step(60 if labelled else 22))
+    grid = grid.encode(x=plot.category("x") | {"axis": axis}, y=plot.category("y"))
+    shade = {"field": "colour", "type": "quantitative", "scale": scale, "title": plot.columns["colour"].heading}
+    cells = grid.mark_rect(stroke="white").encode(color=shade | ({"legend": None} if labelled else {}))
+    ink = alt.condition(f"abs(datum.colour) > {0.65 * reach}", alt.value("white"), alt.value(INK))
+    return cells + grid.mark_text(fontSize=11).encode(text="label:N", color=ink) if labelled else cells, plot.points
+
+
+def _intervals(plot: Plot) -> Drawing:
+    """Best first. Where `colour` is a p-value, a point is filled if it is significant."""
+    points = []
+    for point in sorted(plot.points, key=lambda point: -point["x"]):
+        p = point.get("colour", 0)
+        real = p is not None and p < SIGNIFICANCE_LEVEL
+        ink = (GAIN if point["x"] > 0 else LOSS) if real else NEUTRAL
+        points.append(point | {"ink": ink, "fill": ink if real else "white"})
+    rows = _marks(alt.Step(24)).encode(y=plot.category("y"), stroke=alt.Stroke("ink:N", scale=None))
+    amount = plot.quantity("x", zero=True)
+    spans = rows.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
+    dots = rows.mark_point(size=70, opacity=1).encode(x=amount, fill=alt.Fill("fill:N", scale=None))
+    zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
+    return alt.layer(spans, zero, dots), points
+
+
+def _line(plot: Plot) -> Drawing:
+    x = plot.quantity("x") if plot.is_number("x") else plot.category("x", titled=True)
+    return _marks().mark_line(point=True).encode(x=x, y=plot.quantity("y"), **plot.series()), plot.points
+
+
+def _profile(plot: Plot) -> Drawing:
+    """A long profile is thinned to evenly spaced ranks, the highest and lowest among them."""
+    by_name: dict[str, list[float]] = {}
+    for point in plot.points:
+        by_name.setdefault(point["x"], []).append(point["y"])
+    steps = []
+    for name, values in by_name.items():
+        ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
+        heights = np.sort(values)[::-1][ranks].tolist()
+        for step, height in enumerate([*heights, heights[-1]]):
+            steps.append({"x": name, "share": step / len(heights), "y": max(height, 0), "loss": min(height, 0)})
+    across = min(len(by_name), 2 if len(by_name) <= 4 else 3)
+    width = 400 // across
+    area = alt.Chart(width=width, height=max(70, width // 2)).encode(x=alt.X("share:Q", axis=None))
+    amount = plot.quantity("y", zero=True) | {"title": None, "stack": None}
+    amount["axis"]["tickCount"] = 3
+    gains = area.mark_area(interpolate="step-after", color=GAIN).encode(y=amount)
+    losses = area.mark_area(interpolate="step-after", color=LOSS).encode(y=amount | {"field": "loss"})
+    names = alt.Facet("x:N", sort=list(by_name), title=None, header=alt.Header(labelLimit=width, labelPadding=3))
+    return alt.layer(gains, losses, data=_DATA).facet(names, columns=across, spacing=12), steps
+
+
+def _scatter(plot: Plot) -> Drawing:
+    dots = _marks().mark_point(filled=True, size=90, opacity=0.9)
+    return dots.encode(x=plot.quantity("x"), y=plot.quantity("y"), **plot.series(shapes=True)), plot.points
+
+
+_KINDS: dict[str, Callable[[Plot], Drawing]] = {
+    "bars": _bars,
+    "heatmap": _heatmap,
+    "intervals": _intervals,
+    "line": _line,
+    "profile": _profile,
+    "scatter": _scatter,
+}
+_LABELS = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
+_THEME = {
+    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
+    "view": {"stroke": None},
+    "axis": _LABELS | {"domain": False, "ticks": False, "labelPadding": 6, "gridColor": "#e4e7eb", "labelLimit": 220},
+    "legend": _LABELS | {"orient": "bottom", "columns": 3, "labelLimit": 130, "symbolLimit": 60},
+    "header": _LABELS,
+}
+
+
+def specification(kind: str, plot: Plot) -> dict[str, Any]:
+    """The Vega-Lite specification of a plot, with its data."""
+    chart, points = _KINDS[kind](plot)
+    drawn: dict[str, Any] = chart.to_dict(validate=False)
+    return drawn | {"config": _THEME, "datasets": drawn.get("datasets", {}) | {"points": points}}

@@ -1,0 +1,103 @@
+"""Any result as one HTML page that needs no other file and no network."""
+
+import base64
+import hashlib
+import heapq
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from met.errors import MetError
+from met.output import OutputFolder
+from met.report.cells import Cell, cells, is_undefined
+from met.tables import Column, Result, Table
+from met.version import __version__
+
+if TYPE_CHECKING:
+    from met.report.figures import Figure
+
+MOST_ROWS = 1000
+_SIGNED = ("collection", "system", "model", "measure", "metric")  # the keys that say whose a signature is
+
+
+@dataclass(frozen=True)
+class _Section:
+    table: Table
+    cells: list[list[Cell]]
+    figures: "list[Figure]"
+    cut: str | None  # says which rows are shown, if not all are
+
+
+def report_html(result: Result, title: str) -> str:
+    return _page(result, _sections(result), title)
+
+
+def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
+    """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
+    page = Path(path)
+    if page.is_dir():
+        raise MetError(f"{page} is a folder. Name the report's file, such as {page / 'report.html'}")
+    sections, folder = _sections(result), OutputFolder(page.parent)
+    folder.write(page.name, _page(result, sections, title))
+    for section in sections:
+        for figure in section.figures:
+            folder.write(f"{page.stem}-plots/{figure.name}", figure.svg)
+    return page
+
+
+def _sections(result: Result) -> list[_Section]:
+    return [_section(table) for table in [*result.tables, *_signatures(result)]]
+
+
+def _section(table: Table) -> _Section:
+    from met.report.figures import figures  # altair takes a second to import
+
+    drawn = figures(table)
+    if len(table.rows) <= MOST_ROWS:
+        return _Section(table, cells(table), drawn, None)
+    whole = f"of {len(table.rows):,} rows. All are in the table named {table.name}, as JSON or TSV."
+    if key := table.excerpt_by:
+        rows = heapq.nlargest(MOST_ROWS, table.rows, key=lambda row: 0 if is_undefined(row[key]) else abs(row[key]))
+        cut = f"The {MOST_ROWS:,} with the largest {key}, either way, {whole}"
+    else:
+        rows, cut = list(table.rows[:MOST_ROWS]), f"The first {MOST_ROWS:,} {whole}"
+    # The best of an excerpt need not be the best of the table.
+    excerpt = replace(table, rows=rows, columns=[replace(column, best=None) for column in table.columns])
+    return _Section(excerpt, cells(excerpt), drawn, cut)
+
+
+def _signatures(result: Result) -> list[Table]:
+    """A table of the signatures that rows carry but no column shows."""
+    rows = {
+        (", ".join(str(row[key]) for key in _SIGNED if row.get(key)), row["signature"]): None
+        for table in result.tables
+        if table.rows and "signature" in table.rows[0] and all(column.key != "signature" for column in table.columns)
+        for row in table.rows
+        if row.get("signature")
+    }
+    columns = [Column("of", "Score"), Column("signature", "Signature")]
+    note = "A signature names all that can change a score. Quote it with the score."
+    listed = [{"of": whose, "signature": signature} for whose, signature in rows]
+    return [Table("signatures", "Signatures", columns, listed, notes=[note], on_request=True)] if rows else []
+
+
+def _page(result: Result, sections: list[_Section], title: str) -> str:
+    from jinja2 import Environment, StrictUndefined
+
+    template, style, script = (
+        files("met.report").joinpath("page", name).read_text(encoding="utf-8")
+        for name in ("report.html.jinja", "report.css", "report.js")
+    )
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(template, globals={"zip": zip}).render(
+        title=title,
+        sections=sections,
+        findings=[finding for table in result.tables for finding in table.findings],
+        failures=result.failures,
+        style=style,
+        script=script,
+        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=__version__,
+    )
