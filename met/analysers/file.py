@@ -1,14 +1,57 @@
-"""A file of analyses as an analyser."""
+"""A file of analyses, in any format that met reads, as an analyser."""
 
-from met.analysers.matching import match_submission
-from met.analyses import Analyser, Analyses, Lexicon
+from dataclasses import dataclass
+
+import polars as pl
+
+from met.analysers.matching import match_submission, match_words, refuse_foreign
+from met.analyses import Analyses, Lexicon, is_tag
+from met.errors import MetError, one_of
+from met.formats.analysis_files import detect_format, distinct_analyses, format_name, loaded, read_entries
+from met.formats.sigmorphon import sigmorphon_entries
 from met.formats.source import Source
 from met.formats.submission import parse_analyses, read_submission
+from met.notes import note
+
+USES = ("lemma", "morphemes")
+_ONE_LINE_A_WORD = {"submission": read_submission, "sigmorphon": sigmorphon_entries}
+_KEPT = ("id", "word", "morphemes", "lemma", "pos", "features", "structure", "analysis")
 
 
-def from_file(source: Source) -> Analyser:
-    def analyse(lexicon: Lexicon) -> Analyses:
-        entries = match_submission(read_submission(source), lexicon, source)
-        return parse_analyses(entries, source).select("id", "word", "morphemes")
+@dataclass(frozen=True)
+class FileAnalyser:
+    source: Source
+    format: str | None
+    use: str | None
 
-    return analyse
+    def __call__(self, lexicon: Lexicon) -> Analyses:
+        source = loaded(self.source)
+        format = self.format or detect_format(source)
+        if format in _ONE_LINE_A_WORD:
+            if self.use == "lemma":
+                raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
+            entries = match_submission(_ONE_LINE_A_WORD[format](source), lexicon, source)
+            return parse_analyses(entries, source).select("id", "word", "morphemes")
+        entries = read_entries(source, format)
+        matched = match_words(
+            entries, lexicon
+        )  # with the rejected words, which must not borrow another case's analyses
+        refuse_foreign(entries["word"], matched, lexicon, source)
+        if missing := len(lexicon) - matched["id"].n_unique():
+            note(f"{source} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed")
+        return self._used(distinct_analyses(matched))
+
+    def _used(self, analyses: Analyses) -> Analyses:
+        if self.use is None:
+            return analyses.select(name for name in _KEPT if name in analyses.columns)
+        if self.use == "lemma":
+            morphemes = pl.col("lemma").str.replace_all(r"\s+", "_").str.extract_all(".+")
+        else:
+            morphemes = pl.col("morphemes").list.filter(~is_tag(pl.element()))
+        used = analyses.select("id", "word", morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0)
+        return distinct_analyses(used)
+
+
+def from_file(source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:
+    """`format` is detected unless named. `use` cuts each analysis down to its lemma, or to its morphs without tags."""
+    return FileAnalyser(source, format and format_name(format), use and one_of("use", str(use), USES))

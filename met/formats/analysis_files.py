@@ -1,0 +1,141 @@
+"""Files of analyses in any format: telling which it is, and reading it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from met.analyses import Analyses
+from met.errors import MetError, one_of
+from met.formats.apertium import read_apertium
+from met.formats.conllu import read_conllu
+from met.formats.lookup import WEIGHT, read_lookup
+from met.formats.sfst import CHATTER, PROMPT, read_sfst
+from met.formats.sigmorphon import read_sigmorphon
+from met.formats.source import Source, decompressed, reporting_damage
+from met.formats.submission import parse_analyses, read_submission
+from met.formats.table import heading_key
+from met.formats.unimorph import HEADINGS as UNIMORPH_HEADINGS
+from met.formats.unimorph import PARTS_OF_SPEECH, read_unimorph
+from met.text import clean
+
+_HEAD_BYTES = 1 << 16
+_HEAD_LINES = 300
+_HEAD_LINE_CHARACTERS = 2000
+_OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
+
+
+def _submission_entries(source: Source) -> pl.DataFrame:
+    lines = read_submission(source)
+    lines = lines.with_columns(word=clean(lines["word"]))
+    analysed = parse_analyses(lines, source)
+    empty = lines.join(analysed, on="line", how="anti").select("line", "word")
+    return pl.concat([analysed, empty], how="diagonal").sort("line", maintain_order=True)
+
+
+READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
+    "submission": _submission_entries,
+    "sigmorphon": read_sigmorphon,
+    "unimorph": read_unimorph,
+    "conllu": read_conllu,
+    "sfst": read_sfst,
+    "hfst": read_lookup,
+    "foma": read_lookup,
+    "apertium": read_apertium,
+}
+
+
+@dataclass(frozen=True)
+class _Loaded(Source):
+    def data(self) -> bytes:
+        return self.content or b""
+
+
+def loaded(source: Source) -> Source:
+    """The source, read and decoded now and never again. A pipe can be read only once, and a large file should be."""
+    return source if isinstance(source, _Loaded) else _Loaded(source.path, "utf-8", source.part, source.data())
+
+
+def format_name(given: str) -> str:
+    """The key of READERS that a user means."""
+    return one_of("format", _OTHER_NAMES.get(str(given).strip().lower(), str(given)), READERS)
+
+
+def read_entries(source: Source, format: str | None = None) -> pl.DataFrame:
+    """Analyses as the file lists them, repeats included, and a row with null `morphemes` for each word that it rejects.
+
+    All have `line`. Some formats add `token`, `analysis` (as written), `structure`, `count` or `verdict`.
+    """
+    source = loaded(source)
+    format = format_name(format) if format else detect_format(source)
+    entries = READERS[format](source)
+    if entries.is_empty():
+        raise MetError(f"{source} holds no words in the format {format}")
+    return entries
+
+
+def read_analyses(source: Source, format: str | None = None) -> Analyses:
+    """The file's distinct analyses, in its order, with cleaned words and the `line` where each first appears."""
+    return distinct_analyses(read_entries(source, format))
+
+
+def distinct_analyses(entries: pl.DataFrame) -> Analyses:
+    """The entries that are analyses, each once."""
+    analyses = entries.filter(pl.col("morphemes").is_not_null()).drop("token", strict=False)
+    if analyses["word"].is_unique().all():
+        return analyses
+    same = ["analysis"] if "analysis" in analyses.columns else [pl.col("morphemes").list.join("\t")]
+    return analyses.filter(pl.struct("word", *same).is_first_distinct())
+
+
+def detect_format(source: Source) -> str:
+    """A key of READERS, judged from the head of the file. Pass a `loaded` source if it may be a pipe."""
+    lines = [line.strip(" \ufeff")[:_HEAD_LINE_CHARACTERS] for line in _head(source).splitlines()[:_HEAD_LINES]]
+    filled = [line.strip() for line in lines if not re.match(CHATTER, line.strip()) and not line.startswith("# ")]
+
+    def some(pattern: str) -> bool:
+        return any(re.search(pattern, line) for line in filled)
+
+    def most(pattern: str) -> bool:
+        return 2 * sum(bool(re.search(pattern, line)) for line in filled) > len(filled)
+
+    if source.suffix in (".conllu", ".conllup") or most(r"^\d+(?:[-.]\d+)?(?:\s+\S+){9}|^\d+(?:\t[^\t]*){9}"):
+        return "conllu"
+    if filled and re.match(PROMPT + "[^\t]*$", filled[0]) and not some(r"\S\t\S"):
+        return "sfst"
+    if some(r"\^[^^$/\t]+/(?:\*[^^$\t]+\$|[^^$<\t]+<[^<>]+>)") or most(r"^\^[^^$\t]+>\$"):
+        return "apertium"
+    if some(r"\S @@"):
+        return "sigmorphon"
+    if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and "" in lines):
+        return "hfst"
+    in_blocks = "" in lines or len({line.split("\t")[0] for line in filled}) < len(filled)
+    if (
+        some(r"\t\+\?$")
+        or most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$")
+        or (in_blocks and most(r"\t\S+\+[A-Z0-9]\S*$"))
+    ):
+        return "foma"
+    return "unimorph" if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, filled[:5])) else "submission"
+
+
+_UNIMORPH_POS = "(?:" + "|".join(map(re.escape, PARTS_OF_SPEECH)) + ")"
+_UNIMORPH_ROW = (
+    rf'^[^\t]+\t[^\t]+\t *"?(?:[^\s;]+;)*{_UNIMORPH_POS}(?:[;"\t]|$)'  # with tabs, a part of speech is enough
+    rf'|^[^\t,;]+[,; ][^\t,;]+[,; ]"?{_UNIMORPH_POS};[A-Z0-9]'
+)
+
+
+def _is_unimorph_header(line: str) -> bool:
+    cells = {heading_key(cell) for cell in re.split("[\t,;]", line)}
+    return all(cells & set(map(heading_key, (name, *others))) for name, others in UNIMORPH_HEADINGS.items())
+
+
+def _head(source: Source) -> str:
+    if source.content is not None:
+        return source.content[:_HEAD_BYTES].decode(source.encoding, errors="ignore")
+    if not source.path.is_file():
+        return _head(loaded(source))
+    with reporting_damage(source), source.path.open("rb") as file:
+        return decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
