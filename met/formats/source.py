@@ -63,7 +63,7 @@ class Source:
             raise MetError(f"{self} is a folder, where a file is needed")
         if not self.path.exists():
             raise MetError(f"{self}: no such file")
-        blocks, size, allowance = [], 0, Allowance(self.path)
+        blocks, size, allowance = [], 0, Allowance(self, self.path.stat().st_size)
         with reporting_damage(self), self.path.open("rb") as file:
             for block in allowance.blocks(decompressed(file, self.path.name)):
                 blocks.append(block)
@@ -107,26 +107,27 @@ def first_bad_byte(data: bytes) -> int | None:
 class Allowance:
     """What one file on disk may still expand to, over all its members."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * path.stat().st_size)
+    def __init__(self, file: object, size: int) -> None:
+        self._file = file
+        self._block = min(BLOCK_BYTES, max(8 * size, 4096))  # a large buffer for each of many small files is slow
+        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * size)
 
     def spend(self, size: int) -> None:
         self._left -= size
         if self._left < 0:
             raise MetError(
-                f"{self._path} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
+                f"{self._file} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
                 "If you trust it, decompress it first"
             )
 
     def blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(self._block):
             self.spend(len(block))
             yield block
 
 
 def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
-    opener = DECOMPRESSORS.get(PurePath(name).suffix.lower())
+    opener = DECOMPRESSORS.get(name[name.rfind(".") :].lower())
     return opener(stream) if opener else stream
 
 

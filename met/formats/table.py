@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TypeAlias
 
 import polars as pl
@@ -83,7 +84,7 @@ def find_layout(lines: pl.DataFrame, headings: Headings, separator: str | None =
         if columns := _header(text, separator, headings):
             return Layout(separator, columns, number + 1, has_header=True)
     first_line = top[0][0] if top else lines.height + 1
-    for (number, text), (following, _) in zip(top, top[1:], strict=False):
+    for (number, text), (following, _) in pairwise(top):
         one_cell = len(headings) > 1 and len(_cells(text, separator)) == 1
         if not (text.startswith("# ") or (one_cell and (text.startswith("#") or following > number + 1))):
             break
