@@ -40,6 +40,17 @@ Stopwords = Annotated[
 ]
 Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The language, such as ta or Tamil.")]
 Fields = Annotated[str, typer.Option(metavar="LIST", help="The topic fields to search with: title,desc,narr.")]
+Models = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model", metavar="NAME", help="A weighting model, such as 'BM25(b=0.4)'. Repeatable. Default: InL2."
+    ),
+]
+Measures = Annotated[
+    list[str] | None,
+    typer.Option("--measure", metavar="NAME", help="An ir_measures name, such as nDCG@10. Repeatable. Default: AP."),
+]
+Engine = Annotated[str, typer.Option(metavar="native|terrier", help="terrier builds a real index, and needs Java.")]
 Encoding = Annotated[
     list[str] | None,
     typer.Option(metavar="[PART=]NAME", help="The encoding of all input files, or of one part. Default: UTF-8."),

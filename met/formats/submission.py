@@ -71,9 +71,7 @@ def submission_lines(analyses: Analyses) -> pl.DataFrame:
     unwritable = analyses.filter(pl.col("morphemes").list.join("").str.contains(r"[,\s]"))
     if unwritable.height:
         word, morphemes = unwritable.select("word", "morphemes").row(0)
-        raise MetError(
-            f"a submission cannot hold a space or comma in a morpheme, as {quote(word)} has: {morphemes}"
-        )
+        raise MetError(f"a submission cannot hold a space or comma in a morpheme, as {quote(word)} has: {morphemes}")
     written = analyses.select("word", analysis=pl.col("morphemes").list.join(" "))
     if written["word"].is_unique().all():
         return written

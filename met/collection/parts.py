@@ -1,0 +1,99 @@
+"""Finding a collection's parts: in a folder, in a TOML file, or where the options say."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from met.errors import MetError
+from met.formats.source import Encodings, PathName, Source
+from met.languages import language_code
+from met.notes import note
+
+_NAMES = {
+    "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
+    "topics": r"topics.*|queries.*|query[.-].*|.*\.qry(\.gz)?",
+    "qrels": r"qrels.*|.*qrel(\.gz)?|.*\.rel(\.gz)?",
+    "stopwords": r"stop[-_]?words.*",
+}
+_NEVER_A_PART = r"\..*|.*\.(readme|bak|orig)|.*~"
+_NAMED_STOP_LISTS = ("iso", "none")
+
+
+@dataclass(frozen=True)
+class Parts:
+    name: str
+    docs: Source
+    topics: Source | None
+    qrels: Source | None
+    stopwords: Source | str | None  # a string is iso or none
+    language: str | None
+
+
+def find_parts(
+    collection: PathName | None,
+    *,
+    docs: PathName | None = None,
+    topics: PathName | None = None,
+    qrels: PathName | None = None,
+    stopwords: PathName | None = None,
+    lang: str | None = None,
+    encoding: Encodings = None,
+) -> Parts:
+    options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
+    paths = {part: path for part, path in options.items() if path is not None}
+    place = None if collection is None else Path(collection).expanduser()
+    if place is None:
+        name = Path(docs or ".").resolve().parent.name
+    elif place.is_dir():
+        name = place.absolute().name if place.name not in ("", "..") else place.resolve().name
+        paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(place, part))}
+    elif place.suffix.lower() == ".toml" or not place.exists():
+        if not place.exists():
+            raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
+        from met.collection.description import read_description
+
+        described = read_description(place)
+        name, lang, encoding = described.name or place.stem, lang or described.lang, encoding or described.encoding
+        paths = described.paths(place.parent) | paths
+    else:
+        raise MetError(f"{place} is a file, but a collection is a folder, a TOML file or irds:NAME. It comes first")
+    if "docs" not in paths:
+        raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
+
+    sources = {part: Source.of(path, part, encoding) for part, path in paths.items()}
+    if "qrels" in sources and sources["qrels"].path.is_dir():
+        sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding)
+    stop_list: Source | str | None = sources.get("stopwords")
+    if is_named_stop_list(paths.get("stopwords")):
+        stop_list = str(paths["stopwords"]).lower()
+    language = language_code(lang) if lang else None
+    return Parts(name, sources["docs"], sources.get("topics"), sources.get("qrels"), stop_list, language)
+
+
+def is_named_stop_list(given: object) -> bool:
+    return isinstance(given, str) and given.lower() in _NAMED_STOP_LISTS
+
+
+def _in_folder(folder: Path, part: str) -> Path | None:
+    found = [path for path in _entries(folder) if re.fullmatch(_NAMES[part], path.name.lower())]
+    return _only(found, folder, part) if found else None
+
+
+def _judgments_in(folder: Path) -> Path:
+    """BEIR keeps a file per split, and its published figures are those of the test split."""
+    found = _entries(folder)
+    if len(found) > 1 and (folder / "test.tsv") in found:
+        note(f"using the test split, {folder / 'test.tsv'}; --qrels chooses another")
+        return folder / "test.tsv"
+    return _only(found, folder, "qrels") if found else folder
+
+
+def _entries(folder: Path) -> list[Path]:
+    return [path for path in sorted(folder.iterdir()) if not re.fullmatch(_NEVER_A_PART, path.name.lower())]
+
+
+def _only(found: list[Path], folder: Path, part: str) -> Path:
+    if len(found) > 1:
+        names = ", ".join(path.name for path in found[:8]) + (", …" if len(found) > 8 else "")
+        raise MetError(f"{folder} has several candidates for the {part}: {names}. Say which with --{part}")
+    return found[0]

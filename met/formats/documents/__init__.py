@@ -1,0 +1,1 @@
+"""Document files: SGML, JSON Lines, delimited text and SMART, streamed in batches."""

@@ -1,0 +1,110 @@
+"""TREC and FIRE documents: all text between <DOC> and </DOC>, but for the tags, the id and a web <DOCHDR>."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from met.errors import MetError, quote
+from met.formats.documents.chunk import Chunk
+from met.formats.markup import TAG, decode_entities
+from met.formats.source import first_bad_byte
+from met.text import WORD, strings
+
+Positions = NDArray[np.int64]
+
+
+def parse_sgml(chunks: Sequence[Chunk], remarks: list[str]) -> pl.DataFrame:
+    text = _Text(chunks)
+    tags = _Tags(text)
+    opens, closes = tags.pairs("doc")
+    id_opens, id_closes = tags.pairs("docno")
+    starts, ends = tags.starts[opens], tags.ends[closes]
+
+    owners = np.searchsorted(opens, id_opens) - 1
+    text.refuse(tags.starts[id_opens[id_closes > np.append(closes, -1)[owners]]], "<DOCNO> is outside any <DOC>")
+    ids_held = np.bincount(owners, minlength=len(opens))
+    text.refuse(starts[ids_held == 0], "the document has no <DOCNO>")
+    text.refuse(starts[ids_held > 1], "the document has more than one <DOCNO>; is a </DOC> missing?")
+
+    text.blank(tags.starts, tags.ends)
+    docnos = decode_entities(text.between(tags.ends[id_opens], tags.starts[id_closes]).str.strip_chars()).to_list()
+    for first, last in ((id_opens, id_closes), tags.pairs("dochdr")):
+        text.blank(tags.ends[first], tags.starts[last])
+
+    gap_starts = np.append(0, ends)
+    gaps = text.between(gap_starts, np.append(starts, len(text.bytes)))
+    for gap in gaps.str.contains(WORD).arg_true().head(3):
+        stray = gaps[gap].lstrip()
+        file, line = text.places(gap_starts[[gap]] + len(gaps[gap].encode()) - len(stray.encode())).row(0)
+        remarks.append(f"{file}, line {line}: text outside any <DOC> is left out: {quote(stray.rstrip())}")
+    return pl.DataFrame({"docno": strings(docnos), "text": text.between(starts, ends), **text.places(starts).to_dict()})
+
+
+class _Text:
+    """The chunks as one editable array of bytes, since a batch may be thousands of small files."""
+
+    def __init__(self, chunks: Sequence[Chunk]) -> None:
+        joined = b"\n".join(chunk.data for chunk in chunks)
+        if first_bad_byte(joined) is not None:
+            for chunk in chunks:
+                chunk.checked()
+        self.bytes = np.frombuffer(joined, dtype=np.uint8).copy()
+        self._chunks = chunks
+        self._chunk_starts = np.cumsum([0, *(len(chunk.data) + 1 for chunk in chunks[:-1])])
+        self._line_ends = np.flatnonzero(self.bytes == ord("\n"))
+
+    def pieces(self, offsets: Positions) -> pl.Series:
+        """The text from each offset to the next, without a copy."""
+        buffers = pa.py_buffer(offsets.astype(np.int64)), pa.py_buffer(self.bytes)
+        return pl.Series(pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers))
+
+    def between(self, starts: Positions, ends: Positions) -> pl.Series:
+        return self.pieces(np.column_stack([starts, ends]).ravel()).gather_every(2) if len(starts) else strings([])
+
+    def blank(self, starts: Positions, ends: Positions) -> None:
+        lengths = ends - starts
+        self.bytes[np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())] = ord(" ")
+
+    def chunk_of(self, positions: Positions) -> Positions:
+        return np.searchsorted(self._chunk_starts, positions, side="right") - 1
+
+    def places(self, positions: Positions) -> pl.DataFrame:
+        chunk = self.chunk_of(positions)
+        lines_before = np.searchsorted(self._line_ends, positions)
+        line = lines_before - np.searchsorted(self._line_ends, self._chunk_starts)[chunk]
+        first_lines = np.array([each.first_line for each in self._chunks])
+        files = strings(each.file for each in self._chunks)
+        return pl.DataFrame({"file": files.gather(chunk), "line": line + first_lines[chunk]})
+
+    def refuse(self, positions: Positions, problem: str) -> None:
+        if len(positions):
+            file, line = self.places(positions[:1]).row(0)
+            raise MetError.at(file, line, problem)
+
+
+class _Tags:
+    def __init__(self, text: _Text) -> None:
+        brackets = np.flatnonzero(text.bytes == ord("<"))
+        found = text.pieces(np.append(brackets, len(text.bytes))).str.extract_groups(f"^({TAG})").struct.unnest()
+        tag, name = found.get_columns()
+        self.starts = brackets[tag.is_not_null().to_numpy()]
+        self.ends = self.starts + tag.drop_nulls().str.len_bytes().to_numpy()
+        self._names = name.filter(tag.is_not_null()).str.to_lowercase()
+        self._text = text
+
+    def pairs(self, name: str) -> tuple[Positions, Positions]:
+        """Which tags open and close the element. They must take turns, within one file."""
+        opens, closes = ((self._names == tag).arg_true().to_numpy().astype(np.int64) for tag in (name, f"/{name}"))
+        both = np.sort(np.concatenate([opens, closes]))
+        out_of_turn = np.flatnonzero(np.isin(both, closes) != np.arange(len(both)) % 2)
+        tag = name.upper()
+        if len(out_of_turn) and out_of_turn[0] % 2 == 0:
+            self._text.refuse(self.starts[both[out_of_turn]], f"</{tag}> has no <{tag}>")
+        unclosed = both[out_of_turn - 1] if len(out_of_turn) else opens[len(closes) :]
+        if not len(unclosed):
+            unclosed = opens[self._text.chunk_of(self.starts[opens]) != self._text.chunk_of(self.starts[closes])]
+        self._text.refuse(self.starts[unclosed], f"<{tag}> has no </{tag}>; is the file cut short?")
+        return opens, closes

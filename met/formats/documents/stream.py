@@ -1,0 +1,140 @@
+"""Document files as a stream of batches. Reading only cuts the bytes; a worker parses them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from met import limits
+from met.errors import MetError
+from met.formats import smart
+from met.formats.archives import File, Member, members
+from met.formats.documents.chunk import Chunk, Format
+from met.formats.documents.records import HEADINGS, parse_delimited, parse_json, parse_smart
+from met.formats.documents.sgml import parse_sgml
+from met.formats.markup import decode_entities
+from met.formats.source import BLOCK_BYTES, Source, first_bad_byte, plain_name
+from met.formats.table import Layout, parse_table
+
+BATCH_BYTES = 48 * limits.MEGABYTE
+_HEAD_BYTES = 4096
+_TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
+_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e|copying|notice)(\.\w+)?$|\.dtd$", re.IGNORECASE)
+_SGML = re.compile(rb"(?:^|[\r\n>\xbf])\s*<doc[\s>]", re.IGNORECASE)
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
+_LAST_END = {
+    "sgml": re.compile(rb"(?is).*</doc\s*>"),
+    "smart": re.compile(rb"(?is).*[\r\n](?=\.I[ \t]+\S+[ \t]*[\r\n])"),
+}
+_PARSERS = {"json": parse_json, "smart": parse_smart, "table": parse_delimited}
+
+
+@dataclass(frozen=True)
+class Batch:
+    chunks: list[Chunk]
+
+    @property
+    def size(self) -> int:
+        return sum(len(chunk.data) for chunk in self.chunks)
+
+    def documents(self, remarks: list[str]) -> pl.DataFrame:
+        """The frame of `chunk.SCHEMA`. What the user should know of the files is added to `remarks`."""
+        documents = pl.concat(
+            parse_sgml(list(chunks), remarks) if format == "sgml" else _PARSERS[format](list(chunks))
+            for format, chunks in groupby(self.chunks, lambda chunk: chunk.format)
+        )
+        for faulty, problem in (
+            (pl.col("docno") == "", "the document's id is empty"),
+            (pl.col("text").str.len_bytes() > limits.RECORD_BYTES, _TOO_LARGE),
+        ):
+            for file, line in documents.filter(faulty).select("file", "line").head(1).rows():
+                raise MetError.at(file, line, problem)
+        return documents.with_columns(text=decode_entities(documents["text"]))
+
+
+_TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}"
+
+
+def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
+    """The documents of the files under `source`, in order."""
+    chunks: list[Chunk] = []
+    size = 0
+    for file in files:
+        for member in members(file):
+            if _ABOUT_THE_DATA.search(member.name):
+                continue
+            for chunk in _chunks(member, source):
+                chunks.append(chunk)
+                size += len(chunk.data)
+                if size >= BATCH_BYTES:
+                    yield Batch(chunks)
+                    chunks, size = [], 0
+    if chunks:
+        yield Batch(chunks)
+
+
+def _chunks(member: Member, source: Source) -> Iterator[Chunk]:
+    blocks = member.blocks
+    if source.encoding != "utf-8":
+        blocks = replace(source, path=Path(member.name)).transcoded(blocks)
+    waiting: list[bytes] = []
+    size, line = 0, 1
+    kind: tuple[Format, Layout | None] | None = None
+    for block in blocks:
+        waiting.append(block)
+        size += len(block)
+        if size < BLOCK_BYTES:
+            continue
+        data = b"".join(waiting)
+        kind = kind or _recognise(data, member.name)
+        end = _last_record_end(data, *kind)
+        waiting, size = [data[end:]], 0
+        if end:
+            yield Chunk(member.name, kind[0], line, data[:end], kind[1])
+            line += int(np.count_nonzero(np.frombuffer(data, np.uint8, end) == ord("\n")))
+        if len(data) - end > limits.RECORD_BYTES:
+            raise MetError.at(member.name, line, _TOO_LARGE)
+    data = b"".join(waiting)
+    if data.removeprefix(b"\xef\xbb\xbf").strip():
+        kind = kind or _recognise(data, member.name)
+        yield Chunk(member.name, kind[0], line, data, kind[1])
+
+
+def _recognise(data: bytes, name: str) -> tuple[Format, Layout | None]:
+    head = data[:_HEAD_BYTES]
+    if head.startswith(b"<DOC>"):
+        return "sgml", None
+    if _JSON.match(head):
+        return "json", None
+    if smart.BEGINNING.match(head):
+        return "smart", None
+    named_table = plain_name(Path(name)).suffix.lower() in _TABLE_SUFFIXES
+    if _SGML.search(head) and not named_table:
+        return "sgml", None
+    lines = data[: _last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
+    if not lines and b"\0" in head:
+        lines = head[: first_bad_byte(head) or 0] + b"\0"
+    layout = parse_table(Chunk(name, "table", 1, lines).checked(), name, HEADINGS).layout
+    if layout.has_header and "docno" not in layout.columns:
+        raise MetError.at(name, layout.first_line - 1, "the header names no id column, such as docno or id")
+    # Any prose has spaces and commas, so only a name or a header makes those a table.
+    if not (named_table or layout.has_header or (layout.separator == "\t" and not head.lstrip().startswith(b"<"))):
+        raise MetError.at(
+            name, 1, "no documents here: expected <DOC> elements, JSON Lines, id<TAB>text lines or SMART's .I records"
+        )
+    return "table", layout
+
+
+def _last_record_end(data: bytes, format: Format, layout: Layout | None) -> int:
+    if format in _LAST_END:
+        found = _LAST_END[format].match(data)
+        return found.end() if found else 0
+    end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+    if layout and data.count(b'"', 0, end) % 2:  # perhaps inside a quoted cell: stop before the line that opens it
+        opener = data.rfind(layout.separator.encode() + b'"', max(0, end - limits.MEGABYTE), end)
+        end = (data.rfind(b"\n", 0, opener) + 1 or end) if opener > 0 else end
+    return end

@@ -1,0 +1,112 @@
+"""Retrieval measures per topic. Every judged topic counts, as 0 if nothing was retrieved for it.
+
+Average precision is computed here on arrays, since it is needed thousands of times. All else is ir_measures'.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from met.collection.judgments import Judgments
+from met.errors import MetError, quote
+from met.retrieval.run import Run
+
+AP = "AP"
+_TOPICS_PER_CALL = 500
+
+
+def measure_name(text: str) -> str:
+    """The name as ir_measures spells it. trec_eval's names, such as `P_10`, are understood too."""
+    return AP if text.strip().upper() in (AP, "MAP") else str(_parsed(text))
+
+
+def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict[str, NDArray[np.float64]]:
+    """Each measure's value for each of `judgments.topics`."""
+    rows = {topic: row for row, topic in enumerate(run.topic_ids)}
+    padded = np.vstack([run.documents, np.full((1, run.documents.shape[1]), -1, dtype=np.int32)])
+    ranking = padded[[rows.get(topic, -1) for topic in judgments.topics]]
+    numbered = judgments.topics.to_frame("topic").with_row_index("row")
+    qrels = judgments.qrels.join(numbered, on="topic", maintain_order="left")
+    values = _by_ir_measures(ranking, qrels, others) if (others := [m for m in measures if m != AP]) else {}
+    return values | ({AP: _average_precision_of(ranking, qrels)} if AP in measures else {})
+
+
+def summarise(measure: str, values: Sequence[float]) -> float:
+    """The mean over topics, or the sum for counts such as NumRet."""
+    return float(np.sum(values) if is_total(measure) else np.mean(values))
+
+
+def is_total(measure: str) -> bool:
+    return measure.startswith("Num")
+
+
+def average_precision(
+    topics: NDArray[np.integer], ranks: NDArray[np.integer], relevant: NDArray[np.integer]
+) -> NDArray[np.float64]:
+    """From the topic and rank (from 1) of each relevant document retrieved, sorted, and each topic's number of them."""
+    found_so_far = np.arange(1, len(topics) + 1) - np.searchsorted(topics, topics)
+    return np.bincount(topics, found_so_far / ranks, minlength=len(relevant)) / np.maximum(relevant, 1)
+
+
+def _average_precision_of(ranking: NDArray[np.int32], qrels: pl.DataFrame) -> NDArray[np.float64]:
+    relevant = qrels.filter(pl.col("grade") > 0)
+    present = relevant.drop_nulls("document")
+    documents = present["document"].to_numpy().astype(np.int64)
+    width = max(int(ranking.max(initial=0)), int(documents.max(initial=0))) + 2
+    ever_relevant = np.zeros(width, dtype=bool)
+    ever_relevant[documents] = True
+    pairs = np.append(np.sort(present["row"].to_numpy().astype(np.int64) * width + documents), -1)
+    topics, ranks = np.nonzero(ever_relevant[ranking])
+    retrieved = topics * width + ranking[topics, ranks]
+    hit = pairs[np.searchsorted(pairs[:-1], retrieved)] == retrieved
+    totals = np.bincount(relevant["row"].to_numpy(), minlength=len(ranking))
+    return average_precision(topics[hit], ranks[hit] + 1, totals)
+
+
+def _by_ir_measures(
+    ranking: NDArray[np.int32], qrels: pl.DataFrame, names: list[str]
+) -> dict[str, NDArray[np.float64]]:
+    """Ids are stand-ins and scores only restate the order, so every back end breaks ties as trec_eval does."""
+    import ir_measures
+
+    measures = {_parsed(name): name for name in names}
+    values = {name: np.zeros(len(ranking)) for name in names}
+    stand_in = pl.col("document").cast(pl.String).fill_null("absent" + pl.int_range(pl.len()).cast(pl.String))
+    judged: dict[str, dict[str, int]] = {}
+    for row, document, grade in qrels.select("row", stand_in, "grade").iter_rows():
+        judged.setdefault(str(row), {})[document] = grade
+    falling = np.arange(ranking.shape[1], 0, -1, dtype=np.float64).tolist()
+    for first in range(0, len(ranking), _TOPICS_PER_CALL):
+        rows = range(first, min(first + _TOPICS_PER_CALL, len(ranking)))
+        run = {str(r): dict(zip(map(str, ranking[r][ranking[r] >= 0].tolist()), falling, strict=False)) for r in rows}
+        try:
+            for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
+                values[measures[found.measure]][int(found.query_id)] = found.value
+        except Exception as error:  # each back end has its own errors
+            raise MetError(f"ir_measures cannot compute {', '.join(names)} here: {error}") from error
+    return values
+
+
+def _parsed(text: str) -> Any:
+    import ir_measures
+
+    text = text.strip()
+    known = {name.lower(): name for name in ir_measures.measures.registry}
+    head = text.split("@")[0].split("(")[0]
+    try:
+        if head.lower() in known:
+            measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
+        else:
+            (measure,) = ir_measures.parse_trec_measure(text)
+        measure.validate_params()
+    except (AssertionError, KeyError, NameError, SyntaxError, TypeError, ValueError) as error:
+        problem = f"unknown measure {quote(text)} ({error}). Use ir_measures' names, such as AP, P@10, nDCG@10 or RR"
+        raise MetError(problem) from error
+    if measure.params.get("cutoff", 1) < 1 or measure.params.get("rel", 1) < 1:
+        raise MetError(f"the cutoff and rel of {quote(text)} must be 1 or more")
+    if not ir_measures.DefaultPipeline.supports(measure):
+        raise MetError(f"no installed back end of ir_measures computes {measure}")
+    return measure

@@ -1,0 +1,118 @@
+"""The native engine: Terrier's scores from sparse matrix products, without an index or Java."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
+
+from met.collection.counts import side_by_side
+from met.errors import examples
+from met.notes import progress
+from met.parallel import on_threads
+from met.retrieval.models import Model, parse_model
+from met.retrieval.rewriting import Queries, Rewriting
+from met.retrieval.run import DEPTH, Run, best_per_topic, only
+from met.retrieval.term_index import TermIndex
+
+_CANDIDATES_PER_STEP = 1_000_000
+
+
+def model_name(text: str) -> str:
+    return str(parse_model(text))
+
+
+def signature() -> str:
+    return "native"
+
+
+def retrieve(rewriting: Rewriting, queries: Queries, models: Sequence[str], depth: int = DEPTH) -> Iterator[Run]:
+    """A run for each model. A document whose score is not a finite number is not retrieved."""
+    index = TermIndex(rewriting, queries.terms)
+    for model in map(parse_model, models):
+        scores, undefined = _search(index, query_matrix(queries.counts, model), model, depth)
+        notes = negative_weight_notes(model.name, index)
+        if undefined:
+            notes.append(f"{model} is undefined for {undefined:,} topic-document pairs, which are not retrieved")
+        yield Run.of(queries.topic_ids, scores, rewriting.collection, notes)
+
+
+def query_matrix(counts: csr_array, model: Model) -> csr_array:
+    """The weight of each term in each topic."""
+    per_topic = np.diff(counts.indptr)
+    largest = np.maximum.reduceat(counts.data, counts.indptr[:-1][per_topic > 0]) if counts.nnz else counts.data
+    weights = model.query_weights(counts.data.astype(np.float64), np.repeat(largest, per_topic[per_topic > 0]))
+    return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
+
+
+def negative_weight_notes(model_name: str, index: TermIndex) -> list[str]:
+    documents = len(index.lengths)
+    if model_name == "BM25":
+        frequency, limit, which = index.df, documents / 2, "are in over half of the documents"
+    elif model_name == "IFB2":
+        frequency, limit, which = index.cf, documents + 0.5, "occur more often than there are documents"
+    else:
+        return []
+    commonest = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency > limit)]
+    if not len(commonest):
+        return []
+    return [
+        f"{model_name} weighs {len(commonest):,} query terms negatively, as they {which} "
+        f"({examples(index.terms.gather(commonest))}). That can turn a gain into a loss. "
+        "Use a stop list (--stopwords), or a model without negative weights (--model LuceneBM25 or InL2)"
+    ]
+
+
+def _search(index: TermIndex, weights: csr_array, model: Model, depth: int) -> tuple[csr_array, int]:
+    """The best documents of each topic, and how many scores were undefined."""
+    found: list[csr_array] = []
+    floors = np.full(weights.shape[0], -np.inf)  # what a later document must beat
+    undefined = 0
+    with progress(f"Ranking with {model}", len(index.lengths)) as advance:
+        for first, block in index.blocks():
+            term_scores = _term_scores(index, first, block, model)
+
+            def step(topics: slice, term_scores: csr_array = term_scores) -> tuple[csr_array, int]:
+                return _best_candidates(weights[topics], term_scores, floors[topics], depth)
+
+            parts, faults = zip(*on_threads(step, _topic_steps(weights, block)), strict=True)
+            undefined += sum(faults)
+            found.append(csr_array(vstack(parts, format="csr")))
+            if sum(part.nnz for part in found[1:]) > found[0].nnz // 4:
+                found = [best_per_topic(side_by_side(found), depth)]
+                floors[:] = _floors(found[0], depth)
+            advance(block.shape[1])
+    return best_per_topic(side_by_side(found), depth), undefined
+
+
+def _term_scores(index: TermIndex, first: int, block: csr_array, model: Model) -> csr_array:
+    scores = model.term_scores(index.postings(first, block))
+    # A sparse product drops sums of zero, yet a document that scores 0 is retrieved. An imaginary part keeps it.
+    data = scores if (scores > 0).all() else scores + 1j
+    return csr_array((data, block.indices, block.indptr), shape=block.shape)
+
+
+def _best_candidates(
+    weights: csr_array, term_scores: csr_array, floors: NDArray[np.float64], depth: int
+) -> tuple[csr_array, int]:
+    product = csr_array(weights @ term_scores)
+    scores = csr_array((product.data.real.copy(), product.indices, product.indptr), shape=product.shape)
+    keep = np.isfinite(scores.data)
+    undefined = scores.nnz - int(np.count_nonzero(keep))
+    if np.isfinite(floors).any():
+        keep &= scores.data > np.repeat(floors, np.diff(scores.indptr))
+    return best_per_topic(scores if keep.all() else only(scores, keep), depth), undefined
+
+
+def _topic_steps(weights: csr_array, block: csr_array) -> list[slice]:
+    """Runs of topics whose candidates fit in memory together."""
+    candidates = np.minimum(weights.astype(bool) @ np.diff(block.indptr).astype(np.int64), block.shape[1])
+    starts = [0, *(np.flatnonzero(np.diff(np.cumsum(candidates) // _CANDIDATES_PER_STEP)) + 1).tolist()]
+    return [slice(start, end) for start, end in zip(starts, [*starts[1:], len(candidates)], strict=True)]
+
+
+def _floors(best: csr_array, depth: int) -> NDArray[np.float64]:
+    sizes = np.diff(best.indptr)
+    floors = np.full(len(sizes), -np.inf)
+    floors[sizes > 0] = np.minimum.reduceat(best.data, best.indptr[:-1][sizes > 0])
+    return np.where(sizes == depth, floors, -np.inf)

@@ -1,0 +1,104 @@
+"""A collection as a system rewrites it, kept as a mapping from words to terms rather than as new text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.analyses import Analyses, is_tag
+from met.collection.collection import Collection
+from met.digest import digest
+
+
+def index_terms(analyses: Analyses) -> pl.DataFrame:
+    """The rule of retrieval: a row (`id`, `term`) per occurrence, in order, without tags.
+
+    Of alternatives, each term is taken as often as the one that has it most. A word with only tags has no row.
+    """
+    terms = pl.col("morphemes").alias("term")
+    wanted = ~is_tag(pl.col("term")) & (pl.col("term") != "")
+    if not (np.diff(analyses["id"].to_numpy()) == 0).any():
+        return analyses.select("id", terms).explode("term").filter(wanted)
+    rows = analyses.select("id", terms).with_row_index("alternative").explode("term").filter(wanted)
+    rows = rows.with_columns(nth=pl.int_range(pl.len()).over("alternative", "term"))
+    return rows.unique(["id", "term", "nth"], keep="first", maintain_order=True).select("id", "term")
+
+
+@dataclass(frozen=True)
+class Queries:
+    topic_ids: pl.Series
+    terms: pl.Series  # distinct and sorted; some may occur in no document
+    counts: csr_array  # topics x terms
+
+
+class Rewriting:
+    """Words are vocabulary ids. A word that is not changed is its own term, unless it is a stop word."""
+
+    def __init__(self, collection: Collection, analyses: Analyses) -> None:
+        self.collection = collection
+        vocabulary, lexicon = collection.vocabulary, collection.lexicon
+        rows = index_terms(analyses)
+        positions = rows["id"].to_numpy()
+        words = vocabulary.term_list[positions]
+        terms_of_word = np.bincount(words, minlength=len(vocabulary.words))
+        differs = (rows["term"] != lexicon.words.gather(positions)).to_numpy()
+        changes = (differs | (terms_of_word[words] > 1)) & vocabulary.is_analysable[words]
+
+        self.changes = pl.DataFrame({"word": words, "term": rows["term"]}).filter(changes)  # a row per occurrence
+        self.is_changed = np.zeros(len(vocabulary.words), dtype=bool)
+        self.is_changed[words[changes]] = True
+        self.is_analysed = np.zeros(len(vocabulary.words), dtype=bool)
+        self.is_analysed[vocabulary.term_list[analyses["id"].to_numpy()]] = True
+        self._further_terms = np.where(self.is_changed, terms_of_word - 1, 0).astype(np.int32)
+        self._is_own_term = ~self.is_changed & ~vocabulary.is_stop
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for any two systems that rewrite the collection alike."""
+        vocabulary = self.collection.vocabulary
+        return digest(vocabulary.words.gather(self.changes["word"]), self.changes["term"])
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        """Each document's number of terms."""
+        return self.collection.lengths + self.collection.counts.weighted_lengths(self._further_terms)
+
+    def terms_of(self, words: NDArray[np.integer] | None = None) -> pl.DataFrame:
+        """A row (`word`, `term`) per occurrence of a term in these words, or in all, sorted by word."""
+        vocabulary = self.collection.vocabulary
+        wanted = np.full(len(vocabulary.words), words is None)
+        wanted[[] if words is None else words] = True
+        own = np.flatnonzero(wanted & self._is_own_term)
+        unchanged = pl.DataFrame({"word": own, "term": vocabulary.words.gather(own)})
+        changed = self.changes.filter(wanted[self.changes["word"].to_numpy()])
+        return pl.concat([unchanged, changed]).sort("word", maintain_order=True)
+
+    def words_of(self, terms: pl.Series) -> csr_array:
+        """How often each of these distinct terms is in each word, as a terms x vocabulary matrix."""
+        vocabulary = self.collection.vocabulary
+        numbered = terms.to_frame("term").with_row_index("row")
+        changed = self.changes.join(numbered, on="term")
+        namesakes = vocabulary.ids(terms)
+        own = np.flatnonzero((namesakes >= 0) & self._is_own_term[namesakes])
+        rows = np.concatenate([changed["row"].to_numpy(), own])
+        words = np.concatenate([changed["word"].to_numpy(), namesakes[own]])
+        return count_matrix(rows, words, (len(terms), len(vocabulary.words)))
+
+    def queries(self, topics: pl.DataFrame, fields: Sequence[str]) -> Queries:
+        """The rewritten topics. Their words must be in the vocabulary, as those of the collection's topics are."""
+        running = self.collection.topic_words(topics, fields)
+        ids = self.collection.vocabulary.ids(running["word"])
+        rows = running.with_columns(word=ids).join(self.terms_of(ids), on="word")
+        terms = rows["term"].unique().sort()
+        columns = terms.search_sorted(rows["term"]).to_numpy()
+        return Queries(topics["id"], terms, count_matrix(rows["topic"].to_numpy(), columns, (len(topics), len(terms))))
+
+
+def count_matrix(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
+    """How often each (row, column) pair occurs."""
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return csr_array((np.ones(len(rows), dtype=np.int32), places), shape=shape)

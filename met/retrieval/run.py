@@ -1,0 +1,76 @@
+"""A run: the documents retrieved for each topic, in the order in which trec_eval judges them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.collection.collection import Collection
+
+DEPTH = 1000
+
+
+@dataclass(frozen=True)
+class Run:
+    topic_ids: pl.Series
+    documents: NDArray[np.int32]  # topics x ranks; -1 after a topic's last document
+    scores: NDArray[np.float64]
+    notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, topic_ids: pl.Series, scores: csr_array, collection: Collection, notes: Sequence[str] = ()) -> "Run":
+        """From a topics x documents matrix whose stored entries, zeros included, are the retrieved documents."""
+        sizes = np.diff(scores.indptr)
+        filled = np.arange(sizes.max(initial=0)) < sizes[:, None]
+        keys = np.zeros(filled.shape, dtype=np.uint64)
+        keys[filled] = judging_keys(scores.data, collection.counts.documents["id_order"].to_numpy()[scores.indices])
+        entries = np.where(filled, np.argsort(~keys, axis=1) + scores.indptr[:-1, None], -1)
+        documents = np.append(scores.indices, -1).astype(np.int32)[entries]
+        return cls(topic_ids, documents, np.append(scores.data, np.nan)[entries], notes)
+
+    def ranked(self, collection: Collection) -> pl.DataFrame:
+        """The columns `topic`, `document` (its position), `docno`, `rank` (from 1) and `score`."""
+        topics, ranks = np.nonzero(self.documents >= 0)
+        documents = self.documents[topics, ranks]
+        return pl.DataFrame(
+            {
+                "topic": self.topic_ids.gather(topics),
+                "document": documents,
+                "docno": collection.docnos.gather(documents),
+                "rank": ranks + 1,
+                "score": self.scores[topics, ranks],
+            }
+        )
+
+
+def judging_keys(scores: NDArray[np.float64], id_order: NDArray[np.integer]) -> NDArray[np.uint64]:
+    """Keys that are larger for what trec_eval 9 ranks first: by float32 score, then by id, both descending."""
+    bits = (scores.astype(np.float32) + np.float32(0)).view(np.int32)  # adding zero turns -0 into 0
+    ordered = (bits ^ ((bits >> 31) | np.int32(-(2**31)))).view(np.uint32)
+    return (ordered.astype(np.uint64) << np.uint64(32)) | id_order.astype(np.uint64)
+
+
+def best_per_topic(scores: csr_array, depth: int = DEPTH) -> csr_array:
+    """Each row's highest entries. As in Terrier, a tie at the cut goes to the documents that were read first."""
+    long_rows = np.flatnonzero(np.diff(scores.indptr) > depth)
+    if not len(long_rows):
+        return scores
+    keep = np.ones(scores.nnz, dtype=bool)
+    for start, end in zip(scores.indptr[long_rows].tolist(), scores.indptr[long_rows + 1].tolist(), strict=True):
+        row = scores.data[start:end]
+        cut = np.partition(row, -depth)[-depth]
+        kept = np.greater_equal(row, cut, out=keep[start:end])
+        if surplus := np.count_nonzero(kept) - depth:
+            tied = np.flatnonzero(row == cut)
+            kept[tied[np.argsort(scores.indices[start:end][tied])[-surplus:]]] = False
+    return only(scores, keep)
+
+
+def only(matrix: csr_array, keep: NDArray[np.bool_]) -> csr_array:
+    """The matrix with only some of its stored entries."""
+    kept = np.flatnonzero(keep)
+    starts = np.searchsorted(kept, matrix.indptr).astype(matrix.indices.dtype)
+    return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
