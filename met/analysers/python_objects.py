@@ -4,7 +4,7 @@ Either gives, for a word: an analysis as a submission writes it, a list of morph
 alternatives, or None.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -28,18 +28,33 @@ def from_dict(table: Mapping[str, Any], name: str) -> Analyser:
 
 
 def from_function(function: Callable[[str], Any], name: str) -> Analyser:
-    def written(word: str) -> str:
+    def analysis_of(word: str) -> object:
         try:
-            analysis = function(word)
-        except Exception as error:
-            raise MetError(f"{name} failed on {quote(word)}: {type(error).__name__}: {error}") from error
-        return _written(analysis, word, name)
+            return function(word)
+        except (Exception, SystemExit) as error:
+            raise MetError(f"{name} failed on {quote(word)}: {describe(error)}") from error
 
-    def analyse(lexicon: Lexicon) -> Analyses:
-        entries = lexicon.numbered().with_columns(analysis=strings(map(written, lexicon.words)), line=pl.col("id") + 1)
-        return parse_analyses(entries, name).drop("line")
+    return lambda lexicon: in_order(lexicon, [analysis_of(word) for word in lexicon.words.to_list()], name)
 
-    return analyse
+
+def in_order(lexicon: Lexicon, results: Iterable[object], name: str) -> Analyses:
+    """Analyses from one result per word, in the lexicon's order."""
+    results = list(results)
+    if len(results) != len(lexicon):
+        raise MetError(f"{name} gave {len(results):,} analyses for {len(lexicon):,} words")
+    if set(map(type, results)) - {str}:
+        results = [_written(result, word, name) for result, word in zip(results, lexicon.words.to_list(), strict=True)]
+    return from_written(lexicon, pl.Series(results, dtype=pl.String), name)
+
+
+def from_written(lexicon: Lexicon, written: pl.Series, name: str) -> Analyses:
+    """Analyses from one analysis per word, each as a submission writes it."""
+    return parse_analyses(lexicon.numbered().with_columns(analysis=written, line=pl.col("id") + 1), name).drop("line")
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code, in one line."""
+    return f"{type(error).__name__}: {error}"
 
 
 def _written(analysis: object, word: str, name: str) -> str:

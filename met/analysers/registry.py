@@ -1,27 +1,154 @@
-"""The built-in analysers by name. Each is imported only when a spec asks for it."""
+"""The analysers that specs can name: met's own, and those that other packages add. Each is imported on demand."""
 
 import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from pkgutil import resolve_name
+from typing import Any
 
 from met.analysers.spec import Spec
 from met.analyses import Analyser
-from met.errors import MetError
+from met.errors import MetError, quote, unknown
+from met.languages import language_code, language_name
 
-# A factory takes the spec's argument by position, and its parameters by keyword.
+ENTRY_POINT_GROUP = "met.analysers"
+LIGHT_LANGUAGES = ("bn", "gu", "hi", "mr", "or", "ta")
+LUCENE_LANGUAGES = ("bn", "hi")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The factory takes the spec's argument by position, and its parameters by keyword."""
+
+    factory: str
+    usage: str
+    summary: str
+    languages: str = "any"
+    library: str | None = None  # the distribution whose version bears on the output
+    extra: str | None = None
+    # Turns the argument and the base folder into what the factory takes instead of the argument.
+    locate: str | None = None
+    repeatable: bool = True  # whether the spec, the library and the located files fix the output
+    plug_in: bool = False
+
+
+def _own(target: str) -> str:
+    return f"met.analysers.{target}"
+
+
 BUILT_IN = {
-    "none": "met.analysers.none:none",
-    "trunc": "met.analysers.truncation:trunc",
-    "ngram": "met.analysers.ngrams:ngram",
-    "snowball": "met.analysers.snowball:snowball",
-}
+    "none": Entry(_own("none:none"), "none", "No stemming: the baseline"),
+    "trunc": Entry(_own("truncation:trunc"), "trunc:N", "The first N code points"),
+    "ngram": Entry(_own("ngrams:ngram"), "ngram:N", "Every run of N code points"),
+    "light": Entry(_own("light:light"), "light:LANG", "Strips listed suffixes", " ".join(LIGHT_LANGUAGES), "pystemmer"),
+    "lucene": Entry(
+        _own("lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do",
+        " ".join(LUCENE_LANGUAGES),
+    ),
+    "normalise": Entry(
+        _own("lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone", " ".join((*LUCENE_LANGUAGES, "indic"))
+    ),
+    "snowball": Entry(
+        _own("snowball:snowball"), "snowball:LANG", "The Snowball stemmers", "hi ta en de and 30 more", "pystemmer"
+    ),
+    "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance"),
+    "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs"),
+    "morfessor": Entry(
+        _own("morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
+        library="morfessor", extra="morfessor",
+    ),
+    "hf": Entry(
+        _own("subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", "the model's",
+        "tokenizers", "hf", _own("subwords:locate"),
+    ),
+    "hunspell": Entry(
+        _own("hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", "the dictionary's",
+        "spylls", "hunspell", _own("hunspell:locate"),
+    ),
+    "simplemma": Entry(
+        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists", "hi en de and 45 more",
+        "simplemma", "simplemma",
+    ),
+    "cmd": Entry(
+        _own("program:program"), "cmd:COMMAND", "Your program", locate=_own("program:locate"), repeatable=False
+    ),
+    "py": Entry(
+        _own("python_code:python_code"), "py:MODULE:FUNCTION", "Your Python function of a word",
+        locate=_own("python_code:locate"), repeatable=False,
+    ),
+}  # fmt: skip
 
 
-def build(spec: Spec) -> Analyser:
-    factory = resolve_name(BUILT_IN[spec.name])
-    arguments = [] if spec.argument is None else [spec.argument]
+@cache
+def plug_ins() -> dict[str, Entry]:
+    """What installed packages offer. They cannot replace a built-in."""
+    from importlib.metadata import entry_points
+
+    found = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: (point.name, point.value))
+    return {
+        point.name.lower(): Entry(
+            point.value, point.name, f"From {point.dist.name if point.dist else point.module}", "",
+            repeatable=False, plug_in=True,
+        )
+        for point in found
+        if point.name.lower() not in BUILT_IN
+    }  # fmt: skip
+
+
+def find(name: str) -> Entry | None:
+    return BUILT_IN.get(name) or plug_ins().get(name)
+
+
+def baselines(language: str | None) -> list[str]:
+    """The quick built-ins that need no extra and suit the language."""
+    import Stemmer
+
+    code = language_code(language or "")
+    specs = ["trunc:4", "trunc:5", "ngram:3", "ngram:4"]
+    specs += [f"light:{code}"] * (code in LIGHT_LANGUAGES and code != "ta")  # light:ta is Snowball's stemmer
+    specs += [f"lucene:{code}"] * (code in LUCENE_LANGUAGES)
+    specs += [f"snowball:{name}" for name in Stemmer.algorithms() if name == language_name(code).lower()]
+    return [*specs, "yass", "gras"]
+
+
+def factory_of(entry: Entry) -> Callable[..., Any]:
+    if entry.plug_in:
+        return resolve_name(_own("python_code:plug_in_factory"))(entry.factory)  # type: ignore[no-any-return]
+    return resolve_name(entry.factory)  # type: ignore[no-any-return]
+
+
+def parameters_of(factory: Callable[..., Any]) -> dict[str, Any]:
+    """The parameters that a spec may set, with their defaults."""
+    declared = inspect.signature(factory).parameters.values()
+    return {each.name: each.default for each in declared if each.default is not each.empty}
+
+
+def build(spec: Spec, entry: Entry, base: Path) -> tuple[Analyser, list[Path]]:
+    """The analyser, and the files that it reads if it is repeatable."""
+    factory = factory_of(entry)
+    _check_shape(spec, entry, factory)
+    arguments: list[Any] = [spec.argument] if spec.argument else []
+    if entry.locate:
+        arguments = [resolve_name(entry.locate)(spec.argument, base)]
+    return factory(*arguments, **spec.parameters), arguments[0] if entry.locate and entry.repeatable else []
+
+
+def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any]) -> None:
+    if not entry.plug_in and bool(spec.argument) != (":" in entry.usage):
+        problem = "takes nothing after a colon" if spec.argument else "needs something after a colon"
+        raise MetError(f"{quote(spec)}: {spec.name} {problem}. Write {entry.usage}; `met analysers` lists parameters")
+    signature, known = inspect.signature(factory), parameters_of(factory)
+    open_ended = entry.plug_in or any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values())
+    for key in () if open_ended else spec.parameters:
+        if key not in known:
+            raise unknown(f"parameter of {spec.name}", key, known) if known else _takes_none(spec)
     try:
-        inspect.signature(factory).bind(*arguments, **spec.parameters)
+        signature.bind(*[spec.argument] * bool(spec.argument), **spec.parameters)
     except TypeError as error:
         raise MetError(f"{spec}: {error}") from error
-    analyser: Analyser = factory(*arguments, **spec.parameters)
-    return analyser
+
+
+def _takes_none(spec: Spec) -> MetError:
+    return MetError(f"{quote(spec)}: {spec.name} has no parameters")

@@ -8,6 +8,9 @@ from typing import Any
 from met.errors import MetError, quote
 
 _LARGEST_NUMBER = 1_000_000
+QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
+_PARAMETERS = r"""\(((?:'[^']*'|"[^"]*"|[^()'"])*+)\)"""
+_COMMAND = "cmd"  # its argument is a command line, so its parameters come before the colon
 
 
 @dataclass(frozen=True)
@@ -20,30 +23,63 @@ class Spec:
         """The canonical spelling, which parses back to this spec."""
         settings = ", ".join(f"{key}={value!r}" for key, value in sorted(self.parameters.items()))
         argument = "" if self.argument is None else f":{self.argument}"
-        return self.name + argument + (f"({settings})" if settings else "")
+        parameters = f"({settings})" if settings else ""
+        return self.name + (parameters + argument if self.name == _COMMAND else argument + parameters)
 
 
 def parse_spec(text: str) -> Spec:
-    match = re.fullmatch(r"\s*([\w.-]+)(?::(.*?))?\s*(?:\(([^()]*)\))?\s*", text, re.DOTALL)
-    if not match:
+    spec = _match_spec(text.strip())
+    if spec is None:
         raise MetError(f"cannot read {quote(text)}; write name, name:argument or name(key=value)")
-    return Spec(match[1], match[2], parse_parameters(match[3] or ""))
+    return Spec(spec[0], spec[1], parse_parameters(spec[2]))
+
+
+def is_spec(text: str) -> bool:
+    """Whether the text has the shape of a spec, whatever its names and values."""
+    return _match_spec(text.strip()) is not None
+
+
+def _match_spec(text: str) -> tuple[str, str | None, str] | None:
+    match = re.fullmatch(rf"([\w.-]+)\s*(?:{_PARAMETERS})?\s*(?::(.*))?", text, re.DOTALL)
+    if not match:
+        return None
+    name, parameters, argument = match.groups()
+    if argument is not None and parameters is None and name.lower() != _COMMAND:
+        argument, parameters = split_parameters(argument)
+    return name, argument and argument.strip(), parameters or ""
+
+
+def split_parameters(text: str) -> tuple[str, str]:
+    """`out.txt(use=lemma)` as `out.txt` and `use=lemma`."""
+    match = re.search(rf"{_PARAMETERS}\s*$", text)
+    return (text[: match.start()].rstrip(), match[1]) if match else (text, "")
+
+
+def split_outside_quotes(text: str, separator: str) -> list[str]:
+    """The trimmed parts between the separators that no quotation marks enclose."""
+    found = [match for match in re.finditer(f"{QUOTED}|({re.escape(separator)})", text) if match[1]]
+    starts, ends = [0, *(match.end() for match in found)], [*(match.start() for match in found), len(text)]
+    return [text[start:end].strip() for start, end in zip(starts, ends, strict=True)]
 
 
 def parse_parameters(text: str) -> dict[str, Any]:
     """`a=1, b=word, c=[1, 2]` as a dict. A bare name is a string."""
     problem = MetError(f"cannot read the parameters {quote(text)}; write them as in (threshold=1.2, distance=d3)")
     try:
-        keyed = re.sub(r"(^|,)\s*([A-Za-z_][\w.]*)\s*=", r'\1"\2":', text)
+        keyed = re.sub(rf"{QUOTED}|(^|,)\s*([A-Za-z_][\w.]*)\s*=", _as_key, text)
         mapping = ast.parse(f"{{{keyed}}}", mode="eval").body
         if not isinstance(mapping, ast.Dict):
             raise problem
         parameters = {str(_value(key)): _value(value) for key, value in zip(mapping.keys, mapping.values, strict=True)}
-    except (SyntaxError, ValueError, TypeError, RecursionError) as error:
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError) as error:
         raise problem from error
     if len(parameters) < len(mapping.keys):
         raise MetError(f"a parameter is given twice in {quote(text)}")
     return parameters
+
+
+def _as_key(match: re.Match[str]) -> str:
+    return f'{match[1]}"{match[2]}":' if match[2] else match[0]
 
 
 def _value(node: Any) -> Any:
@@ -54,7 +90,18 @@ def _value(node: Any) -> Any:
     return ast.literal_eval(node)
 
 
-def whole_number(text: str, usage: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,7}", text.strip()) or not 1 <= int(text) <= _LARGEST_NUMBER:
-        raise MetError(f"{usage} needs a whole number from 1 to {_LARGEST_NUMBER:,}, not {quote(text)}")
+def whole_number(value: object, usage: str, least: int = 1, most: int = _LARGEST_NUMBER) -> int:
+    text = str(value).strip()
+    if not re.fullmatch(r"[0-9]{1,18}", text) or not least <= int(text) <= most:
+        raise _bad_value(value, f"{usage} needs a whole number from {least} to {most:,}")
     return int(text)
+
+
+def real_number(value: object, usage: str, least: float = 0, most: float = _LARGEST_NUMBER) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
+        raise _bad_value(value, f"{usage} needs a number from {least:,} to {most:,}")
+    return float(value)
+
+
+def _bad_value(value: object, need: str) -> MetError:
+    return MetError(f"{need}, not {quote(value)}" + (". `met tune` takes lists" if str(value).startswith("[") else ""))

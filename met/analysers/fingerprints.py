@@ -1,0 +1,50 @@
+"""Telling when a system's output could have changed, and reusing slow analyses when it cannot have."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.cache import cached
+from met.digest import digest
+from met.version import __version__
+
+_FILE = "analyses.arrow"
+
+
+def fingerprint(settings: object, library: str | None = None, files: Sequence[Path] = ()) -> str | None:
+    """A digest of the settings, the versions and the files' content. None if a file is a pipe, or missing."""
+    if not all(file.is_file() for file in files):
+        return None
+    return digest(__version__, settings, library and _version(library), [_content_digest(file) for file in files])
+
+
+def _version(library: str) -> str:
+    from importlib.metadata import version
+
+    return version(library)
+
+
+def _content_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "blake2b").hexdigest()
+
+
+def remembered(analyser: Analyser, label: str, library: str | None = None, files: Sequence[Path] = ()) -> Analyser:
+    """The analyser, run once for each term list. `label` must hold all its settings, and it must not use postings."""
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        if not len(lexicon):
+            return one_each(lexicon, lexicon.words)
+
+        def build(folder: Path) -> None:
+            analyser(lexicon).select("id", "morphemes").write_ipc(folder / _FILE, compression="lz4")
+
+        key = fingerprint(label, library, files), digest(lexicon.words, lexicon.counts, lexicon.language)
+        folder = cached("analyses", key, build, label=f"{label} on {len(lexicon):,} words")
+        stored = pl.read_ipc((folder / _FILE).read_bytes())
+        return stored.select("id", lexicon.words.gather(stored["id"]).alias("word"), "morphemes")
+
+    return analyse

@@ -1,0 +1,117 @@
+"""`cmd:`: a program that reads words, one a line, and writes a line for each."""
+
+import os
+import re
+import shlex
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from met import limits
+from met.analysers.file import from_file
+from met.analysers.process import Streams, run
+from met.analysers.python_objects import from_written
+from met.analysers.spec import QUOTED, real_number
+from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.errors import MetError, quote
+from met.formats.lines import read_lines
+from met.formats.source import Source, first_bad_byte
+from met.notes import note, progress
+from met.text import clean
+
+_IN, _OUT = "{in}", "{out}"
+# A program may write this much, and so many bytes more for each byte of the words.
+_OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    text: str
+    arguments: list[str]
+    folder: Path
+
+    def mentions(self, placeholder: str) -> bool:
+        return any(placeholder in argument for argument in self.arguments)
+
+
+def locate(command: str, base: Path) -> CommandLine:
+    try:
+        arguments = shlex.split(command)
+    except ValueError as error:
+        raise MetError(f"cannot read the command {quote(command)}: {str(error).lower()}") from error
+    if operator := re.search(r"(?<!\S)(?:\|\|?|&&|2?>|<)", re.sub(QUOTED, "_", command)):
+        raise MetError(
+            f"cmd: uses no shell, so {quote(operator[0])} means nothing in {quote(command)}. "
+            f"Use {_IN} and {_OUT} for files, or ask for a shell: cmd:sh -c '...'"
+        )
+    arguments[0] = os.path.expanduser(arguments[0])  # noqa: PTH111 (Path would drop a leading ./)
+    return CommandLine(command, arguments, base.absolute())
+
+
+def program(
+    command: CommandLine, *, timeout: float = 600, format: str | None = None, use: str | None = None
+) -> Analyser:
+    seconds = real_number(timeout, "cmd's timeout", 0.001)
+    reading = {key: str(value) for key, value in {"format": format, "use": use}.items() if value is not None}
+    name = f"cmd:{command.text}"
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        if not len(lexicon):
+            return one_each(lexicon, lexicon.words)
+        with tempfile.TemporaryDirectory(prefix="met-") as scratch, progress(name):
+            words = Path(scratch, "words.txt")
+            stdin = Path(os.devnull) if command.mentions(_IN) else words
+            streams = Streams(stdin, *(Path(scratch, file) for file in ("stdout", "stderr", "analyses.txt")))
+            lexicon.words.to_frame().write_csv(words, include_header=False, quote_style="never")
+            try:
+                output = Source(Path(f"the output of {name}"), content=_output(command, words, streams, seconds))
+                return from_file(output, **reading)(lexicon) if reading else _read_line_each(output, lexicon)
+            except MetError as error:
+                tail = streams.error_tail()
+                raise MetError(f"{error}\nIts standard error ends:\n{tail}" if tail else str(error)) from error
+
+    return analyse
+
+
+def _output(command: CommandLine, words: Path, streams: Streams, seconds: float) -> bytes:
+    arguments = [each.replace(_IN, str(words)).replace(_OUT, str(streams.result)) for each in command.arguments]
+    most_bytes = min(limits.WHOLE_FILE_BYTES, _OUTPUT_BYTES + _OUTPUT_RATIO * words.stat().st_size)
+    problem = run(arguments, command.folder, streams, seconds, most_bytes)
+    written = streams.result if command.mentions(_OUT) else streams.stdout
+    if not problem and not written.is_file():
+        problem = f"did not write its {_OUT} file"
+    if problem:
+        raise MetError(f"cmd:{command.text} {problem}")
+    data = written.read_bytes()
+    if (at := first_bad_byte(data)) is not None:
+        line = data.count(b"\n", 0, at) + 1
+        raise MetError(f"cmd:{command.text} wrote no UTF-8 text on line {line}. Does it cut bytes instead of letters?")
+    return data
+
+
+def _read_line_each(output: Source, lexicon: Lexicon) -> Analyses:
+    lines = read_lines(output)["text"]
+    if not lines.slice(len(lexicon)).str.contains(r"\S").any():
+        lines = lines.head(len(lexicon))
+    if len(lines) != len(lexicon):
+        raise MetError(
+            f"{output} has {len(lines):,} lines for {len(lexicon):,} words. Write one line for each word, empty if "
+            "it has no analysis, and messages to standard error; or name another layout, as in cmd(format=apertium):"
+        )
+    if lines.str.contains(r"\S *\t").any():
+        return from_file(output)(lexicon)
+    if _repeats_words(lines, lexicon):
+        note(f"each line of {output} begins with its word, so the rest is taken as the analysis")
+        return from_file(output)(lexicon)
+    return from_written(lexicon, lines, str(output))
+
+
+def _repeats_words(lines: pl.Series, lexicon: Lexicon) -> bool:
+    """Whether the lines hold word and analysis with a space, comma or semicolon between, as submissions may."""
+    two_cells = lines.str.contains(r"^[^ ,;]+[ ,;]+[^ ,;+]")
+    if two_cells.sum() * 2 <= len(lines):
+        return False
+    first_cells = clean(lines.str.extract(r"^([^ ,;]*)"))
+    return bool(first_cells.is_in(lexicon.words.implode()).all()) and first_cells.is_unique().all()
