@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from met.statistics.level import is_significant
 from met.tables import Column, Kind, Row, Table
 
-SIGNIFICANCE_LEVEL = 0.05
 UNDEFINED = "n/a"
 
 _STYLES: dict[Kind, Callable[[Any], str]] = {
@@ -31,8 +31,8 @@ class Cell:
 
 
 def one_line(text: str) -> str:
-    """Text without line breaks, tabs or terminal control codes."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
+    """Text without line breaks, tabs, terminal control codes or what XML and UTF-8 cannot hold."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text)
 
 
 def is_undefined(value: object) -> bool:
@@ -65,11 +65,7 @@ def _column_cells(table: Table, column: Column) -> list[Cell]:
         Cell(
             cell_text(row, column),
             best=group in best and row.get(column.key) == best[group],
-            significant=column.marked_by is not None and _is_significant(row.get(column.marked_by)),
+            significant=column.marked_by is not None and is_significant(row.get(column.marked_by)),
         )
         for group, row in zip(groups, table.rows, strict=True)
     ]
-
-
-def _is_significant(p: float | None) -> bool:
-    return p is not None and p < SIGNIFICANCE_LEVEL

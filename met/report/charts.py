@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from met.report.cells import SIGNIFICANCE_LEVEL
+from met.statistics.level import is_significant
 from met.tables import Column, Kind, Row
 
 GAIN, LOSS, NEUTRAL, INK = "#0b6e99", "#c2491d", "#8a94a0", "#1d2733"
@@ -29,7 +29,9 @@ class Plot:
     columns: dict[str, Column]
 
     def is_number(self, field: str) -> bool:
-        return all(isinstance(point[field], int | float) and not isinstance(point[field], bool) for point in self.points)
+        return all(
+            isinstance(point[field], int | float) and not isinstance(point[field], bool) for point in self.points
+        )
 
     def distinct(self, field: str) -> list[Any]:
         return list(dict.fromkeys(point[field] for point in self.points))
@@ -46,7 +48,12 @@ class Plot:
 
     def category(self, field: str, titled: bool = False) -> dict[str, Any]:
         """The encoding of an axis of names, in the order of the rows."""
-        return {"field": field, "type": "nominal", "sort": None, "title": self.columns[field].heading if titled else None}
+        return {
+            "field": field,
+            "type": "nominal",
+            "sort": None,
+            "title": self.columns[field].heading if titled else None,
+        }
 
     def series(self, shapes: bool = False) -> dict[str, Any]:
         """The encodings that tell series apart. Shapes keep them apart in black and white, and past ten colours."""
@@ -95,8 +102,7 @@ def _intervals(plot: Plot) -> Drawing:
     """Best first. Where `colour` is a p-value, a point is filled if it is significant."""
     points = []
     for point in sorted(plot.points, key=lambda point: -point["x"]):
-        p = point.get("colour", 0)
-        real = p is not None and p < SIGNIFICANCE_LEVEL
+        real = is_significant(point.get("colour", 0))
         ink = (GAIN if point["x"] > 0 else LOSS) if real else NEUTRAL
         points.append(point | {"ink": ink, "fill": ink if real else "white"})
     rows = _marks(alt.Step(24)).encode(y=plot.category("y"), stroke=alt.Stroke("ink:N", scale=None))
@@ -122,7 +128,8 @@ def _profile(plot: Plot) -> Drawing:
         ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
         heights = np.sort(values)[::-1][ranks].tolist()
         for step, height in enumerate([*heights, heights[-1]]):
-            steps.append({"x": name, "share": step / len(heights), "y": max(height, 0), "loss": min(height, 0)})
+            place = {"x": name, "order": len(steps), "share": step / len(heights)}
+            steps.append(place | {"y": max(height, 0), "loss": min(height, 0)})
     across = min(len(by_name), 2 if len(by_name) <= 4 else 3)
     width = 400 // across
     area = alt.Chart(width=width, height=max(70, width // 2)).encode(x=alt.X("share:Q", axis=None))
@@ -130,7 +137,12 @@ def _profile(plot: Plot) -> Drawing:
     amount["axis"]["tickCount"] = 3
     gains = area.mark_area(interpolate="step-after", color=GAIN).encode(y=amount)
     losses = area.mark_area(interpolate="step-after", color=LOSS).encode(y=amount | {"field": "loss"})
-    names = alt.Facet("x:N", sort=list(by_name), title=None, header=alt.Header(labelLimit=width, labelPadding=3))
+    names = alt.Facet(
+        "x:N",
+        sort=alt.EncodingSortField("order", op="min"),
+        title=None,
+        header=alt.Header(labelLimit=width, labelPadding=3),
+    )
     return alt.layer(gains, losses, data=_DATA).facet(names, columns=across, spacing=12), steps
 
 
@@ -151,7 +163,15 @@ _LABELS = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleCo
 _THEME = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "view": {"stroke": None},
-    "axis": _LABELS | {"domain": False, "ticks": False, "labelPadding": 6, "gridColor": "#e4e7eb", "labelLimit": 220},
+    "axis": _LABELS
+    | {
+        "domain": False,
+        "ticks": False,
+        "labelPadding": 6,
+        "labelFlush": False,
+        "gridColor": "#e4e7eb",
+        "labelLimit": 220,
+    },
     "legend": _LABELS | {"orient": "bottom", "columns": 3, "labelLimit": 130, "symbolLimit": 60},
     "header": _LABELS,
 }

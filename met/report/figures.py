@@ -36,7 +36,9 @@ def figures(table: Table) -> list[Figure]:
             if len(panels) > MOST_PANELS:
                 caption += f" (one of the first {MOST_PANELS} of {len(panels):,} plots)"
             name = file_name("-".join([table.name, str(number), *labels])) + ".svg"
-            svg = vl_convert.vegalite_to_svg(specification(chart.kind, _plot(table, chart, shown)), allowed_base_urls=[])
+            svg = vl_convert.vegalite_to_svg(
+                specification(chart.kind, _plot(table, chart, shown)), allowed_base_urls=[]
+            )
             drawn.append(Figure(name, one_line(caption), _with_own_ids(svg, short(digest(name)))))
     return drawn
 

@@ -5,7 +5,7 @@
 Every call draws from its own seed and sorts the units, so neither other calls nor the units' order change a result.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ CONFIDENCE = 0.95
 MOST_ENUMERATED = 17  # with no more differing units than this, every way to swap them is tried
 _ROUNDING = 1e-12  # relative error within which two differences are equal
 _BATCH_CELLS = 1 << 18
+_MOST_KEPT = 40_000_000  # bytes of bootstrap draws
 
 
 def randomisation_p(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int) -> float | None:
@@ -38,25 +39,19 @@ def randomisation_p(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int)
 
 
 def bootstrap_interval(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int) -> tuple[float, float] | None:
-    """The 95% percentile interval of the difference. None if it is undefined, or with fewer than two units."""
-    if len(np.asarray(a)) < 2:
-        return None
-    differences = bootstrap_differences(a, b, statistic, seed)
-    return percentile_interval(differences)
+    """The 95% percentile interval of the difference, from 10,000 resamples, or 2,000 of more than 4,000 units.
 
-
-def bootstrap_differences(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int) -> Floats:
-    """The difference in each resample of the units: 10,000 resamples, or 2,000 of more than 4,000 units."""
+    Resamples in which the difference is undefined are left out. None if all are, or with fewer than two units.
+    """
     parts = np.hstack(_paired(a, b))
     units = len(parts)
-    batches: Iterable[NDArray[np.uint8]] = _kept_draws(units, seed) if units <= 4000 else _draws(units, 2000, seed)
+    if units < 2:
+        return None
+    resamples = 10_000 if units <= 4000 else 2000
+    batches = (_kept_draws if units * resamples <= _MOST_KEPT else _draws)(units, resamples, seed)
     sums = np.concatenate([times_drawn.astype(np.float64) @ parts for times_drawn in batches])
-    return _difference(statistic, *np.hsplit(sums, 2))
-
-
-def percentile_interval(values: Floats) -> tuple[float, float] | None:
-    """The middle 95% of the values that are defined."""
-    defined = values[np.isfinite(values)]
+    differences = _difference(statistic, *np.hsplit(sums, 2))
+    defined = differences[np.isfinite(differences)]
     if not len(defined):
         return None
     low, high = np.quantile(defined, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
@@ -93,7 +88,7 @@ def _random_subset_sums(rows: Floats, seed: int) -> Floats:
     return sums
 
 
-def _draws(units: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]:
+def _draws(units: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
     """How often each resample drew each unit, a batch of resamples at a time."""
     random, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // units)
     for start in range(0, resamples, batch):
@@ -103,6 +98,6 @@ def _draws(units: int, resamples: int, seed: int) -> Iterator[NDArray[np.uint8]]
 
 
 @lru_cache(maxsize=1)
-def _kept_draws(units: int, seed: int) -> list[NDArray[np.uint8]]:
-    """Drawing is most of the cost, and is the same for all systems of a collection. At most 40 MB."""
-    return list(_draws(units, 10_000, seed))
+def _kept_draws(units: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
+    """Drawing is most of the cost, and is the same for all systems of a collection."""
+    return list(_draws(units, resamples, seed))
