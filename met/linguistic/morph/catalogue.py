@@ -1,0 +1,77 @@
+"""The metrics by name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from met.linguistic.morph.boundaries import boundaries
+from met.linguistic.morph.comma import comma
+from met.linguistic.morph.emma import emma, emma_2
+from met.linguistic.morph.gold import Gold
+from met.linguistic.morph.labelling import Labelling
+from met.linguistic.morph.lemma_accuracy import lemma_accuracy
+from met.linguistic.morph.paice import paice
+from met.linguistic.morph.pairs import Sampling, word_pairs
+from met.linguistic.morph.predictions import Prediction
+from met.linguistic.morph.scores import Score
+from met.linguistic.morph.sigmorphon import sigmorphon
+from met.tables import Column
+
+Scorer: TypeAlias = Callable[[Gold, Sequence[Prediction], Sampling], list[Score]]
+
+F_COLUMNS = (
+    Column("precision", "Precision", "share", "highest"),
+    Column("recall", "Recall", "share", "highest"),
+    Column("f", "F-measure", "share", "highest"),
+)
+DISTANCE = Column("distance", "Edit distance", "number", "lowest")
+_PAICE_COLUMNS = (
+    Column("ui", "UI", "number", "lowest"),
+    Column("oi", "OI", "number", "lowest"),
+    Column("sw", "SW", "number"),
+    Column("errt", "ERRT", "number", "lowest"),
+)
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    score: Scorer
+    columns: Sequence[Column] = F_COLUMNS
+    tested: str = "f"  # the figure whose differences are tested
+
+
+def _pairs(gold: Gold, predictions: Sequence[Prediction], sampling: Sampling) -> list[Score]:
+    """A single run follows the order of the system's file, as the scripts do. A mean owes nothing to that order."""
+    in_gold_order = np.arange(len(gold.lexicon))
+    systems = [(p.labelling, p.file_order() if sampling.repeats == 1 else in_gold_order) for p in predictions]
+    return word_pairs(gold.labelling, systems, sampling)
+
+
+def _each(score: Callable[[Gold, Prediction], Score]) -> Scorer:
+    return lambda gold, predictions, _: [score(gold, prediction) for prediction in predictions]
+
+
+def _by_labels(score: Callable[[Labelling, Labelling], Score]) -> Scorer:
+    return _each(lambda gold, prediction: score(gold.labelling, prediction.labelling))
+
+
+METRICS = {
+    "pairs": Metric("Word pairs", _pairs, (*F_COLUMNS, Column("f_se", "SE of F", "share"))),
+    "emma": Metric("EMMA", _by_labels(emma)),
+    "emma-2": Metric("EMMA-2", _by_labels(emma_2)),
+    "comma-b0": Metric("CoMMA-B0", _by_labels(partial(comma, strict=False, with_self=False))),
+    "comma-b1": Metric("CoMMA-B1", _by_labels(partial(comma, strict=False, with_self=True))),
+    "comma-s0": Metric("CoMMA-S0", _by_labels(partial(comma, strict=True, with_self=False))),
+    "comma-s1": Metric("CoMMA-S1", _by_labels(partial(comma, strict=True, with_self=True))),
+    "bpr": Metric("Boundaries (BPR)", _each(partial(boundaries, strict=False))),
+    "bpr-s": Metric("Boundaries (BPR-S)", _each(partial(boundaries, strict=True))),
+    "sigmorphon": Metric("SIGMORPHON 2022", _each(sigmorphon), (*F_COLUMNS, DISTANCE)),
+    "paice": Metric("Paice's indices", lambda gold, predictions, _: paice(gold, predictions), _PAICE_COLUMNS, "errt"),
+    "lemma": Metric(
+        "Lemma accuracy", _each(lemma_accuracy), [Column("accuracy", "Accuracy", "share", "highest")], "accuracy"
+    ),
+}

@@ -1,0 +1,157 @@
+"""Gold analyses, from any format, ready for scoring."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from met.analyses import Analyses, Lexicon
+from met.digest import digest
+from met.errors import MetError, examples, one_of
+from met.formats.analysis_files import detect_format, format_name, loaded, read_entries
+from met.formats.sigmorphon import read_segmentations, segmentation_analyses
+from met.formats.source import Source
+from met.languages import OF_SCRIPT, language_code, language_named_by
+from met.linguistic.morph.labelling import Labelling
+from met.linguistic.morph.levels import LEVELS, at_level, refuse_oversized
+from met.linguistic.morph.scores import UnfitGold
+from met.linguistic.stems import stem_of
+from met.notes import note
+from met.text import commonest_script
+
+_WITHOUT_MORPHS = ("unimorph", "conllu")
+_MORPH_AND_LABEL = r"^((?:\\:|[^:])+):(.+)$"  # Morpho Challenge segmentations; `~` stands for nothing
+
+
+@dataclass(frozen=True)
+class Gold:
+    source: Source
+    format: str
+    level: str
+    lexicon: Lexicon  # the words, in the order of the file
+    analyses: Analyses  # `id`, `word`, `morphemes` (the labels), `morphs` (as written in the word) and `lemma`
+    main_lemmas: pl.Series  # by word: the most frequent, or the first where the format has no counts
+    segmentations: pl.DataFrame  # `case`, `id`, `pieces`, `category`; a case is a SIGMORPHON line, or else a word
+    names_lemmas: bool
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        return Labelling.of(self.analyses)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.analyses, self.main_lemmas, self.segmentations)
+
+    @property
+    def lemma_notes(self) -> list[str]:
+        if self.names_lemmas or (self.analyses["morphemes"].list.len() == 1).all():
+            return []
+        return ["The gold names no lemmas, so a word's first morpheme that is no tag stands for its lemma."]
+
+    def require_morphs(self) -> None:
+        if self.format in _WITHOUT_MORPHS:
+            raise UnfitGold("it needs morphs, and the gold has only lemmas and features")
+        if self.level != "morphemes":
+            raise UnfitGold(f"it needs morphs, which the level {self.level} leaves out. Use --level morphemes")
+
+
+def load_gold(
+    source: Source, *, level: str | None = None, language: str | None = None, format: str | None = None
+) -> Gold:
+    """Read gold. `level` is `lemma` by default where the format names lemmas, and `morphemes` elsewhere."""
+    source = loaded(source)
+    format = format_name(format) if format else detect_format(source)
+    lines = read_segmentations(source) if format == "sigmorphon" else None
+    entries = _analysed(source, read_entries(source, format) if lines is None else _line_entries(lines))
+    lexicon = _lexicon(entries["word"].unique(maintain_order=True), source, language)
+    entries = entries.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
+    names_lemmas = "lemma" in entries.columns
+    level = _level(level, format, names_lemmas, source)
+
+    entries = _with_morphs(entries) if format == "submission" else entries.with_columns(morphs="morphemes")
+    lemmas = stem_of(entries).fill_null(entries["word"])
+    main_lemmas = _main_lemmas(entries.with_columns(lemma=lemmas))
+    written = pl.concat_list("morphemes", "morphs").list.join("\t")
+    on_first_line = pl.col("line") == pl.col("line").min().over("id", written)
+    analyses = at_level(entries.filter(on_first_line), level)
+    analyses = analyses.select("id", "word", "morphemes", "morphs", lemma=stem_of(analyses).fill_null(analyses["word"]))
+    refuse_oversized(analyses, source)
+    if lines is None:
+        cases = analyses.select("id", case="id", pieces="morphs", category=pl.lit(None, pl.String))
+    else:
+        cases = lines.drop_nulls("pieces").join(lexicon.numbered(), on="word", maintain_order="left")
+        cases = cases.with_row_index("case").select("id", "case", "pieces", "category")
+    return Gold(source, format, level, lexicon, analyses, main_lemmas, cases, names_lemmas)
+
+
+def gold_words(source: Source, format: str | None = None) -> pl.Series:
+    """The distinct words of a gold file, cleaned, with their case, in the order of the file."""
+    return read_entries(source, format)["word"].unique(maintain_order=True)
+
+
+def training_overlap(gold: Gold, training: Source) -> str:
+    """A sentence on the test words that the training gold also holds."""
+    words = gold.lexicon.words
+    both = words.filter(words.is_in(gold_words(training).implode()))
+    if both.is_empty():
+        return f"No test word is in the training gold {training}."
+    return f"{len(both):,} of the {len(words):,} test words are also in the training gold {training}: {examples(both)}."
+
+
+def _line_entries(lines: pl.DataFrame) -> pl.DataFrame:
+    return lines.select("line", "word").join(
+        segmentation_analyses(lines).drop("word"), on="line", how="left", maintain_order="left"
+    )
+
+
+def _analysed(source: Source, entries: pl.DataFrame) -> pl.DataFrame:
+    analysed = entries.filter(pl.col("morphemes").list.len() > 0, pl.col("word") != "")
+    if analysed.is_empty():
+        raise MetError(f"{source} analyses no word")
+    if len(
+        bare := entries.join(analysed, on="word", how="anti", maintain_order="left")["word"].unique(maintain_order=True)
+    ):
+        note(f"{source}: {len(bare):,} words have no analysis, and are left out: {examples(bare)}")
+    return analysed
+
+
+def _lexicon(words: pl.Series, source: Source, language: str | None) -> Lexicon:
+    lexicon = Lexicon.of(words, language_code(language) if language else None)
+    likely = (
+        lexicon.language
+        or language_named_by(source.path.name)
+        or OF_SCRIPT.get(commonest_script(words, pl.Series(lexicon.counts)) or "")
+        or language_named_by(source.path.parent.name)
+    )
+    return Lexicon(lexicon.words, lexicon.counts, lexicon.language, likely)
+
+
+def _level(given: str | None, format: str, names_lemmas: bool, source: Source) -> str:
+    if given is None:
+        return "lemma" if names_lemmas else "morphemes"
+    level = one_of("level", str(given), LEVELS)
+    if level == "morphemes" and format in _WITHOUT_MORPHS:
+        raise MetError(f"{source} has lemmas and features, but no morphemes. Use --level lemma or --level features")
+    return level
+
+
+def _with_morphs(entries: pl.DataFrame) -> pl.DataFrame:
+    """Part `morph:label` into the two, if the whole file is written so."""
+    if not entries["morphemes"].explode().str.contains(_MORPH_AND_LABEL).all():
+        return entries.with_columns(morphs="morphemes")
+
+    def side(group: int) -> pl.Expr:
+        parts = pl.col("morphemes").list.eval(
+            pl.element().str.extract(_MORPH_AND_LABEL, group).str.replace_all(r"\\:", ":")
+        )
+        parts = parts.list.filter(pl.element() != "~")
+        return pl.when(parts.list.len() > 0).then(parts).otherwise(pl.concat_list("word"))
+
+    return entries.with_columns(morphs=side(1), morphemes=side(2))
+
+
+def _main_lemmas(entries: pl.DataFrame) -> pl.Series:
+    if "count" in entries.columns:
+        totals = entries.group_by("id", "lemma").agg(pl.col("count").cast(pl.Int64).sum())
+        entries = totals.sort("id", -pl.col("count"), "lemma")
+    return entries.unique("id", keep="first", maintain_order=True)["lemma"]

@@ -1,0 +1,106 @@
+"""Analyses as integer arrays and sparse matrices. Labels are opaque: only their identity counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.analyses import Analyses, is_tag
+from met.linguistic.morph.ragged import Ints, batches, crossed, numbered, offsets, run_starts
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """Words have alternatives, and alternatives have occurrences of labels. Labels are numbered in byte order."""
+
+    alternative_starts: Ints  # by word
+    occurrence_starts: Ints  # by alternative
+    labels: Ints  # by occurrence
+    is_affix: NDArray[np.bool_]  # by label
+
+    @classmethod
+    def of(cls, analyses: Analyses) -> "Labelling":
+        """`analyses` are sorted by `id`, and every word has one."""
+        occurrences = analyses["morphemes"].explode()
+        names = occurrences.unique().sort().to_frame("name")
+        return cls(
+            offsets(np.bincount(analyses["id"].to_numpy())),
+            offsets(analyses["morphemes"].list.len().to_numpy()),
+            occurrences.rank("dense").to_numpy().astype(np.int64) - 1,
+            names.select(is_tag(pl.col("name"))).to_series().to_numpy(),
+        )
+
+    @property
+    def words(self) -> int:
+        return len(self.alternative_starts) - 1
+
+    @cached_property
+    def alternatives_per_word(self) -> Ints:
+        return np.diff(self.alternative_starts)
+
+    @cached_property
+    def labels_per_alternative(self) -> Ints:
+        return np.diff(self.occurrence_starts)
+
+    @cached_property
+    def word_of_alternative(self) -> Ints:
+        return numbered(self.alternatives_per_word)[0]
+
+    @cached_property
+    def alternative_of_occurrence(self) -> Ints:
+        return numbered(self.labels_per_alternative)[0]
+
+    @cached_property
+    def word_of_occurrence(self) -> Ints:
+        return self.word_of_alternative[self.alternative_of_occurrence]
+
+    @cached_property
+    def counts(self) -> csr_array:
+        """Alternatives x labels: how often each occurs."""
+        shape = (len(self.labels_per_alternative), len(self.is_affix))
+        return tally(self.alternative_of_occurrence, self.labels, shape)
+
+    @cached_property
+    def sets(self) -> csr_array:
+        """Alternatives x labels: 1 where it occurs."""
+        return self.counts.sign()
+
+    @cached_property
+    def pooled(self) -> csr_array:
+        """Words x labels: 1 where it occurs in any alternative."""
+        return tally(self.word_of_occurrence, self.labels, (self.words, len(self.is_affix))).sign()
+
+    @cached_property
+    def multisets(self) -> csr_array:
+        """Like `sets`, but a label's second occurrence in an alternative is a label of its own, and so on."""
+        cells = self.counts.tocoo()
+        cell, repeat = numbered(cells.data)
+        distinct, columns = np.unique(repeat * len(self.is_affix) + cells.col[cell], return_inverse=True)
+        return tally(cells.row[cell], columns, (cells.shape[0], len(distinct)))
+
+    def most_shared(self, words: Ints, others: Ints) -> Ints:
+        """For each pair of words, the most distinct labels that an alternative of each have in common."""
+        distinct, back = np.unique(words * self.words + others, return_inverse=True)
+        words, others = np.divmod(distinct, self.words)
+        most = np.zeros(len(words), dtype=np.int64)
+        for batch in batches(self.alternatives_per_word[words] * self.alternatives_per_word[others]):
+            pair, one, other = crossed(self.alternative_starts, words[batch], self.alternative_starts, others[batch])
+            most[batch] = np.maximum.reduceat(row_products(self.sets, one, self.sets, other), run_starts(pair))
+        return most[back]
+
+
+def tally(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
+    """How often each cell is named."""
+    cells = (rows.astype(np.int32), columns.astype(np.int32))
+    return csr_array((np.ones(len(rows), dtype=np.int32), cells), shape=shape)
+
+
+def row_products(one: csr_array, rows: Ints, other: csr_array, other_rows: Ints) -> Ints:
+    """The dot product of `one[rows[i]]` and `other[other_rows[i]]`, for each i."""
+    products = np.zeros(len(rows), dtype=np.int64)
+    for batch in batches(np.diff(one.indptr)[rows] + np.diff(other.indptr)[other_rows]):
+        products[batch] = one[rows[batch]].multiply(other[other_rows[batch]]).sum(axis=1)
+    return products

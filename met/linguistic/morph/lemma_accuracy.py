@@ -1,0 +1,16 @@
+"""Lemma accuracy: the share of words whose stem is spelt exactly like one of their gold lemmas."""
+
+import numpy as np
+
+from met.linguistic.morph.gold import Gold
+from met.linguistic.morph.predictions import Prediction
+from met.linguistic.morph.scores import Score
+
+
+def lemma_accuracy(gold: Gold, prediction: Prediction) -> Score:
+    ids = gold.analyses["id"]
+    right = np.zeros(len(gold.lexicon))
+    right[ids.filter(gold.analyses["lemma"] == prediction.stems.gather(ids)).to_numpy()] = 1
+    parts = np.column_stack([right, np.ones(len(right))])
+    figures = {"accuracy": float(right.mean())}
+    return Score(figures, parts, gold.lemma_notes, statistic=lambda sums: sums[..., 0] / sums[..., 1])

@@ -1,0 +1,40 @@
+"""The level at which analyses are compared, and the limits on their size."""
+
+import polars as pl
+
+from met.analyses import Analyses, is_tag
+from met.errors import MetError, quote
+
+LEVELS = ("morphemes", "lemma", "features")
+MOST_ALTERNATIVES = 1000
+MOST_MORPHEMES = 1000
+
+
+def at_level(analyses: Analyses, level: str) -> Analyses:
+    """The analyses with the labels that count at this level as `morphemes`. Those that then agree are kept once.
+
+    Of analyses that name no lemma, `lemma` keeps the morphemes that are no tags, and `features` keeps all.
+    """
+    if level == "morphemes":
+        return analyses
+    morphemes = pl.col("morphemes")
+    labels = morphemes.list.filter(~is_tag(pl.element()))
+    if "lemma" in analyses.columns:
+        lemma = pl.concat_list(pl.col("lemma").str.replace_all(r"\s+", "_"))
+        labels = pl.when(pl.col("lemma").is_null()).then(labels).otherwise(lemma)
+    labels = pl.when(labels.list.len() > 0).then(labels).otherwise(pl.concat_list("word"))
+    if level == "features":
+        tagged = pl.concat_list(labels, morphemes.list.filter(is_tag(pl.element())))
+        labels = tagged if "lemma" in analyses.columns else morphemes
+    relabelled = analyses.with_columns(morphemes=labels)
+    return relabelled.filter(pl.struct("id", morphemes.list.join("\t")).is_first_distinct())
+
+
+def refuse_oversized(analyses: Analyses, whose: object) -> None:
+    limits = (
+        (pl.len().over("id"), MOST_ALTERNATIVES, "alternatives"),
+        (pl.col("morphemes").list.len(), MOST_MORPHEMES, "morphemes in one analysis"),
+    )
+    for size, most, what in limits:
+        if (oversized := analyses.filter(size > most)).height:
+            raise MetError(f"{whose} gives {quote(oversized['word'][0])} more than the limit of {most:,} {what}")

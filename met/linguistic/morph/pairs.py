@@ -1,0 +1,124 @@
+"""Sampled word pairs, the metric of Morpho Challenge 2009 and 2010 and of MET.
+
+Pairs of words that share a label are drawn from one side and looked up on the other: from the system for precision,
+from the gold for recall. A run equals sample_word_pairs_v2.pl with eval_morphemes_v2.pl 2.1, except that a figure
+with no pairs behind it is undefined.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from met.errors import MetError, quote
+from met.linguistic.morph.labelling import Labelling, row_products
+from met.linguistic.morph.ragged import Floats, Ints, batches, numbered, run_means, run_starts
+from met.linguistic.morph.scores import Score, precision_recall_f
+from met.linguistic.morph.shuffle import shuffled
+from met.tables import Row
+
+MOST_REPEATS = 10_000
+_CELLS_PER_SLOT = 12
+
+
+@dataclass(frozen=True)
+class Sampling:
+    samples: int = 1000
+    repeats: int = 100
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        ranges = {"samples": (1, 10**9), "repeats": (1, MOST_REPEATS), "seed": (0, 2**32 - 1)}
+        for name, (least, most) in ranges.items():
+            value = getattr(self, name)
+            if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
+                raise MetError(f"--{name} needs a whole number from {least} to {most:,}, not {quote(value)}")
+            object.__setattr__(self, name, int(value))
+
+    def seeds(self) -> list[tuple[int, int]]:
+        """For each run, the seeds of the gold's sampler and the system's. Nearby seeds have no run in common."""
+        if self.repeats == 1:
+            return [(self.seed, self.seed)]
+        first = 2 * MOST_REPEATS * self.seed + 1
+        return [(seed, seed + MOST_REPEATS) for seed in range(first, first + self.repeats)]
+
+
+def word_pairs(gold: Labelling, systems: Sequence[tuple[Labelling, Ints]], sampling: Sampling) -> list[Score]:
+    """Score each system, given with its words in the order of its file."""
+    seeds = np.array(sampling.seeds())
+    by_run = np.zeros((len(systems), len(seeds), 2, 4))  # precision or recall; then the columns of `_Pairs.judge`
+    by_word = np.zeros((len(systems), gold.words, 4))
+    occurrences = max(len(side.labels) for side in (gold, *(labelling for labelling, _ in systems)))
+    slots = occurrences * min(sampling.samples, gold.words) // gold.words
+    for batch in batches(np.full(len(seeds), _CELLS_PER_SLOT * slots + gold.words // 2)):
+        gold_orders, orders = ([shuffled(gold.words, int(seed)) for seed in side] for side in seeds[batch].T)
+        gold_pairs = _Pairs(gold, gold_orders, sampling.samples)
+        for at, (system, lines) in enumerate(systems):
+            system_pairs = _Pairs(system, [lines[order] for order in orders], sampling.samples)
+            for side, (pairs, judge) in enumerate([(system_pairs, gold), (gold_pairs, system)]):
+                run, word, points = pairs.judge(judge)
+                np.add.at(by_run[at, batch, side], run, points)
+                np.add.at(by_word[at, :, 2 * side : 2 * side + 2], word, points[:, :2] + points[:, 2:])
+    return [Score(_figures(runs), words) for runs, words in zip(by_run, by_word, strict=True)]
+
+
+def partners(source: Labelling, order: Ints, samples: int) -> tuple[Ints, Ints]:
+    """The occurrences on the first `samples` words of `order` that get a partner, in reading order, and the partners.
+
+    A label's slots queue up, and each later occurrence of the label serves the first slot that is on another line.
+    """
+    focus, starts = order[:samples], source.occurrence_starts[source.alternative_starts]
+    line, place = numbered(starts[focus + 1] - starts[focus])
+    slots = starts[focus][line] + place
+    line_of_word = np.empty_like(order)
+    line_of_word[order] = np.arange(len(order))
+    carriers = np.sort(source.labels << 32 | line_of_word[source.word_of_occurrence])
+
+    queue = np.argsort(source.labels[slots], kind="stable")
+    label = source.labels[slots[queue]]
+    earliest = np.searchsorted(carriers, label << 32 | line[queue], side="right")
+    # A slot is served by that occurrence, or by the one after the previous slot's if this is later.
+    apart = (label << 32) - np.arange(len(queue))
+    serving = np.maximum.accumulate(earliest + apart) - apart
+    served = serving < np.searchsorted(carriers, label + 1 << 32)
+    partner = np.full(len(slots), -1)
+    partner[queue[served]] = order[carriers[serving[served]] & 0xFFFFFFFF]
+    return slots[partner >= 0], partner[partner >= 0]
+
+
+class _Pairs:
+    """The pairs that several runs draw from one side."""
+
+    def __init__(self, source: Labelling, orders: Sequence[Ints], samples: int) -> None:
+        slots, found = zip(*(partners(source, order, samples) for order in orders), strict=True)
+        self.run = numbered(np.array([len(part) for part in slots]))[0]
+        self.partner = np.concatenate(found)
+        self.alternative = source.alternative_of_occurrence[np.concatenate(slots)]
+        self.word = source.word_of_alternative[self.alternative]
+        self.links = row_products(source.sets, self.alternative, source.pooled, self.partner)
+        self.affix_share = np.zeros(len(self.links))
+        if source.is_affix.any():
+            affixes = source.sets[:, source.is_affix], source.pooled[:, source.is_affix]
+            self.affix_share = row_products(affixes[0], self.alternative, affixes[1], self.partner) / self.links
+
+    def judge(self, target: Labelling) -> tuple[Ints, Ints, Floats]:
+        """For each scored word of each run: the run, the word, and (affix points, weight, non-affix points, weight)."""
+        score = np.minimum(1, target.most_shared(self.word, self.partner) / self.links)
+        affix, other = self.affix_share, 1 - self.affix_share
+        points = np.column_stack([score * affix, affix, score * other, other])
+        alternatives = run_starts(self.run, self.alternative)
+        run, word = self.run[alternatives], self.word[alternatives]
+        words = run_starts(run, word)
+        return run[words], word[words], run_means(run_means(points, alternatives), words)
+
+
+def _figures(runs: Floats) -> Row:
+    """Each figure's mean over the runs in which it is defined, with the mean's standard error."""
+    affix, non_affix = runs[..., :2].reshape(-1, 4), runs[..., 2:].reshape(-1, 4)
+    figures: Row = {}
+    for prefix, sums in (("", affix + non_affix), ("affix_", affix), ("non_affix_", non_affix)):
+        for name, values in zip(("precision", "recall", "f"), precision_recall_f(sums), strict=True):
+            values = values[~np.isnan(values)]
+            figures[prefix + name] = float(values.mean()) if len(values) else None
+            figures[f"{prefix}{name}_se"] = float(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else None
+    return figures

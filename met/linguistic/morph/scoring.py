@@ -1,0 +1,132 @@
+"""Scoring systems against gold, as plain rows. `met morph` and campaigns both come through `score_gold`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from met.analysers.systems import System
+from met.analyses import Lexicon
+from met.digest import short
+from met.errors import MetError, one_of
+from met.languages import language_name
+from met.linguistic.morph.catalogue import METRICS
+from met.linguistic.morph.gold import Gold
+from met.linguistic.morph.pairs import Sampling
+from met.linguistic.morph.predictions import FLOORS, Prediction, predict
+from met.linguistic.morph.scores import Score, UnfitGold
+from met.notes import progress
+from met.statistics.holm import holm
+from met.statistics.resampling import bootstrap_interval, randomisation_p
+from met.tables import Row
+from met.version import __version__
+
+DEFAULT_METRIC = "pairs"
+ALL_METRICS = "all"
+_SPELLINGS = {"emma2": "emma-2", "lemma-accuracy": "lemma", "accuracy": "lemma", "mc-pairs": "pairs"}
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Nothing but JSON values. `rows` has a row for each system and metric, with the floors last."""
+
+    rows: list[Row]
+    categories: list[Row] = field(default_factory=list)  # SIGMORPHON's figures by category
+    notes: dict[str, list[str]] = field(default_factory=dict)  # by metric
+
+
+def metric_names(given: Sequence[str], others: Sequence[str] = ()) -> list[str]:
+    """The distinct metrics that these names, lists with commas, or `all` mean. `others` are allowed too."""
+    written = [name.strip().lower() for entry in given for name in str(entry).split(",")] or [DEFAULT_METRIC]
+    names = [one_of("metric", _SPELLINGS.get(name, name), [*METRICS, *others, ALL_METRICS]) for name in written]
+    return list(dict.fromkeys(each for name in names for each in (METRICS if name == ALL_METRICS else [name])))
+
+
+def score_gold(
+    gold: Gold,
+    systems: Sequence[System],
+    metrics: Sequence[str] = (),
+    sampling: Sampling | None = None,
+    *,
+    words: Lexicon | None = None,
+    against: str | None = None,
+) -> Scores:
+    """Score the systems and the floors, and test each system against the one named, by default the first.
+
+    Analysers that learn are given `words` with the gold words. A metric that does not fit the gold gets undefined
+    figures and a note; if none fits, that is an error.
+    """
+    names, sampling = metric_names(metrics), sampling or Sampling()
+    floors = [floor for floor in FLOORS if all(floor.name != system.name for system in systems)]
+    everyone = [system.name for system in (*systems, *floors)]
+    against = str(against or everyone[0])
+    reference = everyone.index(against if against in everyone else one_of("system in --against", against, everyone))
+    predictions = [predict(gold, system, words) for system in systems]
+    predictions += [predict(gold, floor, is_floor=True) for floor in floors]
+
+    by_system: list[list[Row]] = [[] for _ in predictions]
+    categories, notes, unfit = [], {}, []
+    with progress("Scoring", len(names)) as advance:
+        for name in names:
+            try:
+                scores = METRICS[name].score(gold, predictions, sampling)
+            except UnfitGold as reason:
+                unfit.append(f"{name} does not fit {gold.source}: {reason}")
+                scores = [Score({}, notes=[unfit[-1] + "."])] * len(predictions)
+            tests = _tests(predictions, scores, reference, METRICS[name].tested, sampling.seed)
+            for rows, prediction, score, test in zip(by_system, predictions, scores, tests, strict=True):
+                rows.append(_row(gold, prediction, name, sampling, score.figures | test))
+                whose = {key: rows[-1][key] for key in ("system", "metric", "language", "floor", "signature")}
+                categories += [whose | category for category in score.categories]
+            notes[name] = list(dict.fromkeys(line for score in scores for line in score.notes))
+            advance(1)
+    if len(unfit) == len(names):
+        raise MetError(unfit[0])
+    return Scores([row for rows in by_system for row in rows], categories, notes)
+
+
+def _tests(
+    predictions: Sequence[Prediction], scores: Sequence[Score], reference: int, key: str, seed: int
+) -> list[Row]:
+    """Each system's difference from the reference. The floors are not tested, and do not count in Holm's correction."""
+    tests: list[Row] = [{} for _ in scores]
+    base = scores[reference]
+    for at, (prediction, score) in enumerate(zip(predictions, scores, strict=True)):
+        if at == reference or prediction.is_floor:
+            continue
+        tests[at] = {"against": predictions[reference].name} | dict.fromkeys(
+            ("difference", "ci_low", "ci_high", "p_raw")
+        )
+        ours, theirs = score.figures.get(key), base.figures.get(key)
+        if score.parts is None or base.parts is None or None in (ours, theirs):
+            continue
+        if math.isfinite(difference := score.figures[key] - base.figures[key]):
+            low, high = bootstrap_interval(score.parts, base.parts, score.statistic, seed) or (None, None)
+            p_raw = randomisation_p(score.parts, base.parts, score.statistic, seed)
+            tests[at] |= {"difference": difference, "ci_low": low, "ci_high": high, "p_raw": p_raw}
+    corrected = holm([test.get("p_raw") for test in tests])
+    return [test | {"p": p} if test else test for test, p in zip(tests, corrected, strict=True)]
+
+
+def _row(gold: Gold, prediction: Prediction, metric: str, sampling: Sampling, figures: Row) -> Row:
+    settings = {"samples": sampling.samples, "repeats": sampling.repeats} if metric == "pairs" else {}
+    signed = {"gold": short(gold.digest), "level": gold.level, "system": short(prediction.digest), "metric": metric}
+    signed |= {
+        **{key: str(value) for key, value in settings.items()},
+        "seed": str(sampling.seed),
+        "version": __version__,
+    }
+    language = gold.lexicon.likely_language
+    return {
+        "system": prediction.name,
+        "metric": metric,
+        **dict.fromkeys(["precision", "recall", "f", *(column.key for column in METRICS[metric].columns)]),
+        "language": language and language_name(language),
+        "gold": str(gold.source),
+        "level": gold.level,
+        "words": len(gold.lexicon),
+        "coverage": prediction.coverage,
+        "floor": prediction.is_floor,
+        **figures,
+        **settings,
+        "signature": "|".join(f"{key}:{value}" for key, value in signed.items()),
+    }

@@ -1,0 +1,89 @@
+"""The scores of `score_gold` as tables: all rows for programs, and a table for each metric for people."""
+
+from collections.abc import Sequence
+
+from met.linguistic.morph.catalogue import DISTANCE, F_COLUMNS, METRICS
+from met.linguistic.morph.scoring import Scores
+from met.tables import Chart, Column, Row, Table
+
+_SYSTEM = Column("system", "System")
+_COVERAGE = Column("coverage", "Coverage", "share")
+_SPLIT = [
+    Column(prefix + column.key, f"{heading} {column.heading[0]}", "share", "highest")
+    for prefix, heading in (("non_affix_", "Non-affix"), ("affix_", "Affix"))
+    for column in F_COLUMNS
+]
+_LEVEL_NAMES = {"morphemes": "by morpheme", "lemma": "by lemma", "features": "by lemma and features"}
+
+
+def score_tables(scores: Sequence[Scores], notes: Sequence[str] = ()) -> list[Table]:
+    """The tables for one gold or several. `notes` go under the first metric's."""
+    rows = [row for part in scores for row in part.rows]
+    metrics = list(dict.fromkeys(row["metric"] for row in rows))
+    remarks = {name: list(dict.fromkeys(n for part in scores for n in part.notes.get(name, ()))) for name in metrics}
+    remarks[metrics[0]] = [*notes, *remarks[metrics[0]]]
+    whose, groups = _whose(rows), ["gold", "metric", "category"]
+    columns = [*whose, Column("metric", "Metric"), *F_COLUMNS, _COVERAGE]
+    every_note = list(dict.fromkeys(line for lines in remarks.values() for line in lines))
+    tables = [Table("scores", "All scores", columns, rows, every_note, groups, on_request=True)]
+    for name in metrics:
+        own = [row for row in rows if row["metric"] == name]
+        tables.append(_metric_table(name, own, remarks[name]))
+        if name == "pairs":
+            has_affixes = any(row["affix_precision"] is not None or row["affix_recall"] is not None for row in own)
+            title, note = "Word pairs: affixes and other morphemes", "An affix is a label that starts with +."
+            tables.append(Table("affixes", title, whose + _SPLIT, own, [note], groups, on_request=not has_affixes))
+        if name == "sigmorphon" and (categories := [row for part in scores for row in part.categories]):
+            columns = [Column("category", "Category"), *whose, *F_COLUMNS, DISTANCE, Column("words", "Words", "count")]
+            ordered = sorted(categories, key=lambda row: row["category"])
+            tables.append(Table("categories", "SIGMORPHON 2022 by category", columns, ordered, groups=groups))
+    if tested := [row for name in metrics for row in rows if row["metric"] == name and row.get("against")]:
+        tables.append(_differences(tested, whose))
+    return tables
+
+
+def _whose(rows: Sequence[Row]) -> list[Column]:
+    """The columns that tell the rows apart."""
+    languages, golds = ({row[key] for row in rows} for key in ("language", "gold"))
+    language = [Column("language", "Language")] if any(languages) else []
+    return [_SYSTEM, *language, *([Column("gold", "Gold")] if len(golds) > len(languages) else [])]
+
+
+def _metric_table(name: str, rows: Sequence[Row], remarks: Sequence[str]) -> Table:
+    metric, first = METRICS[name], rows[0]
+    title, notes = metric.title, list(remarks)
+    if len({row["gold"] for row in rows}) == 1:
+        title += f" on {first['gold']}: {first['words']:,} words, {_LEVEL_NAMES[first['level']]}"
+    if name == "pairs":
+        runs = "One run" if first["repeats"] == 1 else f"The mean of {first['repeats']:,} runs, each"
+        notes.append(f"{runs} on up to {first['samples']:,} words. n/a: there are no pairs to judge.")
+    if any(row["level"] == "features" for row in rows) and metric.tested == "f":
+        notes.append("Features are not morphs: common ones link most words, so read the scores against the floors.")
+    notes.append("Floors: one label gives all words the same analysis, and trunc:4 keeps four code points.")
+    panels = ["gold"] if len({row["gold"] for row in rows}) > 1 else []
+    if metric.tested == "f":
+        chart = Chart(
+            "scatter", f"{metric.title}: precision against recall", "recall", "precision", "system", panels=panels
+        )
+    elif name == "paice":
+        chart = Chart("scatter", "Overstemming against understemming", "ui", "oi", "system", panels=panels)
+    else:
+        chart = Chart("bars", metric.title, "system", metric.tested, panels=panels)
+    return Table(name, title, [*_whose(rows), *metric.columns, _COVERAGE], rows, notes, ["gold"], [chart])
+
+
+def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
+    columns = [
+        *whose,
+        Column("metric", "Metric"),
+        Column("against", "Against"),
+        Column("difference", "Difference", "difference", marked_by="p"),
+        Column("ci_low", "95% from", "difference"),
+        Column("ci_high", "to", "difference"),
+        Column("p", "p", "p"),
+    ]
+    notes = [
+        "Differences are in F, from 0 to 1; for lemma in accuracy, and for paice in ERRT, where less is better.",
+        "Paired bootstrap and randomisation test over words. p has Holm's correction within a metric; * is p < 0.05.",
+    ]
+    return Table("differences", "Differences between systems", columns, rows, notes)
