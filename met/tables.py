@@ -53,6 +53,7 @@ class Table:
     on_request: bool = False  # too long for a terminal: shown only when --table names it
     findings: Sequence[str] = ()  # sentences for the top of the HTML report
     excerpt_by: str | None = None  # if the report must cut the table, it keeps the rows where this is furthest from 0
+    opens_report: bool = False  # comes first in the HTML report, though it is not the main table
 
     @property
     def keys(self) -> list[str]:

@@ -48,7 +48,8 @@ def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
 
 
 def _sections(result: Result) -> list[_Section]:
-    return [_section(table) for table in [*result.tables, *_signatures(result)]]
+    tables = sorted(result.tables, key=lambda table: not table.opens_report)
+    return [_section(table) for table in [*tables, *_signatures(result)]]
 
 
 def _section(table: Table) -> _Section:
@@ -94,7 +95,7 @@ def _page(result: Result, sections: list[_Section], title: str) -> str:
     return environment.from_string(template, globals={"zip": zip}).render(
         title=title,
         sections=sections,
-        findings=[finding for table in result.tables for finding in table.findings],
+        findings=[finding for section in sections for finding in section.table.findings],
         failures=result.failures,
         style=style,
         script=script,

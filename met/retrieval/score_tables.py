@@ -1,50 +1,46 @@
-"""The tables of `met score`, drawn from evaluations alone."""
+"""The tables of `met score` and of a campaign's retrieval, drawn from evaluations alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from met.languages import language_name
+from met.retrieval.comparison.details import strength_tables, topics_table
+from met.retrieval.comparison.leaderboard import leaderboard_table
+from met.retrieval.comparison.orders import correlation_tables, model_tables
+from met.retrieval.comparison.pairs import pair_up, score_rows
+from met.retrieval.comparison.scores import scores_table, sensitivity_table
 from met.retrieval.evaluation import Evaluation
-from met.tables import Column, Row, Table
+from met.statistics.paired import DEFAULT_TEST, known_test
+from met.tables import Row, Table
 
 
-def score_tables(baselines: Sequence[Evaluation], evaluations: Sequence[Evaluation]) -> list[Table]:
-    reference = {(each.collection, each.model, each.measure): each for each in baselines}
-    pairs = [(reference[each.collection, each.model, each.measure], each) for each in evaluations]
-    first = baselines[0]
-    columns = [
-        Column("system", "System"),
-        Column("language", "Language"),
-        Column("model", "Model"),
-        Column("baseline", "Baseline MAP", "score"),
-        Column("score", "MAP", "score", best="highest"),
-        Column("change", "% improvement", "change"),
-        Column("coverage", "Coverage", "share"),
-    ]
-    notes = [f"Stop list: {first.stop_list}."]
-    notes += [f"{each.system}: {note}" for each in [*baselines, *evaluations] for note in each.notes]
-    per_topic = [
-        {"system": each.system, "model": each.model, "measure": each.measure, "topic": topic, "score": value}
-        for each in [*baselines, *evaluations]
-        for topic, value in zip(each.topics, each.values, strict=True)
-    ]
+def score_tables(
+    baselines: Sequence[Evaluation],
+    evaluations: Sequence[Evaluation],
+    *,
+    test: str = DEFAULT_TEST,
+    seed: int = 0,
+    against: str | None = None,
+    morph_rows: Sequence[Row] = (),
+    strength_rows: Sequence[Row] = (),
+    topic_titles: Mapping[str, Mapping[str, str]] | None = None,
+) -> list[Table]:
+    """Every table that these results allow, `scores` first; none if there are no evaluations.
+
+    `baselines` has one evaluation for each collection, model and measure. A system need not cover every collection.
+    `against` names one of the systems, which replaces the baseline wherever it was evaluated.
+    `morph_rows` have collection, system, metric, precision, recall and f. `strength_rows` have collection, system and
+    the keys of `met.linguistic.strength.strength`. `topic_titles` maps collections to topic ids to titles.
+    """
+    if not evaluations:
+        return []
+    test, pairs = known_test(test), pair_up(baselines, evaluations, against)
+    scores = score_rows(pairs, test, seed)
+    several_collections = len({each.collection for each in evaluations}) > 1
     return [
-        Table("scores", first.collection, columns, [_row(*pair) for pair in pairs], list(dict.fromkeys(notes))),
-        Table("topics", "Per topic", [Column("topic", "Topic")], per_topic, on_request=True),
+        scores_table(pairs, scores, test),
+        *([leaderboard_table(pairs, scores, test, seed)] if several_collections else []),
+        topics_table(pairs, scores, topic_titles or {}),
+        *strength_tables(scores, strength_rows),
+        *model_tables(scores),
+        *correlation_tables(scores, morph_rows),
+        sensitivity_table(scores),
     ]
-
-
-def _row(baseline: Evaluation, each: Evaluation) -> Row:
-    return {
-        "collection": each.collection,
-        "language": language_name(each.language or each.collection),
-        "system": each.system,
-        "model": each.model,
-        "measure": each.measure,
-        "baseline": baseline.score,
-        "score": each.score,
-        "change": 100 * (each.score - baseline.score) / baseline.score if baseline.score else None,
-        "coverage": each.coverage,
-        "topic_coverage": each.topic_coverage,
-        "changed": each.changed,
-        "signature": each.signature(),
-    }

@@ -15,7 +15,7 @@ from met.statistics.resampling import Floats, bootstrap_interval, randomisation_
 POWER = 0.8
 DEFAULT_TEST = "randomisation"
 DECIMALS = 12  # differences that agree this far are equal, as 0.3 - 0.2 and 0.2 - 0.1 are
-_FEWEST_TO_DETECT = 6  # with fewer topics, even a win on each is not significant
+FEWEST_TO_DETECT = 6  # with fewer topics, even a win on each is not significant
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def detectable_difference(differences: Floats) -> float | None:
 
     It is the paired t test's, by Guenther's (1981) correction to the normal formula.
     """
-    if len(differences) < _FEWEST_TO_DETECT or not _varies(differences):
+    if len(differences) < FEWEST_TO_DETECT or not _varies(differences):
         return None
     level, power = NormalDist().inv_cdf(1 - SIGNIFICANCE_LEVEL / 2), NormalDist().inv_cdf(POWER)
     return (level + power) * float(differences.std(ddof=1)) / math.sqrt(len(differences) - level**2 / 2)

@@ -1,0 +1,1 @@
+"""Comparisons of systems with a reference, and the tables that follow from them."""

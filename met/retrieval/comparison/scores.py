@@ -1,0 +1,114 @@
+"""The main table of `met score`, and what its topics can detect."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from met.retrieval.comparison.pairs import FAMILY, Pair, per_cent, rows_by
+from met.retrieval.comparison.wording import (
+    P_COLUMNS,
+    collection_name,
+    counted,
+    reference_name,
+    score_name,
+    shared_setting,
+    significance_note,
+    varying_columns,
+)
+from met.statistics.level import SIGNIFICANCE_LEVEL, is_significant
+from met.statistics.paired import FEWEST_TO_DETECT, POWER
+from met.tables import Chart, Column, Row, Table
+
+_CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
+
+
+def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table:
+    name, families = score_name(rows), list(rows_by(rows, *FAMILY).values())
+    collections = [members[0] for members in rows_by(rows, "collection").values()]
+    columns = [
+        Column("system", "System"),
+        *varying_columns(rows, FAMILY),
+        Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
+        Column("score", name, "score", best="highest"),
+        Column("change", "% improvement", "change", marked_by="p"),
+        Column("ci_low", "CI low", "difference"),
+        Column("ci_high", "CI high", "difference"),
+        *P_COLUMNS,
+        *(Column(key, key.capitalize(), "count") for key in ("wins", "ties", "losses")),
+        Column("coverage", "Coverage", "share"),
+    ]
+    notes = [significance_note(test), "CI: the 95% bootstrap interval of the difference in score, not corrected."]
+    charts = [
+        Chart("intervals", "Gain, with its 95% interval", "difference", "system", "p", ("ci_low", "ci_high"), FAMILY)
+    ]
+    if len(collections) > 1:
+        charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
+    findings = [_finding(family) for family in families if _setting(family[0]) == _setting(rows[0])]
+    if len(families) == 1 and (sensitivity := _sensitivity_sentence(_sensitivity(rows))):
+        notes.append(sensitivity)
+        findings.append(sensitivity)
+    subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
+    title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
+    return Table("scores", title, columns, rows, [*notes, *_circumstances(pairs)], FAMILY, charts, findings=findings)
+
+
+def sensitivity_table(rows: Sequence[Row]) -> Table:
+    found = [_sensitivity(family) for family in rows_by(rows, *FAMILY).values()]
+    columns = [
+        *varying_columns(found, FAMILY),
+        Column("topics", "Topics", "count"),
+        Column("baseline", "Baseline", "score"),
+        Column("detectable", "Detectable difference", "score"),
+        Column("detectable_change", "As % improvement", "change"),
+    ]
+    note = f"The median over systems, for {_CHANCE}. A smaller true gain will often go unnoticed."
+    return Table("sensitivity", "What the topics can detect", columns, found, [note], on_request=len(found) == 1)
+
+
+def _setting(row: Row) -> tuple[str, str]:
+    return row["model"], row["measure"]
+
+
+def _sensitivity(family: Sequence[Row]) -> Row:
+    defined = [row["detectable"] for row in family if row["detectable"] is not None]
+    detectable = median(defined) if defined else None
+    shared = {key: family[0][key] for key in (*FAMILY, "topics", "baseline")}
+    return shared | {"detectable": detectable, "detectable_change": per_cent(detectable, shared["baseline"])}
+
+
+def _sensitivity_sentence(row: Row) -> str | None:
+    topics = counted(row["topics"], "topic")
+    if row["topics"] < FEWEST_TO_DETECT:
+        return f"With {topics}, no difference can be told from chance."
+    if row["detectable"] is None:
+        return None
+    relative = "" if row["detectable_change"] is None else f", or {row['detectable_change']:.1f}%"
+    return f"These {topics} can detect a difference of about {row['detectable']:.4f}{relative} ({_CHANCE})."
+
+
+def _finding(family: Sequence[Row]) -> str:
+    rivals = [row for row in family if row["system"] != row["against"]] or family
+    best = max(rivals, key=lambda row: row["score"])
+    change = "" if best["change"] is None else f" ({best['change']:+.1f}%)"
+    scores = f"{score_name(family)} {best['score']:.4f} against {best['baseline']:.4f} for {reference_name(family)}"
+    real = [row["difference"] for row in rivals if is_significant(row["p"])]
+    if len(rivals) == 1:
+        verdict = "The difference is significant" if real else "The difference could be chance"
+        return f"{collection_name(best)}: {best['system']} has {scores}{change}. {verdict}."
+    better, worse = sum(gain > 0 for gain in real), sum(gain < 0 for gain in real)
+    verdict = f"Of {len(rivals)} systems, {better or 'none'} {'are' if better > 1 else 'is'} significantly better"
+    return f"{collection_name(best)}: the best, {best['system']}, has {scores}{change}. {verdict} and {worse or 'none'} worse."
+
+
+def _circumstances(pairs: Sequence[Pair]) -> list[str]:
+    """The stop lists, and what the engine said of each run."""
+    evaluations = [each for pair in pairs for each in (pair.reference, pair.system)]
+    several = len({each.collection for each in evaluations}) > 1
+    stop_lists = dict.fromkeys(
+        f"{each.stop_list}{f' for {each.collection}' if several else ''}" for each in evaluations
+    )
+    said = dict.fromkeys(
+        f"{each.system}{f' on {each.collection}' if several else ''}: {note}"
+        for each in evaluations
+        for note in each.notes
+    )
+    return [f"Stop list: {'; '.join(stop_lists)}.", *said]

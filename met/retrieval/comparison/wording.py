@@ -1,0 +1,47 @@
+"""Names and columns that the tables of a comparison share."""
+
+from collections.abc import Iterable, Sequence
+
+from met.analysers.systems import BASELINE
+from met.retrieval.measures import AP
+from met.statistics.level import SIGNIFICANCE_LEVEL
+from met.statistics.paired import TESTS
+from met.tables import Column, Row
+
+P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
+
+
+def varying_columns(rows: Sequence[Row], keys: Iterable[str]) -> list[Column]:
+    """A column for each key that tells rows apart."""
+    return [Column(key, key.capitalize()) for key in keys if len({row[key] for row in rows}) > 1]
+
+
+def shared_setting(rows: Sequence[Row]) -> str:
+    """The model and measure, where all rows share them, to end a title with."""
+    shared = [rows[0][key] for key in ("model", "measure") if len({row[key] for row in rows}) == 1]
+    return f" ({', '.join('MAP' if name == AP else name for name in shared)})" if shared else ""
+
+
+def score_name(rows: Sequence[Row]) -> str:
+    (measure, *others) = {row["measure"] for row in rows}
+    return "Score" if others else "MAP" if measure == AP else str(measure)
+
+
+def reference_name(rows: Sequence[Row]) -> str:
+    names = dict.fromkeys(row["against"] for row in rows)
+    return " or ".join("no stemming" if name == BASELINE else name for name in names)
+
+
+def collection_name(row: Row) -> str:
+    language, collection = row["language"], row["collection"]
+    return f"{language} ({collection})" if language and language.lower() != collection.lower() else str(collection)
+
+
+def significance_note(test: str) -> str:
+    return (
+        f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TESTS[test].title} over topics, with Holm's correction across systems."
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
