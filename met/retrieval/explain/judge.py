@@ -1,0 +1,112 @@
+"""One topic's average precision under many variants of its scores.
+
+A document that holds no query term has the score ABSENT, minus zero. Adding leaves any real score as it is, 0 included,
+so sums need no second array to tell what is retrieved. NaN marks an undefined score, which is not retrieved either.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.collection.collection import Collection
+from met.retrieval.measures import average_precision
+from met.retrieval.models import Values
+from met.retrieval.run import DEPTH, Run, best_per_topic
+
+Positions = NDArray[np.intp]
+
+ABSENT = -0.0
+_ABSENT_BITS = np.float64(ABSENT).view(np.int64)
+_FEW_RELEVANT = 6  # up to here, counting the documents ahead of each is quicker than ranking
+_ROUNDING = 1e-6  # scores this close may be equal as float32
+
+
+def as_scores(term_scores: Values) -> Values:
+    """A model's scores with no minus zero and no infinity."""
+    return np.where(np.isfinite(term_scores), term_scores + 0.0, np.nan)
+
+
+def is_retrieved(scores: Values) -> NDArray[np.bool_]:
+    return np.asarray((scores.view(np.int64) != _ABSENT_BITS) & (scores == scores))
+
+
+def lowest_retrieved(scores: Values) -> Values:
+    """Along the last axis, with a margin: no document below this can be ranked ahead of one of these."""
+    lowest = scores.min(axis=-1, where=is_retrieved(scores), initial=np.inf)
+    return np.asarray(np.minimum(lowest * (1 - _ROUNDING), lowest * (1 + _ROUNDING)))
+
+
+@dataclass(frozen=True)
+class Judge:
+    collection: Collection
+    id_order: NDArray[np.integer]
+    relevant: Positions  # sorted
+    relevant_count: int  # with those that the collection lacks
+
+    def average_precision(self, scores: Values) -> float:
+        """Of a score for every document."""
+        floor = lowest_retrieved(scores[self.relevant])
+        if floor == np.inf:
+            return 0.0
+        rivals = (scores >= floor).nonzero()[0]
+        return float(self.average_precisions(scores[None, rivals], rivals)[0])
+
+    def average_precisions(self, scores: Values, documents: Positions) -> Values:
+        """Of each row of scores. `documents` is sorted, and may leave out any that cannot be ahead of a relevant one."""
+        columns = documents.searchsorted(self.relevant)
+        columns = columns[documents.take(columns, mode="clip") == self.relevant]
+        if len(columns) > _FEW_RELEVANT:
+            return self._by_ranking(scores, documents)
+        values, cut_in_a_tie = self._by_counting(scores, documents, columns)
+        if cut_in_a_tie.any():
+            values[cut_in_a_tie] = self._by_ranking(scores[cut_in_a_tie], documents)
+        return values
+
+    def rankings(self, scores: Values, documents: Positions) -> NDArray[np.int32]:
+        """For each row, the documents as the engine would rank them, padded with -1."""
+        kept = is_retrieved(scores)
+        starts = np.append(0, kept.sum(axis=1).cumsum())
+        entries = scores[kept], np.broadcast_to(documents, scores.shape)[kept], starts
+        matrix = csr_array(entries, shape=(len(scores), len(self.id_order)))
+        return Run.of(pl.Series(), best_per_topic(matrix), self.collection).documents
+
+    def _by_ranking(self, scores: Values, documents: Positions) -> Values:
+        rows, ranks = np.isin(self.rankings(scores, documents), self.relevant, kind="table").nonzero()
+        return average_precision(rows, ranks + 1, np.full(len(scores), self.relevant_count))
+
+    def _by_counting(
+        self, scores: Values, documents: Positions, columns: Positions
+    ) -> tuple[Values, NDArray[np.bool_]]:
+        """The values, and the rows for which they may be wrong."""
+        rounded = scores.astype(np.float32)
+        own, found = rounded[:, columns, None], is_retrieved(scores[:, columns])
+        if (own[found] <= 0).any():
+            rounded[~is_retrieved(scores)] = np.nan
+        order = self.id_order[documents]
+        higher, level = _count(rounded[:, None] > own), rounded[:, None] == own
+        ranks = 1 + higher + _count(level & (order > order[columns, None]))
+        cut_in_a_tie = np.zeros(len(scores), dtype=bool)
+        if len(documents) > DEPTH:
+            found &= higher < DEPTH
+            cut_in_a_tie = (found & (higher + _count(level) > DEPTH)).any(axis=1)
+        rows, ranks = found.nonzero()[0], ranks[found]
+        ranks = ranks[np.lexsort((ranks, rows))] if len(columns) > 1 else ranks
+        return average_precision(rows, ranks, np.full(len(scores), self.relevant_count)), cut_in_a_tie
+
+
+def judges_of(collection: Collection, topic_ids: pl.Series) -> list[Judge]:
+    relevant = collection.judged.qrels.filter(pl.col("grade") > 0).group_by("topic").agg("document")
+    documents = dict(relevant.iter_rows())
+    id_order = collection.counts.documents["id_order"].to_numpy()
+    lists = [documents.get(topic, []) for topic in topic_ids]
+    return [
+        Judge(collection, id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each))
+        for each in lists
+    ]
+
+
+def _count(flags: NDArray[np.bool_]) -> NDArray[np.int32]:
+    return np.asarray(np.add.reduce(flags.view(np.uint8), axis=-1, dtype=np.int32))

@@ -1,0 +1,120 @@
+"""The exact effect of moving one word from its term to another, on every topic.
+
+The word has one term before and after, so no document's length changes. Only topics that use either term can.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from met.notes import progress
+from met.retrieval.explain.judge import Judge, Positions
+from met.retrieval.explain.search import Scored, Search, row_of
+from met.retrieval.explain.variants import Variants
+from met.retrieval.models import Values
+from met.retrieval.run import DEPTH
+
+NO_QUERY_TERM = -1  # as a source, a term that no topic uses; as a target, a new term
+_VARIANTS_TOGETHER = 500
+_NOISE = 1e-12
+
+Effects = tuple[Positions, int, Values]  # moves, a topic, and its AP after each
+
+
+def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> pl.DataFrame:
+    """For moves (`word`, `source`, `target`), a row (`move`, `topic`, `change`) wherever one changes a topic's AP."""
+    trial = _Trial(moves, search, judges)
+    before: dict[int, float] = {}
+    parts = [(np.zeros(0, dtype=np.intp), 0, np.zeros(0))]
+    for tried, topic, after in trial.effects():
+        if topic not in before:
+            before[topic] = judges[topic].average_precision(search.total(search.weighted(topic).values()))
+        changes = after - before[topic]
+        if (moved := np.abs(changes) > _NOISE).any():
+            parts.append((tried[moved], topic, changes[moved]))
+    numbers, topics, values = zip(*parts, strict=True)
+    columns = {"move": np.concatenate(numbers), "topic": np.repeat(topics, list(map(len, numbers)))}
+    return pl.DataFrame(columns | {"change": np.concatenate(values)}).sort("move", "topic")
+
+
+class _Trial:
+    def __init__(self, moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> None:
+        self._search, self._judges = search, judges
+        self._moves = moves.select("word", "source", "target").with_columns(move=pl.int_range(pl.len()))
+        words, self._word_rows = np.unique(moves["word"].to_numpy(), return_inverse=True)
+        self._postings = search.collection.counts.postings(words)
+        answerable = [topic for topic, judge in enumerate(judges) if len(judge.relevant)]
+        query_words = search.query_words.filter(pl.col("topic").is_in(answerable))
+        self._uses = query_words.select("topic", "term").unique().sort("term", "topic")
+
+        # A move that changes the query itself, or two of its terms, is scored alone.
+        in_query = self._moves.join(query_words, on="word").select("move", "topic", "times")
+        from_source = self._moves.filter(pl.col("target") >= 0).join(self._uses, left_on="source", right_on="term")
+        in_both = from_source.join(self._uses, left_on=["target", "topic"], right_on=["term", "topic"], how="semi")
+        alone = pl.concat([in_query, in_both.select("move", "topic", times=pl.lit(0, pl.UInt32))])
+        self._alone = alone.group_by("move", "topic").max().sort("move", "topic")
+
+    def effects(self) -> Iterator[Effects]:
+        sides = [self._moves.select("move", term=side, sign=sign) for side, sign in (("source", -1), ("target", 1))]
+        by_term = pl.concat(sides).sort("term", "move").group_by("term", maintain_order=True).agg("move", "sign")
+        by_term = by_term.join(self._uses.group_by("term").agg("topic"), on="term", maintain_order="left")
+        by_move = self._alone.group_by("move", maintain_order=True).agg("topic", "times")
+        by_move = by_move.join(self._moves, on="move", maintain_order="left")
+        apart: dict[int, list[int]] = defaultdict(list, self._alone.group_by("topic").agg("move").iter_rows())
+        is_apart = np.zeros(self._moves.height, dtype=bool)
+        with progress("Trying each edit", by_term.height + by_move.height / 10) as advance:
+            for term, moves, signs, topics in by_term.iter_rows():
+                for tried, topic, values in self._together(term, np.array(moves), np.array(signs), topics):
+                    is_apart[apart[topic]] = True
+                    valid = ~is_apart[tried]
+                    is_apart[apart[topic]] = False
+                    yield tried[valid], topic, values[valid]
+                advance(1)
+            for move, topics, times, _, source, target in by_move.iter_rows():
+                yield from self._singly(move, source, target, dict(zip(topics, times, strict=True)))
+                advance(0.1)
+
+    def _together(self, term: int, moves: Positions, signs: Positions, topics: list[int]) -> Iterator[Effects]:
+        search = self._search
+        for batch in self._batches(moves, len(search.scored(term).documents)):
+            changes = self._postings[self._word_rows[moves[batch]]]
+            changes.data = changes.data * np.repeat(signs[batch], np.diff(changes.indptr))
+            variants = Variants(search, term, changes)
+            for topic in topics:
+                others = search.weighted(topic)
+                _, weight = others.pop(term)
+                values = variants.average_precisions(self._judges[topic], search.total(others.values()), weight)
+                yield moves[batch], topic, values
+
+    def _batches(self, moves: Positions, term_documents: int) -> Iterator[Positions]:
+        """In a large collection words of like frequency go together, which keeps the bounds on their scores tight."""
+        rows = self._word_rows[moves]
+        shares = (self._postings.indptr[rows + 1] - self._postings.indptr[rows]) / max(1, term_documents)
+        sizes = np.digitize(shares, [0.02, 0.2]) * (len(self._search.lengths) > 10 * DEPTH)
+        for size in np.unique(sizes):
+            alike = np.flatnonzero(sizes == size)
+            yield from np.split(alike, range(_VARIANTS_TOGETHER, len(alike), _VARIANTS_TOGETHER))
+
+    def _singly(self, move: int, source: int, target: int, times_by_topic: dict[int, int]) -> Iterator[Effects]:
+        search, postings = self._search, row_of(self._postings, self._word_rows[move])
+        changed = {source: self._with_word(source, postings, -1), target: self._with_word(target, postings, 1)}
+        for topic, times in times_by_topic.items():
+            query = dict(search.queries[topic])
+            query[source] -= times
+            query[target] = query.get(target, 0) + times
+            weights = search.weights({term: count for term, count in query.items() if count})
+            total = search.total((changed.get(term) or search.scored(term), w) for term, w in weights.items())
+            yield np.array([move]), topic, np.array([self._judges[topic].average_precision(total)])
+
+    def _with_word(self, term: int, postings: tuple[NDArray[np.integer], NDArray[np.integer]], sign: int) -> Scored:
+        if term == NO_QUERY_TERM:
+            return self._search.score(*postings)
+        tf = np.zeros(len(self._search.lengths), dtype=np.int32)
+        documents, counts = row_of(self._search.counts, term)
+        tf[documents] = counts
+        tf[postings[0]] += sign * postings[1]
+        documents = (tf > 0).nonzero()[0]
+        return self._search.score(documents, tf[documents])
