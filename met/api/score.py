@@ -1,21 +1,26 @@
 """`met score`: retrieval with each system, against the no-stemming baseline."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from numbers import Integral
 
 from met.analysers.systems import BASELINE, System, SystemLike, load_system, load_systems
 from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
-from met.errors import MetError
+from met.errors import MetError, quote
 from met.formats.runs import qrels_lines
 from met.formats.source import Encodings, PathName
 from met.notes import progress
 from met.output import OutputFolder
 from met.report.data import as_tsv
+from met.report.html import write_report
+from met.retrieval.comparison.details import STRENGTH
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
 from met.retrieval.run_files import run_writer
 from met.retrieval.score_tables import score_tables
-from met.tables import Result
+from met.statistics.paired import DEFAULT_TEST, known_test
+from met.tables import Result, Row
 
 
 @Command
@@ -26,6 +31,9 @@ def score(
     measure: str | Sequence[str] | None = None,
     fields: str | Sequence[str] = "title",
     engine: str = "native",
+    against: "SystemLike | None" = None,
+    test: str = DEFAULT_TEST,
+    seed: int = 0,
     docs: PathName | None = None,
     topics: PathName | None = None,
     qrels: PathName | None = None,
@@ -33,34 +41,67 @@ def score(
     lang: str | None = None,
     encoding: Encodings = None,
     out: PathName | None = None,
+    report: PathName | None = None,
     table: str | None = None,
 ) -> Result:
     """Score systems by retrieval: a row per system, model and measure.
 
     A system is a spec such as "trunc:4", a submission's path, a dict, a function of a word, or (name, any of those).
+    `against` is the reference: one of the systems' names, or any other system. It defaults to no stemming.
     """
     settings = Settings.of(several(model), several(measure), fields, engine)
+    test = known_test(test)
+    if not isinstance(seed, Integral) or seed < 0:
+        raise MetError(f"the seed must be a whole number, 0 or more, not {quote(seed)}")
     loaded = load_collection(
         collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
     )
     rivals = load_systems(systems, encoding, loaded.likely_language)
     if not rivals:
         raise MetError("give at least one system to score, such as trunc:4")
+    reference = _reference(BASELINE if against is None else against, rivals, encoding)
     folder = None if out is None else OutputFolder(out)
 
-    def evaluations_of(system: System) -> list[Evaluation]:
-        keep_run = run_writer(folder, loaded, system.name) if folder else None
-        return evaluate(loaded, system.name, system.analyse(loaded.lexicon), settings, keep_run)
+    found: dict[str, list[Evaluation]] = {}
+    strength_rows: list[Row] = []
+    distinct = {system.name: system for system in [reference, *rivals]}
+    with progress("Scoring", len(distinct)) as advance:
+        for name, system in distinct.items():
+            analyses = system.analyse(loaded.lexicon)
+            found[name] = evaluate(loaded, name, analyses, settings, folder and run_writer(folder, loaded, name))
+            if report or (table or "").strip().lower() == STRENGTH:
+                from met.linguistic.strength import strength
 
-    evaluations: list[Evaluation] = []
-    with progress("Scoring", len(rivals) + 1) as advance:
-        baselines = evaluations_of(load_system(BASELINE))
-        for system in rivals:
+                strength_rows.append({"collection": loaded.name, "system": name} | strength(analyses, loaded.lexicon))
             advance(1)
-            evaluations += evaluations_of(system)
-    result = Result(score_tables(baselines, evaluations), table)
+    tables = score_tables(
+        found[reference.name],
+        [each for system in rivals for each in found[system.name]],
+        test=test,
+        seed=seed,
+        strength_rows=strength_rows,
+        topic_titles={loaded.name: dict(loaded.topics.select("id", "title").iter_rows())},
+    )
+    result = Result(tables, table)
     if folder:
         folder.write("qrels.txt", qrels_lines(loaded.judged.qrels))
         folder.write("scores.tsv", as_tsv(result.table("scores")))
         folder.write("per-topic.tsv", as_tsv(result.table("topics")))
+    if report:
+        write_report(result, report, f"Stemming and retrieval on {loaded.name}")
     return result
+
+
+def _reference(against: SystemLike, rivals: Sequence[System], encoding: Encodings) -> System:
+    """The rival that `against` names or repeats, or else a further system under a name of its own."""
+    by_name = {rival.name: rival for rival in rivals}
+    if isinstance(against, str) and against != BASELINE and against in by_name:
+        return by_name[against]
+    wanted = load_system(against, encoding)
+    for rival in rivals:
+        alike = rival.source == wanted.source if wanted.source else rival.name == wanted.name
+        if alike and wanted.fingerprint is not None and rival.fingerprint == wanted.fingerprint:
+            return rival
+    while wanted.name in by_name:
+        wanted = replace(wanted, name=f"{wanted.name} (reference)")
+    return wanted

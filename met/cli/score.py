@@ -15,6 +15,13 @@ def command(
     measure: options.Measures = None,
     fields: options.Fields = "title",
     engine: options.Engine = "native",
+    against: Annotated[
+        str | None, typer.Option(metavar="SYSTEM", help="Compare with this system. Default: no stemming.")
+    ] = None,
+    test: Annotated[
+        str, typer.Option(metavar="randomisation|t|wilcoxon", help="The paired test over topics.")
+    ] = "randomisation",
+    seed: options.Seed = 0,
     docs: options.Docs = None,
     topics: options.Topics = None,
     qrels: options.Qrels = None,
@@ -22,16 +29,18 @@ def command(
     lang: options.Lang = None,
     encoding: options.Encoding = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write TREC runs and per-topic scores here.")] = None,
+    report: options.Report = None,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
 ) -> None:
-    """Score systems by retrieval, against no stemming.
+    """Score systems by retrieval, against no stemming, and say whether each gain is more than chance.
 
     \b
     Examples:
       met score data/ta trunc:4 snowball:tamil my-submission.tsv
       met score data/hi mine=out/v3.tsv --model 'BM25(b=0.4)' --measure nDCG@10
       met score data/bn ngram:4 --fields title,desc --out runs/bn --format json
+      met score data/ta my-submission.tsv --against trunc:4 --test t --report report.html
     """
     from met.api.score import score
 
@@ -42,6 +51,9 @@ def command(
         measure=measure,
         fields=fields,
         engine=engine,
+        against=against,
+        test=test,
+        seed=seed,
         docs=docs,
         topics=topics,
         qrels=qrels,
@@ -49,6 +61,7 @@ def command(
         lang=lang,
         encoding=encoding,
         out=out,
+        report=report,
         table=table,
     )
     options.show(result, format)

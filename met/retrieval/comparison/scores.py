@@ -96,7 +96,8 @@ def _finding(family: Sequence[Row]) -> str:
         return f"{collection_name(best)}: {best['system']} has {scores}{change}. {verdict}."
     better, worse = sum(gain > 0 for gain in real), sum(gain < 0 for gain in real)
     verdict = f"Of {len(rivals)} systems, {better or 'none'} {'are' if better > 1 else 'is'} significantly better"
-    return f"{collection_name(best)}: the best, {best['system']}, has {scores}{change}. {verdict} and {worse or 'none'} worse."
+    verdict += f" and {worse or 'none'} worse"
+    return f"{collection_name(best)}: the best, {best['system']}, has {scores}{change}. {verdict}."
 
 
 def _circumstances(pairs: Sequence[Pair]) -> list[str]:
