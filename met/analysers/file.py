@@ -14,7 +14,7 @@ from met.formats.submission import parse_analyses, read_submission
 from met.notes import note
 
 USES = ("lemma", "morphemes")
-_ONE_LINE_A_WORD = {"submission": read_submission, "sigmorphon": sigmorphon_entries}
+ONE_LINE_A_WORD = {"submission": read_submission, "sigmorphon": sigmorphon_entries}
 _KEPT = ("id", "word", "morphemes", "lemma", "pos", "features", "structure", "analysis")
 
 
@@ -27,12 +27,16 @@ class FileAnalyser:
     def __call__(self, lexicon: Lexicon) -> Analyses:
         source = loaded(self.source)
         format = self.format or detect_format(source)
-        if format in _ONE_LINE_A_WORD:
+        if format in ONE_LINE_A_WORD:
             if self.use == "lemma":
                 raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
-            entries = match_submission(_ONE_LINE_A_WORD[format](source), lexicon, source)
+            entries = match_submission(ONE_LINE_A_WORD[format](source), lexicon, source)
             return parse_analyses(entries, source).select("id", "word", "morphemes")
-        entries = read_entries(source, format)
+        return self.look_up(read_entries(source, format), lexicon)
+
+    def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:
+        """The analyses of the lexicon's words, from the file as `read_entries` gave it."""
+        source = self.source
         matched = match_words(
             entries, lexicon
         )  # with the rejected words, which must not borrow another case's analyses

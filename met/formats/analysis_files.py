@@ -10,6 +10,7 @@ from met.analyses import Analyses
 from met.errors import MetError, one_of
 from met.formats.apertium import read_apertium
 from met.formats.conllu import read_conllu
+from met.formats.gold_list import POSSIBLE, read_gold_list
 from met.formats.lookup import WEIGHT, read_lookup
 from met.formats.sfst import CHATTER, PROMPT, read_sfst
 from met.formats.sigmorphon import read_sigmorphon
@@ -22,6 +23,7 @@ from met.text import clean
 
 _HEAD_BYTES = 1 << 16
 _HEAD_LINES = 300
+_LINES_ABOVE_DATA = 8
 _HEAD_LINE_CHARACTERS = 2000
 _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
 
@@ -43,6 +45,7 @@ READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
     "hfst": read_lookup,
     "foma": read_lookup,
     "apertium": read_apertium,
+    "gold": read_gold_list,
 }
 
 
@@ -83,9 +86,12 @@ def read_analyses(source: Source, format: str | None = None) -> Analyses:
 def distinct_analyses(entries: pl.DataFrame) -> Analyses:
     """The entries that are analyses, each once."""
     analyses = entries.filter(pl.col("morphemes").is_not_null()).drop("token", strict=False)
+    if "verdict" in analyses.columns:
+        analyses = analyses.filter(verdict=POSSIBLE)
     if analyses["word"].is_unique().all():
         return analyses
-    same = ["analysis"] if "analysis" in analyses.columns else [pl.col("morphemes").list.join("\t")]
+    parts = [pl.col("morphemes").list.join("\t"), *{"lemma", "structure"}.intersection(analyses.columns)]
+    same = ["analysis"] if "analysis" in analyses.columns else parts
     return analyses.filter(pl.struct("word", *same).is_first_distinct())
 
 
@@ -100,6 +106,13 @@ def detect_format(source: Source) -> str:
     def most(pattern: str) -> bool:
         return 2 * sum(bool(re.search(pattern, line)) for line in filled) > len(filled)
 
+    headers = [set(map(heading_key, re.split("[\t,;]", line))) for line in lines[:_LINES_ABOVE_DATA]]
+    if any("metreview" in cell for cells in headers for cell in cells):
+        raise MetError(f"{source} is a review sheet. Turn it into a gold list first: met gold import SHEET --out FILE")
+    if any(re.match(r'"?# met-gold-\d', line) for line in lines[:_LINES_ABOVE_DATA]):
+        return "gold"
+    if any({"word", "lemma"} < cells and cells & {"pos", "verdict"} for cells in headers):
+        return "gold"
     if source.suffix in (".conllu", ".conllup") or most(r"^\d+(?:[-.]\d+)?(?:\s+\S+){9}|^\d+(?:\t[^\t]*){9}"):
         return "conllu"
     if filled and re.match(PROMPT + "[^\t]*$", filled[0]) and not some(r"\S\t\S"):
@@ -117,7 +130,7 @@ def detect_format(source: Source) -> str:
         or (in_blocks and most(r"\t\S+\+[A-Z0-9]\S*$"))
     ):
         return "foma"
-    return "unimorph" if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, filled[:5])) else "submission"
+    return "unimorph" if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, headers)) else "submission"
 
 
 _UNIMORPH_POS = "(?:" + "|".join(map(re.escape, PARTS_OF_SPEECH)) + ")"
@@ -127,8 +140,7 @@ _UNIMORPH_ROW = (
 )
 
 
-def _is_unimorph_header(line: str) -> bool:
-    cells = {heading_key(cell) for cell in re.split("[\t,;]", line)}
+def _is_unimorph_header(cells: set[str]) -> bool:
     return all(cells & set(map(heading_key, (name, *others))) for name, others in UNIMORPH_HEADINGS.items())
 
 
