@@ -25,6 +25,7 @@ _AT_RISK = (
     r"(?i)^['\s]*(?:[-=+@#]|[^\p{L}]*\d[^\p{L}]*(?:e[-+]?\d+|[ap]m)?$|(?:true|false|wahr|falsch)$"
     r"|(?:\d+\W?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\W?\d+$|\d+\W?\p{L}{3}$)"
 )
+_SMALL_NUMBER = "^(?:0|[1-9][0-9]{0,2})$"  # comes back as it went
 _TOP_BYTES = 4096
 
 
@@ -157,7 +158,7 @@ def _append(source: Source, sheet: Sheet, rows: pl.DataFrame, kind: SheetKind) -
 def _guarded(rows: pl.DataFrame, plain: Sequence[str]) -> pl.DataFrame:
     cells = {name: pl.col(name) for name in rows.columns if name not in plain}
     return rows.with_columns(
-        pl.when(cell.str.contains(_AT_RISK))
+        pl.when(cell.str.contains(_AT_RISK) & ~cell.str.contains(_SMALL_NUMBER))
         .then("'" + cell)
         .otherwise(cell.str.replace_all(r"[\t\r\n]", " "))
         .alias(name)

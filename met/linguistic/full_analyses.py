@@ -70,12 +70,12 @@ def full_form(analyses: pl.DataFrame) -> pl.DataFrame:
     """Any analyses in this module's form. Of a bare list of morphemes, the tags are the features."""
     morphemes = pl.col("morphemes")
     if "lemma" not in analyses.columns:
-        analyses = analyses.with_columns(
-            lemma=stem_of(analyses).fill_null(analyses["word"]),
-            pos=pl.lit(None, pl.String),
-            features=morphemes.list.filter(is_tag(pl.element())).list.eval(pl.element().str.strip_prefix(TAG_MARK)),
-            structure=morphemes.list.filter(~is_tag(pl.element())).list.join(" "),
-        ).with_columns(pl.when(morphemes.is_not_null()).then("lemma"))
+        morphs, tags = (morphemes.list.filter(is_tag(pl.element()) == wanted) for wanted in (False, True))
+        analyses = analyses.with_columns(stem=stem_of(analyses)).with_columns(
+            lemma=pl.coalesce("stem", morphemes.list.first()),  # a lone `+` is a word, and no tag
+            features=pl.when(pl.col("stem").is_not_null()).then(tags.list.eval(pl.element().str.slice(len(TAG_MARK)))),
+            structure=pl.when(pl.col("stem").is_null()).then(morphemes.list.join(" ")).otherwise(morphs.list.join(" ")),
+        )
     defaults = {
         "pos": pl.lit(None, pl.String),
         "features": pl.lit([], pl.List(pl.String)),

@@ -1,0 +1,125 @@
+"""Cross-agreement (Santos, Costa and Rocha 2003): the share of one system's analyses that another also gives.
+
+It is taken over the forms that both analyse, and is not symmetric. A plain stemmer has no analyses to speak of, so it
+is compared by classes: the share of the word pairs that one system gives the same stem, that the other does too.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+import polars as pl
+
+from met.errors import examples
+from met.linguistic.full_analyses import has_tags, keyed, mapped
+from met.linguistic.outputs import Output
+from met.linguistic.running_text import share
+from met.linguistic.set_tables import count_columns, text_columns
+from met.linguistic.tag_mapping import TagMapping
+from met.linguistic.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
+from met.notes import note
+from met.tables import Chart, Column, Row, Table
+from met.text import fold
+
+_NOTE = "Each cell is the share of the row's analyses that the column also gives, on the forms that both analyse."
+_CLASSES_NOTE = (
+    "With a plain stemmer, it is the share of the word pairs that the row conflates and the column does too."
+)
+
+
+class Compared:
+    """A system's output under one mapping and at one level."""
+
+    def __init__(self, output: Output, mapping: TagMapping | None, level: str, language: str | None) -> None:
+        self.name, self._level, self._language = output.name, level, language
+        self.analyses = mapped(output.analyses, mapping)
+        segments = (self.analyses["structure"] != self.analyses["lemma"]).any()
+        self.kind = "tagged" if has_tags(output.analyses) else "segments" if segments else "stems"
+
+    @cached_property
+    def keyed(self) -> pl.DataFrame:
+        analyses = keyed(self.analyses, self._level, self._language)
+        return analyses.unique(["word", "key"], keep="first", maintain_order=True)
+
+    @cached_property
+    def tags(self) -> TagUse:
+        return TagUse.of(self.analyses, self._level)
+
+    @cached_property
+    def classes(self) -> pl.DataFrame:
+        """Each word with the stem of its first analysis."""
+        first = self.analyses.filter(pl.col("word").is_first_distinct())
+        return first.select("word", stem=fold(first["lemma"], self._language))
+
+
+def agreement_tables(
+    outputs: Sequence[Output], mappings: Mapping[str | None, TagMapping | None], level: str, language: str | None
+) -> list[Table]:
+    """The tables `agreement` (a row per cell), `matrix` and `uncovered`."""
+    rows: list[Row] = []
+    strange: list[Row] = []
+    for name, mapping in mappings.items():
+        sides = [Compared(output, mapping, level, language) for output in outputs]
+        cells: dict[tuple[str, str], Row] = {}
+        for one, other in combinations_with_replacement(sides, 2):
+            by_analyses = one.kind == other.kind != "stems"
+            counts = _by_analyses(one, other, mapping, strange) if by_analyses else _by_classes(one, other)
+            basis = {"basis": "analyses" if by_analyses else "classes", "level": level if by_analyses else None}
+            forms, shared, *totals = counts
+            for (row, column), total in zip(((one, other), (other, one)), totals, strict=True):
+                agreement = None if shared is None else share(shared, total or 0)
+                found = {"agreement": agreement, "shared": shared, "total": total, "forms": forms}
+                cells[row.name, column.name] = (
+                    {"system": row.name, "other": column.name, "mapping": name} | found | basis
+                )
+        rows += [cells[row.name, column.name] for row in sides for column in sides]
+    return [_cells_table(rows), _matrix(rows, level), uncovered_table(strange)]
+
+
+def _by_analyses(one: Compared, other: Compared, mapping: TagMapping | None, strange: list[Row]) -> list[int | None]:
+    """The common forms, the shared analyses, and the analyses of each."""
+    common = one.classes.join(other.classes, on="word", how="semi").select("word")
+    if are_foreign(one.tags, other.tags):
+        note(
+            f"{one.name} ({examples(one.tags.counts['tag'])}) and {other.name} ({examples(other.tags.counts['tag'])}) "
+            "have different tagsets, and are not compared. Give a --mapping, such as minif"
+        )
+        return [common.height, None, None, None]
+    for side, opposite in ((one, other), (other, one)) if mapping else ():
+        uncovered = side.tags.strange_to(opposite.tags, mapping)
+        strange += tag_rows(uncovered, mapping=mapping and mapping.name, source=side.name)
+        common = common.filter(~pl.col("word").is_in(side.tags.words_with(uncovered).implode()))
+    first, second = (side.keyed.select("word", "key").join(common, on="word", how="semi") for side in (one, other))
+    return [common.height, first.join(second, on=["word", "key"], how="semi").height, first.height, second.height]
+
+
+def _by_classes(one: Compared, other: Compared) -> list[int | None]:
+    """The common forms, the pairs of them that both conflate, and the pairs that each does."""
+    common = one.classes.join(other.classes, on="word")
+
+    def pairs(*stems: str) -> int:
+        sizes = common.group_by(stems).len()["len"].cast(pl.Int64)
+        return int((sizes * (sizes - 1) // 2).sum())
+
+    return [common.height, pairs("stem", "stem_right"), pairs("stem"), pairs("stem_right")]
+
+
+def _cells_table(rows: list[Row]) -> Table:
+    several = len({row["mapping"] for row in rows}) > 1
+    rows = [row | {"label": f"{row['system']}, {row['mapping']}" if several else row["system"]} for row in rows]
+    columns = [*text_columns(rows, "system", "other", "mapping", "basis"), Column("agreement", "agreement", "share")]
+    chart = Chart("heatmap", "Share of the row's analyses that the column also gives", "other", "label", "agreement")
+    columns += count_columns("shared", "total", "forms")
+    return Table("agreement", "Cross-agreement, cell by cell", columns, rows, charts=[chart], on_request=True)
+
+
+def _matrix(cells: list[Row], level: str) -> Table:
+    rows: dict[tuple[str | None, str], Row] = {}
+    for cell in cells:
+        row = rows.setdefault((cell["mapping"], cell["system"]), {key: cell[key] for key in ("mapping", "system")})
+        row[f"with {cell['other']}"] = cell["agreement"]
+    others = [Column(f"with {name}", name, "share") for name in dict.fromkeys(cell["other"] for cell in cells)]
+    bases = {cell["basis"] for cell in cells}
+    title = "Cross-agreement" + (f" at the level {level}" if "analyses" in bases else " of classes")
+    notes = [_NOTE, _CLASSES_NOTE] if "classes" in bases else [_NOTE]
+    return Table("matrix", title, [*text_columns(cells, "mapping", "system"), *others], list(rows.values()), notes)

@@ -1,0 +1,1 @@
+"""Making gold for full analysers: the steps of `met gold`."""

@@ -1,0 +1,123 @@
+"""One gold list from several: people's lists merged (the golden list), or what systems agree on (the silver list)."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from met.errors import MetError, examples
+from met.formats.gold_list import FALSE, MISS, NON_WORD, POSSIBLE, UNDECIDED
+from met.linguistic.full_analyses import COLUMNS, LEVELS, keyed, mapped, spelt_out
+from met.linguistic.outputs import Output
+from met.linguistic.set_tables import count_columns, text_columns
+from met.linguistic.tag_mapping import TagMapping
+from met.linguistic.tagsets import TagUse, are_foreign
+from met.tables import Column, Table
+
+POLICIES = ("undecided", "majority", "union")
+_MOST_ROWS_SHOWN = 50
+
+
+def merge(
+    lists: Mapping[str, pl.DataFrame], level: str, policy: str, language: str | None
+) -> tuple[pl.DataFrame, Table]:
+    """The merged list, and the table of conflicts.
+
+    Each list that settles a word votes on all that any list says of it: for what it holds possible, against what it
+    marks false or leaves out, and not at all on what it leaves undecided.
+    """
+    verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
+    rows = _together(lists, level, language).with_columns(pl.col("key").fill_null(""))
+    is_open = (bare & verdict.is_in([MISS, UNDECIDED])).any().over("word", "source")
+    rows = rows.with_columns(voter=~is_open)
+    claims = rows.filter(~bare | (verdict == NON_WORD))
+    voters = (
+        rows.filter("voter")
+        .group_by("word", maintain_order=True)
+        .agg(voters=pl.col("source").unique(maintain_order=True))
+    )
+    source = pl.col("source")
+    votes = claims.group_by("word", "key", maintain_order=True).agg(
+        pl.col("lemma", "pos", "features", "structure").first(),
+        ayes=source.filter(verdict.is_in([POSSIBLE, NON_WORD])).unique(maintain_order=True),
+        abstain=source.filter(verdict == UNDECIDED),
+    )
+    noes = pl.col("voters").list.set_difference(pl.concat_list("ayes", "abstain")).list.sort()
+    votes = votes.join(voters, on="word", maintain_order="left").with_columns(noes=noes)
+    ayes, against = pl.col("ayes").list.len().cast(pl.Int64), pl.col("noes").list.len().cast(pl.Int64)
+    conflict = (ayes > 0) & (against > 0)
+    margin = {"undecided": pl.lit(0), "majority": ayes - against, "union": pl.when(bare).then(-1).otherwise(1)}[policy]
+    margin = pl.when(conflict).then(margin).otherwise(ayes - against)
+    decided = (
+        pl.when(margin > 0).then(pl.lit(POSSIBLE)).when(margin < 0).then(pl.lit(FALSE)).otherwise(pl.lit(UNDECIDED))
+    )
+    votes = votes.with_columns(verdict=decided).with_columns(
+        verdict=pl.when(bare & (verdict == POSSIBLE)).then(pl.lit(NON_WORD)).otherwise(verdict)
+    )
+    unsettled = rows.join(voters, on="word", how="anti").unique(["word", "key"], keep="first", maintain_order=True)
+    merged = pl.concat([votes.filter(~(bare & (verdict == FALSE))).select(COLUMNS), unsettled.select(COLUMNS)])
+    conflicts = votes.filter(conflict).select(
+        "word",
+        analysis=pl.when(bare).then(pl.lit(NON_WORD)).otherwise(spelt_out(level)),
+        accepted_by=pl.col("ayes").list.join(", "),
+        rejected_by=pl.col("noes").list.join(", "),
+        verdict=verdict,
+    )
+    return merged.sort("word", maintain_order=True), _conflicts_table(conflicts.sort("word", maintain_order=True))
+
+
+def silver(
+    outputs: Sequence[Output], mapping: TagMapping | None, level: str, least: int, language: str | None
+) -> tuple[pl.DataFrame, Table]:
+    """The analyses that at least so many systems give, and a table of how many each number of systems gives."""
+    rows = _together({output.name: mapped(output.analyses, mapping) for output in outputs}, level, language)
+    votes = rows.group_by("word", "key", maintain_order=True).agg(
+        pl.col(COLUMNS[1:]).first(), systems=pl.col("source").n_unique()
+    )
+    counts = votes.group_by("systems").agg(analyses=pl.len(), forms=pl.col("word").n_unique())
+    counts = counts.sort("systems", descending=True).with_columns(kept=pl.col("systems") >= least)
+    agreed = votes.filter(pl.col("systems") >= least)
+    if agreed.is_empty():
+        raise MetError(f"no analysis is given by {least} of the systems at the level {level}")
+    note = f"The silver list has {agreed.height:,} analyses of {agreed['word'].n_unique():,} forms."
+    columns = [*count_columns("systems", "analyses", "forms"), Column("kept", "kept")]
+    return cut_to(agreed, level), Table(
+        "votes", "Analyses by how many systems give them", columns, counts.to_dicts(), [note]
+    )
+
+
+def cut_to(analyses: pl.DataFrame, level: str) -> pl.DataFrame:
+    """The analyses without the detail that the level does not compare, and that nobody has therefore agreed on."""
+    stem, with_pos, with_features = LEVELS[level]
+    unknown = pl.lit("_")
+    forms = {
+        "full": [],
+        "morphemes": [stem().alias("structure")],
+        "compounds": [stem().str.replace_all("#", "<#>").alias("structure")],
+        "tags": [unknown.alias("lemma"), unknown.alias("structure")],
+        "pos": [unknown.alias("lemma"), unknown.alias("structure")],
+    }
+    cuts = forms.get(level, [stem().alias("structure")])
+    return analyses.with_columns(
+        *(pl.when(pl.col("structure").is_not_null()).then(cut) for cut in cuts),
+        pos=pl.when(with_pos).then("pos"),
+        features=pl.when(with_features).then("features"),
+    )
+
+
+def _together(lists: Mapping[str, pl.DataFrame], level: str, language: str | None) -> pl.DataFrame:
+    (first, tags), *others = ((name, TagUse.of(each.drop_nulls("structure"), level)) for name, each in lists.items())
+    for name, other in others:
+        if are_foreign(tags, other):
+            raise MetError(
+                f"{first} ({examples(tags.counts['tag']) or 'no tags'}) and {name} "
+                f"({examples(other.counts['tag']) or 'no tags'}) have different tagsets. "
+                "Give a --mapping, such as maxif, or --level lemma-only"
+            )
+    rows = pl.concat(each.select(*COLUMNS, source=pl.lit(name)) for name, each in lists.items())
+    return keyed(rows, level, language)
+
+
+def _conflicts_table(conflicts: pl.DataFrame) -> Table:
+    rows = conflicts.to_dicts()
+    columns = [Column(column.key, column.key.replace("_", " ")) for column in text_columns(rows, *conflicts.columns)]
+    return Table("conflicts", "Conflicts", columns, rows, on_request=not 0 < len(rows) <= _MOST_ROWS_SHOWN)

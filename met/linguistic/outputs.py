@@ -1,0 +1,75 @@
+"""Several systems' analyses of the same words, for comparing them with no gold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from met.analysers.file import ONE_LINE_A_WORD, FileAnalyser
+from met.analysers.systems import System
+from met.analyses import Lexicon
+from met.errors import MetError
+from met.formats.analysis_files import detect_format, loaded, read_entries
+from met.formats.conllu import read_tokens
+from met.linguistic.full_analyses import full_form
+from met.text import clean
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    analyses: pl.DataFrame  # in full form
+    format: str | None  # these two only for a file
+    tokens: pl.DataFrame | None  # `word` and `count`, as the system itself cut the text
+
+
+@dataclass(frozen=True)
+class _File:
+    analyser: FileAnalyser
+    format: str
+    entries: pl.DataFrame
+
+    @classmethod
+    def read(cls, analyser: FileAnalyser) -> "_File":
+        source = loaded(analyser.source)
+        format = analyser.format or detect_format(source)
+        return cls(replace(analyser, source=source, format=format), format, read_entries(source, format))
+
+    def tokens(self) -> pl.DataFrame:
+        if self.format == "conllu":
+            words = clean(read_tokens(self.analyser.source).filter(pl.col("kind") != "part")["form"])
+        else:
+            token = "token" if "token" in self.entries.columns else "word"
+            words = self.entries.filter(pl.col(token).is_first_distinct())["word"]
+        return words.to_frame("word").group_by("word", maintain_order=True).agg(count=pl.len())
+
+    def analyse(self, lexicon: Lexicon) -> pl.DataFrame:
+        return (
+            self.analyser(lexicon) if self.format in ONE_LINE_A_WORD else self.analyser.look_up(self.entries, lexicon)
+        )
+
+
+def run_systems(
+    systems: Sequence[System], words: pl.DataFrame | None, language: str | None
+) -> tuple[list[Output], Lexicon]:
+    """Analyse the given `word`s (with their `count`), or else each file's own, and all of those for the rest."""
+    files = {system.name: _File.read(system.analyse) for system in systems if isinstance(system.analyse, FileAnalyser)}
+    tokens = {name: file.tokens() for name, file in files.items()}
+    own_words = words is None
+    if own_words and not files:
+        raise MetError("none of the systems is a file, so there are no words to analyse. Give some with --text FILE")
+    if words is None:
+        words = pl.concat(tokens.values()).group_by("word", maintain_order=True).agg(pl.col("count").max())
+    lexicon = Lexicon(words["word"], words["count"].cast(pl.Int64).to_numpy(), language, language)
+    outputs = []
+    for system in systems:
+        file = files.get(system.name)
+        asked = Lexicon.of(tokens[system.name]["word"], language) if file and own_words else lexicon
+        analyses = file.analyse(asked) if file else system.analyse(asked)
+        outputs.append(Output(system.name, full_form(analyses), file.format if file else None, tokens.get(system.name)))
+    return outputs, lexicon
+
+
+def shared_level(outputs: Sequence[Output]) -> str:
+    """The level at which different tools can be expected to agree."""
+    return "lemma" if any(output.analyses["pos"].count() for output in outputs) else "morphemes"
