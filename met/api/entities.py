@@ -1,0 +1,56 @@
+"""`met.entities`: entity recognisers against gold, and the morphology of what they miss."""
+
+from met.analysers.systems import SystemLike, load_systems
+from met.api.command import Command
+from met.errors import MetError, one_of
+from met.formats.bio import read_bio
+from met.formats.source import Encodings, PathName, Source
+from met.languages import language_code
+from met.linguistic.entities.annotations import LEVELS, gold_entities, predicted_entities
+from met.linguistic.entities.coding import coded
+from met.linguistic.entities.review import write_review
+from met.linguistic.entities.spans import SCHEMES
+from met.linguistic.entities.study import NEED_CODES, study
+from met.linguistic.running_text import named_files
+from met.tables import Result
+
+
+@Command
+def entities(
+    gold: PathName,
+    *predictions: PathName | tuple[str, PathName] | list[PathName],
+    level: str = "both",
+    scheme: str | None = None,
+    codes: PathName | None = None,
+    analyser: "SystemLike | None" = None,
+    review: PathName | None = None,
+    lang: str | None = None,
+    encoding: Encodings = None,
+    report: PathName | None = None,
+    table: str | None = None,
+) -> Result:
+    """Score files of entity tags: one row for each prediction.
+
+    A prediction is a path, `NAME=PATH` or `(name, path)`. The keywords are the options of `met entities`.
+    """
+    level, scheme = one_of("level", level, (*LEVELS, "both")), scheme and one_of("scheme", scheme, SCHEMES)
+    if codes is None and (analyser is not None or (table or "").lower() in NEED_CODES):
+        raise MetError(
+            "this needs --codes: a table of each entity's target or code. --review FILE writes a sheet to fill in"
+        )
+    files = named_files(predictions, "prediction", encoding)
+    reference = gold_entities(read_bio(Source.of(gold, "gold", encoding)), level, scheme)
+    predicted = {name: predicted_entities(read_bio(source), reference, scheme) for name, source in files.items()}
+    listed = reference.entities
+    if codes is not None:
+        language = lang and language_code(lang)
+        system = None if analyser is None else load_systems([analyser], encoding, language)[0]
+        listed = coded(listed, Source.of(codes, "gold", encoding), system, language)
+    result = Result(study(reference, listed, predicted), table)
+    if review:
+        write_review(Source.of(review, "gold"), listed, reference.file.tokens)
+    if report:
+        from met.report.html import write_report
+
+        write_report(result, report, f"Entities against {gold}")
+    return result

@@ -1,0 +1,43 @@
+"""The message for a file whose tokens do not line up with the gold's."""
+
+import polars as pl
+
+from met.errors import MetError, quote
+
+_CONTEXT_TOKENS = 4
+_LONGEST_SHOWN = 30
+
+
+def first_difference(gold: pl.Series, other: pl.Series) -> int | None:
+    """The first position at which the series differ, or one of them ends."""
+    common = min(len(gold), len(other))
+    differing = gold.head(common).ne_missing(other.head(common)).arg_true()
+    if len(differing):
+        return int(differing[0])
+    return None if len(gold) == len(other) else common
+
+
+def misaligned(
+    gold: pl.DataFrame, gold_at: int, gold_file: object, other: pl.DataFrame, other_at: int, other_file: object
+) -> MetError:
+    """Both frames have `line` and `form`; the positions are those of the first tokens that differ."""
+    return MetError(
+        f"the tokens do not line up: {_describe(other, other_at, other_file)}, but "
+        f"{_describe(gold, gold_at, gold_file)}.\n"
+        f"  gold:  {_context(gold, gold_at)}\n"
+        f"  given: {_context(other, other_at)}\n"
+        "Run the system on the gold's tokens, in their order"
+    )
+
+
+def _describe(tokens: pl.DataFrame, at: int, file: object) -> str:
+    if at >= tokens.height:
+        return f"{file} ends after {tokens.height:,} tokens"
+    return f"{file}, line {tokens['line'][at]} has {quote(tokens['form'][at])}"
+
+
+def _context(tokens: pl.DataFrame, at: int) -> str:
+    forms = tokens["form"][max(0, at - _CONTEXT_TOKENS) : at + _CONTEXT_TOKENS + 1]
+    shown = forms.str.head(_LONGEST_SHOWN).str.replace_all(r"\p{Cc}", " ").to_list()
+    before = min(at, _CONTEXT_TOKENS)
+    return " ".join([*shown[:before], f"[{''.join(shown[before : before + 1])}]", *shown[before + 1 :]])

@@ -1,0 +1,118 @@
+"""The stages' candidate tags for each gold word, and which stage lost the right one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from met.errors import MetError, examples
+from met.linguistic.tag_mapping import load_mapping
+from met.linguistic.tagging.stages import Stage
+from met.linguistic.tagging.tagset import Tagset, feature_name
+
+_FOREIGN_ABOVE = 0.5
+
+
+@dataclass(frozen=True)
+class Output:
+    """What one stage gave. The arrays have an entry for each scored word."""
+
+    name: str
+    candidates: pl.DataFrame  # distinct rows of `word`, `tag`, and whether the reading `fits` the gold's word split
+    counts: NDArray[np.int64]
+    right: NDArray[np.bool_]
+    uncovered: pl.DataFrame  # `word` and `uncovered`, a tag that the mapping says nothing of
+
+
+@dataclass(frozen=True)
+class Cascade:
+    tagset: Tagset
+    words: pl.DataFrame  # the scored words: `line`, `form` and `tag`
+    outputs: list[Output]
+    uncovered: pl.DataFrame  # why words were set aside: `system`, `word`, `form` and the `uncovered` tag
+
+    def charged(self) -> list[NDArray[np.bool_]]:
+        """For each stage, the final errors whose right tag it lost for good. The first stage has those never given."""
+        lost_from_here = np.logical_and.accumulate([~output.right for output in reversed(self.outputs)])[::-1]
+        had_it = [np.ones(self.words.height, dtype=bool), *(output.right for output in self.outputs)]
+        return [lost & before for lost, before in zip(lost_from_here, had_it, strict=False)]
+
+
+def cascade_of(gold: Stage, stages: Mapping[str, tuple[Stage, pl.DataFrame]], tagset: Tagset) -> Cascade:
+    """`stages` holds each stage with its links to the gold's words.
+
+    A word that bears a tag which the mapping does not cover, in any file, is set aside in all.
+    """
+    scored = gold.readings.join(tagset.numbered(gold.readings["reading"]), on="reading", maintain_order="left")
+    _check_features(tagset)
+    gold_pos = {tag.pos.lower(): tag.pos for tag in tagset.tags}
+    outputs = [_output(name, *stage, scored, tagset) for name, stage in stages.items()]
+    for (stage, _), output in zip(stages.values(), outputs, strict=True):
+        _refuse_foreign(stage, output, gold_pos, tagset)
+    uncovered = _uncovered(scored, outputs, tagset)
+    uncovered = uncovered.with_columns(gold.units["form"].gather(scored["unit"].gather(uncovered["word"])))
+    if uncovered.height:
+        scored = scored.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(uncovered["word"].implode()))
+        if scored.is_empty():
+            tags = examples(uncovered["uncovered"].unique(maintain_order=True), 8)
+            raise MetError(f"every word has a tag that the mapping does not cover: {tags}. Rename or drop them in it")
+        outputs = [_output(name, *stage, scored, tagset) for name, stage in stages.items()]
+    words = gold.units[scored["unit"]].select("line", "form", tag=scored["tag"])
+    return Cascade(tagset, words, outputs, uncovered)
+
+
+def _uncovered(scored: pl.DataFrame, outputs: list[Output], tagset: Tagset) -> pl.DataFrame:
+    """A tag that both the gold and a stage use can be compared, whatever the mapping says."""
+
+    def unknown_to(numbers: pl.Series) -> pl.Expr:
+        tags = [tagset.tags[number] for number in numbers.unique()]
+        known = {name for tag in tags for name in (tag.pos.lower(), *tag.values)}
+        return ~pl.col("uncovered").str.to_lowercase().is_in(sorted(known))
+
+    in_gold = scored.select("uncovered").with_row_index("word").explode("uncovered").drop_nulls()
+    files = [("gold", in_gold.filter(unknown_to(pl.concat(output.candidates["tag"] for output in outputs))))]
+    files += [(output.name, output.uncovered.filter(unknown_to(scored["tag"]))) for output in outputs]
+    return pl.concat(rows.sort("word", "uncovered").with_columns(system=pl.lit(name)) for name, rows in files)
+
+
+def _output(name: str, stage: Stage, links: pl.DataFrame, scored: pl.DataFrame, tagset: Tagset) -> Output:
+    """A reading of several parts gives one to each word of a multiword token; a single word takes the first."""
+    links, gold_tags = links[scored["unit"]].drop("word").with_row_index("word"), scored["tag"]
+    tags = tagset.numbered(stage.readings["reading"]).with_row_index("row")
+    rows = stage.readings.join(tags.filter(part=0).select("reading", "row", "length"), on="reading").drop("reading")
+    rows = rows.join(links, on="unit").with_columns(fits=(pl.col("parts") == 1) | (pl.col("parts") == pl.col("length")))
+    rows = rows.select("word", "fits", row=pl.col("row") + pl.col("part") * pl.col("fits"))
+    packed = rows.select(pl.col("word").cast(pl.UInt64) * 2**32 + tags["tag"].gather(rows["row"]) * 2 + pl.col("fits"))
+    key = pl.first()
+    candidates = packed.to_series().unique().sort().to_frame()
+    candidates = candidates.select(
+        word=(key // 2**32).cast(pl.UInt32), tag=(key % 2**32 // 2).cast(pl.UInt32), fits=key % 2 == 1
+    )
+    right = np.zeros(len(gold_tags), dtype=bool)
+    right[candidates.filter("fits", pl.col("tag") == gold_tags.gather(candidates["word"]))["word"].to_numpy()] = True
+    strange = tags.select("row", "uncovered").explode("uncovered").drop_nulls()
+    uncovered = rows.join(strange, on="row").select("word", "uncovered").unique()
+    counts = np.bincount(candidates["word"].to_numpy(), minlength=len(gold_tags))
+    return Output(name, candidates, counts, right, uncovered)
+
+
+def _check_features(tagset: Tagset) -> None:
+    """Each feature that the user named must be one of the gold's, whose tags are the only ones numbered so far."""
+    known = {feature_name(feature) for tag in tagset.tags for feature in tag.features}
+    if absent := sorted(set(tagset.features or ()) - known):
+        raise MetError(f"--features names {examples(absent)}, which no tag of the gold has")
+
+
+def _refuse_foreign(stage: Stage, output: Output, gold_pos: dict[str, str], tagset: Tagset) -> None:
+    """Stop if the stage uses another tagset, which would be scored as all wrong."""
+    counts = output.candidates["tag"].value_counts().sort("count", "tag", descending=[True, False]).rows()
+    foreign = [(tagset.tags[tag].pos, count) for tag, count in counts if tagset.tags[tag].pos.lower() not in gold_pos]
+    names = dict.fromkeys(pos for pos, _ in foreign)
+    mostly = sum(count for _, count in foreign) > _FOREIGN_ABOVE * output.candidates.height
+    if mostly and not all(map(load_mapping("ud").covers, [*names, *gold_pos.values()])):
+        raise MetError(
+            f"{stage.source} has parts of speech such as {examples(names)}, and the gold {examples(gold_pos.values())}. "
+            "Bring them into one tagset with --mapping (such as apertium-ud, or a TOML file), or use --pos xpos"
+        )
