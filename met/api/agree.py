@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import polars as pl
 
@@ -43,7 +43,7 @@ def agree(
     loaded = load_systems(systems, encoding, language)
     if not loaded:
         raise MetError("give at least one system")
-    paths: list[PathName] = several(mapping)  # type: ignore[assignment]
+    paths = _paths(mapping)
     mappings, levels, texts = load_mappings(paths), level_names(several(level)), _texts(text, encoding)
     outputs, lexicon = run_systems(loaded, texts.get(profiles.ALL), language)
     chosen = levels[0] if levels else shared_level(outputs)
@@ -54,7 +54,7 @@ def agree(
         str(path): score_analysis_sets(
             Source.of(path, "gold", encoding), scored, levels=levels, mappings=paths, language=language
         )[0].rows
-        for path in several(gold)
+        for path in _paths(gold)
     }
     result = Result(
         [
@@ -72,9 +72,13 @@ def agree(
     return result
 
 
+def _paths(given: Paths) -> list[PathName]:
+    return several(cast(Any, given))
+
+
 def _texts(given: Paths | Mapping[str, PathName], encoding: Encodings) -> dict[str, pl.DataFrame]:
     """The word counts of all the texts together, and of those under each label."""
-    labelled = list(given.items()) if isinstance(given, Mapping) else [_labelled(each) for each in several(given)]
+    labelled = list(given.items()) if isinstance(given, Mapping) else [_labelled(each) for each in _paths(given)]
     parts: dict[str, list[pl.DataFrame]] = {}
     for labels, path in labelled:
         counts = read_word_counts(Source.of(path, "words", encoding))

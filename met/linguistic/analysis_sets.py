@@ -36,7 +36,7 @@ def score_analysis_sets(
     *,
     levels: Sequence[str] = (),
     mappings: Sequence[str | PathLike[str] | TagMapping] = (),
-    words: str | None = None,
+    cell: str | None = None,
     gold_format: str | None = None,
     language: str | None = None,
 ) -> list[Table]:
@@ -46,11 +46,11 @@ def score_analysis_sets(
       --level NAME    repeatable: full, morphemes, compounds, lemma, lemma-pos, lemma-only, tags or pos.
                       The default is the finest that the gold has, or lemma under a mapping.
       --mapping NAME  repeatable: minif, maxif, apertium-ud, smor-ud, a TOML file, or `A >> B`.
-      --words CELL    a column of the tables, perhaps with a part of speech: `fp`, `fn:NOUN`, `more`. It adds the table
+      --cell NAME     a column of the tables, perhaps with a part of speech: `fp`, `fn:NOUN`, `more`. It adds the table
                       `words`, which is then the one to show.
     """
-    cell, _, pos = (words or "").partition(":")
-    cell = cell and one_of("cell in --words", cell.strip().replace("-", "_").replace(" ", "_"), CELLS)
+    count, _, pos = (cell or "").partition(":")
+    count = one_of("cell", count.strip().replace("-", "_").replace(" ", "_"), CELLS) if cell else ""
     by_name, chosen_levels, gold = load_mappings(mappings), level_names(levels), loaded(gold)
     reference = _judged(read_gold(gold, gold_format), gold)
     lexicon = Lexicon.of(reference["word"].unique(maintain_order=True), language)
@@ -78,10 +78,10 @@ def score_analysis_sets(
                 rows["pos"] += [keys | row for row in comparison.scores_by_pos()]
                 rows["golden"].append(keys | comparison.golden_list())
                 rows["uncovered"] += strange
-                if cell:
-                    rows["words"] += [keys | row for row in comparison.words_behind(cell, pos.strip()).to_dicts()]
+                if count:
+                    rows["words"] += [keys | row for row in comparison.words_behind(count, pos.strip()).to_dicts()]
     if pos:
-        one_of("part of speech in --words", pos, sorted({row["pos"] for row in rows["pos"]}))
+        one_of("part of speech in --cell", pos, sorted({row["pos"] for row in rows["pos"]}))
     notes = [_TREEBANK_NOTE] if (gold_format or detect_format(gold)) == "conllu" else []
     return [
         set_tables.scores_table(rows["scores"], notes),
@@ -89,7 +89,7 @@ def score_analysis_sets(
         set_tables.golden_table(rows["golden"]),
         set_tables.superfluous_table(rows["superfluous"]),
         uncovered_table(rows["uncovered"]),
-        *([set_tables.words_table(rows["words"], str(words))] if cell else []),
+        *([set_tables.words_table(rows["words"], cell)] if cell else []),
     ]
 
 

@@ -93,7 +93,7 @@ class Comparison:
         return self.words.select(**counted, **summed).row(0, named=True)
 
     def words_behind(self, cell: str, pos: str | None) -> pl.DataFrame:
-        """`word`, `outcome` and `analysis`: the analyses that a cell counts, or all those of the words that it counts."""
+        """`word`, `outcome` and `analysis`: those that a cell counts, or all of the words that it counts."""
         behind = self.outcomes.filter(pl.col("pos").str.to_lowercase() == pos.lower()) if pos else self.outcomes
         if cell in OUTCOMES or cell == "equal_analyses":
             behind = behind.filter(outcome=cell if cell in OUTCOMES else "tp")

@@ -25,7 +25,7 @@ def scores_table(rows: Sequence[Row], notes: Sequence[str]) -> Table:
     rare = (key for key in ("tn", "undecided", "superfluous", "set_aside") if any(row[key] for row in rows))
     columns = [*_keys(rows), *_SCORES, *count_columns("tp", "fp", "fn", *rare, "words")]
     varying = [key for key in ("mapping", "level") if len({row[key] for row in rows}) > 1]
-    charts = [Chart("bars", "F", "system", "f", *varying)] if len(varying) < 2 else []
+    charts = [Chart("bars", "F", "system", "f", next(iter(varying), None))] if len(varying) < 2 else []
     return Table("analyses", "Sets of analyses", columns, rows, notes, ("mapping", "level"), charts)
 
 
@@ -36,7 +36,7 @@ def pos_table(rows: Sequence[Row]) -> Table:
 
 
 def golden_table(rows: Sequence[Row]) -> Table:
-    note = "Forms are the gold words that the system analysed. --words CELL lists the words behind any count."
+    note = "Forms are the gold words that the system analysed. --cell NAME lists the words behind any count."
     return Table("golden", "Against the golden list", [*_keys(rows), *count_columns(*_GOLDEN)], rows, [note])
 
 

@@ -10,6 +10,7 @@ from fnmatch import translate
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from pydantic import BaseModel, ConfigDict, field_validator
@@ -80,7 +81,7 @@ class _Step:
         made: set[str] = set()
         for (old, *needed), new in self._pos:
             if old == pos and features.issuperset(needed):
-                pos, made, features = (new or [None])[0], set(new[1:]), features.difference(needed)
+                pos, made, features = next(iter(new), None), set(new[1:]), features.difference(needed)
                 break
         for needed, new in self._features:
             if needed[0] in features and features.issuperset(needed):
@@ -111,7 +112,7 @@ class TagMapping:
         analyses = analyses.with_columns(key.fill_null(pl.col("pos")).alias("tag key"))
         distinct = analyses.select("tag key", "pos", "features").unique("tag key").drop_nulls("tag key")
         stages = [f"pos before step {at}" for at, step in enumerate(self.steps) if step.file.lemmas]
-        schema = {"tag key": pl.String, "pos": pl.String, "features": pl.List(pl.String)}
+        schema: dict[str, Any] = {"tag key": pl.String, "pos": pl.String, "features": pl.List(pl.String)}
         schema |= {"uncovered": pl.List(pl.String), **dict.fromkeys(stages, pl.String)}
         rows = [(key, *self._mapped(pos, features or ())) for key, pos, features in distinct.iter_rows()]
         mapped = analyses.drop("pos", "features", "uncovered", strict=False).join(

@@ -31,8 +31,8 @@ def proposals(words: pl.Series, outputs: Sequence[Output], mapping: TagMapping |
         mapped(output.analyses, mapping).select(*CELLS[:-1], "structure", systems=pl.lit(output.name))
         for output in outputs
     )
-    proposed = keyed(proposed, "full").group_by("word", "key", maintain_order=True)
-    proposed = proposed.agg(pl.exclude("systems").first(), pl.col("systems").unique(maintain_order=True).str.join(", "))
+    same = keyed(proposed, "full").group_by("word", "key", maintain_order=True)
+    proposed = same.agg(pl.exclude("systems").first(), pl.col("systems").unique(maintain_order=True).str.join(", "))
     structure = pl.col("structure")
     conversions = structure.str.count_matches("><SUFF>", literal=True)
     steps = morphs_of(structure.str.replace_all("<~>", "")).list.len().clip(1) - 1 + conversions
