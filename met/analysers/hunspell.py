@@ -1,0 +1,57 @@
+"""`hunspell:DICT`: the dictionary entries that a word is a form of, through spylls. A compound gives one per part."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from met.analysers.fingerprints import remembered
+from met.analysers.python_objects import describe, in_order
+from met.analysers.sorted_words import LONGEST_WORD
+from met.analyses import Analyser, Analyses, Lexicon
+from met.errors import MetError, quote
+from met.extras import require
+from met.notes import note, progress
+
+
+def locate(name: str, base: Path) -> list[Path]:
+    """The .aff and .dic files, given either, their path without the suffix, or the name of an installed dictionary."""
+    stem = os.path.expanduser(name).removesuffix(".dic").removesuffix(".aff")  # noqa: PTH111
+    installed = [Path(folder) for folder in require("spylls.hunspell", "hunspell").Dictionary.PATHES]
+    for folder in (base, *installed):
+        files = [folder / f"{stem}{suffix}" for suffix in (".aff", ".dic")]
+        if all(map(os.path.isfile, files)):
+            return files
+    names = sorted({file.stem for folder in installed for file in folder.glob("*.aff")})
+    raise MetError(
+        f"found no .aff and .dic files for {quote(name)}. Installed dictionaries: {', '.join(names) or 'none'}"
+    )
+
+
+def hunspell(files: list[Path]) -> Analyser:
+    def look_up(lexicon: Lexicon) -> Analyses:
+        try:
+            with progress("hunspell"):
+                reader = require("spylls.hunspell", "hunspell").Dictionary
+                lookup = reader.from_files(str(files[0]).removesuffix(".aff")).lookuper
+                stems = [_stems(lookup, word) for word in lexicon.words.to_list()]
+        except Exception as error:  # spylls reports a malformed file by whatever it trips over
+            raise MetError(f"cannot use the dictionary {files[1]}: {describe(error)}") from error
+        return in_order(lexicon, stems, "hunspell")
+
+    look_up_once = remembered(look_up, "hunspell", "spylls", files)
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        if not any(keyword in files[0].read_bytes() for keyword in (b"SFX", b"PFX", b"COMPOUND")):
+            note(f"{files[0]} has no affix rules, so this dictionary stems nothing")
+        return look_up_once(lexicon)
+
+    return analyse
+
+
+def _stems(lookup: Any, word: str) -> list[tuple[str, ...]]:
+    """Term lists are in lower case, so a word that is unknown is tried with a capital, as names and German nouns."""
+    if len(word) > LONGEST_WORD:
+        return []
+    forms = list(lookup.good_forms(word)) or (list(lookup.good_forms(word.capitalize())) if word.islower() else [])
+    stems = (tuple(part.stem for part in getattr(form, "parts", [form])) for form in forms)
+    return sorted({tuple(map(str.lower, parts)) if word.islower() else parts for parts in stems})

@@ -1,0 +1,21 @@
+"""`simplemma:LANG`: lemmas from simplemma's word lists. A word in lower case gets a lemma in lower case."""
+
+from met.analysers.fingerprints import remembered
+from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.errors import one_of
+from met.extras import require
+from met.languages import language_code
+from met.text import clean, fold, strings
+
+
+def simplemma(language: str) -> Analyser:
+    known = require("simplemma.strategies.dictionaries.dictionary_factory", "simplemma").SUPPORTED_LANGUAGES
+    code = one_of("language of simplemma", language_code(language), sorted(known))
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        lemmatiser = require("simplemma", "simplemma").Lemmatizer(cache_max_size=0)  # each word comes once
+        lemmas = clean(strings(lemmatiser.lemmatize(word, code) for word in lexicon.words.to_list()))
+        lemmas = lemmas.str.replace_all(r"[\s,]+", "_")
+        return one_each(lexicon, fold(lemmas, code).zip_with(fold(lexicon.words, code) == lexicon.words, lemmas))
+
+    return remembered(analyse, f"simplemma:{code}", "simplemma")
