@@ -29,6 +29,7 @@ class Comparison:
     ties: int
     losses: int
     detectable: float | None
+    direction: int  # 1 if the test leans to the system, -1 if to the reference, else 0
 
 
 def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> Comparison:
@@ -37,7 +38,9 @@ def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> Co
     wins, losses = int(np.sum(differences > 0)), int(np.sum(differences < 0))
     low, high = interval or (None, None)
     p = paired_p(differences, test, seed)
-    return Comparison(p, low, high, wins, len(differences) - wins - losses, losses, detectable_difference(differences))
+    direction = int(np.sign(round(float(TESTS[test].weigh(differences).sum()), DECIMALS)))
+    ties = len(differences) - wins - losses
+    return Comparison(p, low, high, wins, ties, losses, detectable_difference(differences), direction)
 
 
 def topic_differences(scores: ArrayLike, reference: ArrayLike) -> Floats:
@@ -89,16 +92,24 @@ def _wilcoxon(differences: Floats, _seed: int) -> float | None:
     return float(wilcoxon(differences.round(DECIMALS)).pvalue)
 
 
+def _signed_ranks(differences: Floats) -> Floats:
+    from scipy.stats import rankdata
+
+    moved = differences[differences != 0].round(DECIMALS)
+    return np.asarray(np.sign(moved) * rankdata(np.abs(moved)))
+
+
 @dataclass(frozen=True)
 class PairedTest:
     title: str
     p: Callable[[Floats, int], float | None]
+    weigh: Callable[[Floats], Floats] = np.asarray  # what the test adds up
 
 
 TESTS = {
     "randomisation": PairedTest("paired randomisation test", _randomisation),
     "t": PairedTest("paired t test", _t),
-    "wilcoxon": PairedTest("Wilcoxon signed-rank test", _wilcoxon),
+    "wilcoxon": PairedTest("Wilcoxon signed-rank test", _wilcoxon, _signed_ranks),
 }
 _OTHER_NAMES = {"randomization": "randomisation", "permutation": "randomisation", "t-test": "t", "ttest": "t"}
 

@@ -18,7 +18,8 @@ Statistic: TypeAlias = Callable[[Floats], Floats]
 CONFIDENCE = 0.95
 MOST_ENUMERATED = 17  # with no more differing units than this, every way to swap them is tried
 _ROUNDING = 1e-12  # relative error within which two differences are equal
-_BATCH_CELLS = 1 << 18
+_BATCH_CELLS = 1 << 17
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float64)
 _MOST_KEPT = 40_000_000  # bytes of bootstrap draws
 
 
@@ -49,7 +50,10 @@ def bootstrap_interval(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: i
         return None
     resamples = 10_000 if units <= 4000 else 2000
     batches = (_kept_draws if units * resamples <= _MOST_KEPT else _draws)(units, resamples, seed)
-    sums = np.concatenate([times_drawn.astype(np.float64) @ parts for times_drawn in batches])
+    sums, used = np.zeros((resamples, parts.shape[1])), parts.any(axis=0)
+    columns = np.ascontiguousarray(parts.T[used])
+    # Not a matrix product: on a busy machine, BLAS's threads make these thin ones ten times slower.
+    sums[:, used] = np.vstack([np.einsum("ru,ku->rk", drawn.astype(np.float64), columns) for drawn in batches])
     differences = _difference(statistic, *np.hsplit(sums, 2))
     defined = differences[np.isfinite(differences)]
     if not len(defined):
@@ -83,8 +87,8 @@ def _random_subset_sums(rows: Floats, seed: int) -> Floats:
     random, trials = np.random.default_rng(seed), 100_000 if len(rows) <= 500 else 10_000
     sums = np.zeros((trials, rows.shape[1]))
     for start in range(0, len(rows), 8):
-        subsets = _subset_sums(rows[start : start + 8])
-        sums += subsets.take(random.integers(256, size=trials, dtype=np.uint8) & (len(subsets) - 1), axis=0)
+        eight = rows[start : start + 8]
+        sums += (_BITS[:, : len(eight)] @ eight).take(random.integers(256, size=trials, dtype=np.uint8), axis=0)
     return sums
 
 
