@@ -1,7 +1,7 @@
 """The analysers that specs can name: met's own, and those that other packages add. Each is imported on demand."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -25,7 +25,7 @@ class Entry:
     factory: str
     usage: str
     summary: str
-    languages: str = "any"
+    languages: tuple[str, ...] | str | None = None  # codes, or the function that asks a library for them; None for any
     library: str | None = None  # the distribution whose version bears on the output
     extra: str | None = None
     # Turns the argument and the base folder into what the factory takes instead of the argument.
@@ -42,16 +42,16 @@ BUILT_IN = {
     "none": Entry(_own("none:none"), "none", "No stemming: the baseline"),
     "trunc": Entry(_own("truncation:trunc"), "trunc:N", "The first N code points"),
     "ngram": Entry(_own("ngrams:ngram"), "ngram:N", "Every run of N code points"),
-    "light": Entry(_own("light:light"), "light:LANG", "Strips listed suffixes", " ".join(LIGHT_LANGUAGES), "pystemmer"),
+    "light": Entry(_own("light:light"), "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
     "lucene": Entry(
-        _own("lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do",
-        " ".join(LUCENE_LANGUAGES),
+        _own("lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
     ),
     "normalise": Entry(
-        _own("lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone", " ".join((*LUCENE_LANGUAGES, "indic"))
+        _own("lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone; indic serves nine scripts",
+        (*LUCENE_LANGUAGES, "indic"),
     ),
     "snowball": Entry(
-        _own("snowball:snowball"), "snowball:LANG", "The Snowball stemmers", "hi ta en de and 30 more", "pystemmer"
+        _own("snowball:snowball"), "snowball:LANG", "The Snowball stemmers", _own("snowball:languages"), "pystemmer"
     ),
     "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance"),
     "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs"),
@@ -60,15 +60,15 @@ BUILT_IN = {
         library="morfessor", extra="morfessor",
     ),
     "hf": Entry(
-        _own("subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", "the model's",
+        _own("subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", None,
         "tokenizers", "hf", _own("subwords:locate"),
     ),
     "hunspell": Entry(
-        _own("hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", "the dictionary's",
+        _own("hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", None,
         "spylls", "hunspell", _own("hunspell:locate"),
     ),
     "simplemma": Entry(
-        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists", "hi en de and 45 more",
+        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists", _own("simplemma:languages"),
         "simplemma", "simplemma",
     ),
     "cmd": Entry(
@@ -89,7 +89,7 @@ def plug_ins() -> dict[str, Entry]:
     found = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda point: (point.name, point.value))
     return {
         point.name.lower(): Entry(
-            point.value, point.name, f"From {point.dist.name if point.dist else point.module}", "",
+            point.value, point.name, f"From {point.dist.name if point.dist else point.module}",
             repeatable=False, plug_in=True,
         )
         for point in found
@@ -101,15 +101,22 @@ def find(name: str) -> Entry | None:
     return BUILT_IN.get(name) or plug_ins().get(name)
 
 
+def languages_of(entry: Entry) -> Sequence[str] | None:
+    if not isinstance(entry.languages, str):
+        return entry.languages
+    try:
+        return list(resolve_name(entry.languages)())
+    except MetError:  # its extra is not installed, so nothing can be ruled out
+        return None
+
+
 def baselines(language: str | None) -> list[str]:
     """The quick built-ins that need no extra and suit the language."""
-    import Stemmer
-
     code = language_code(language or "")
     specs = ["trunc:4", "trunc:5", "ngram:3", "ngram:4"]
     specs += [f"light:{code}"] * (code in LIGHT_LANGUAGES and code != "ta")  # light:ta is Snowball's stemmer
     specs += [f"lucene:{code}"] * (code in LUCENE_LANGUAGES)
-    specs += [f"snowball:{name}" for name in Stemmer.algorithms() if name == language_name(code).lower()]
+    specs += [f"snowball:{language_name(code).lower()}"] * (code in (languages_of(BUILT_IN["snowball"]) or ()))
     return [*specs, "yass", "gras"]
 
 

@@ -8,9 +8,12 @@ from met.languages import language_code
 from met.text import clean, fold, strings
 
 
+def languages() -> list[str]:
+    return sorted(require("simplemma.strategies.dictionaries.dictionary_factory", "simplemma").SUPPORTED_LANGUAGES)
+
+
 def simplemma(language: str) -> Analyser:
-    known = require("simplemma.strategies.dictionaries.dictionary_factory", "simplemma").SUPPORTED_LANGUAGES
-    code = one_of("language of simplemma", language_code(language), sorted(known))
+    code = one_of("language of simplemma", language_code(language), languages())
 
     def analyse(lexicon: Lexicon) -> Analyses:
         lemmatiser = require("simplemma", "simplemma").Lemmatizer(cache_max_size=0)  # each word comes once

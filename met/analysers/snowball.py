@@ -8,6 +8,11 @@ from met.languages import language_code, language_name
 from met.text import clean, strings
 
 
+def languages() -> list[str]:
+    """Codes where met knows them, and else the stemmers' names."""
+    return sorted({name if "_" in name else language_code(name) for name in Stemmer.algorithms()})
+
+
 def snowball(language: str) -> Analyser:
     known = Stemmer.algorithms()
     name = language if language in known else language_name(language_code(language))

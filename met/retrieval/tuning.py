@@ -1,0 +1,136 @@
+"""Choosing among settings by cross-validation: each topic is scored with the setting that other topics chose."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from met.analysers.grid import Grid
+from met.digest import digest, short
+from met.retrieval.comparison.pairs import Pair, per_cent, score_rows
+from met.retrieval.comparison.wording import score_name
+from met.retrieval.evaluation import Evaluation
+from met.retrieval.measures import summarise
+from met.statistics.paired import DECIMALS, DEFAULT_TEST, TESTS
+from met.tables import Chart, Column, Row, Table
+
+
+@dataclass(frozen=True)
+class Fold:
+    topics: NDArray[np.intp]  # held out
+    choice: int  # the setting that is best on all other topics
+
+
+def cross_validate(values: NDArray[np.float64], topic_ids: Sequence[str], folds: int, seed: int) -> list[Fold]:
+    """`values` is settings x topics. The folds depend on the topics' ids and the seed, not on their order."""
+    shuffled = np.random.default_rng(seed).permutation(np.argsort(topic_ids))
+    held_out = [np.sort(shuffled[fold::folds]) for fold in range(folds)]
+    return [Fold(topics, _best(np.delete(values, topics, axis=1))) for topics in held_out]
+
+
+def _best(values: NDArray[np.float64]) -> int:
+    """Of equals, the first."""
+    return int(values.mean(axis=1).round(DECIMALS).argmax())
+
+
+def tuning_tables(
+    name: str, grid: Grid, baseline: Evaluation, candidates: Sequence[Evaluation], folds: int, seed: int
+) -> list[Table]:
+    values = np.array([each.values for each in candidates])
+    chosen, best = cross_validate(values, baseline.topics, folds, seed), candidates[_best(values)]
+    held_out = np.empty(len(baseline.topics))
+    for fold in chosen:
+        held_out[fold.topics] = values[fold.choice, fold.topics]
+    systems = short(digest([each.settings["system"] for each in candidates]))
+    settings = {**best.settings, "system": systems, "folds": str(folds)}
+    tuned = replace(best, system=name, values=held_out.tolist(), settings=settings)
+    [row] = score_rows([Pair(tuned, baseline)], DEFAULT_TEST, seed)
+    row = {key: value for key, value in row.items() if key not in ("coverage", "topic_coverage", "changed")}
+    row |= {"folds": folds, "best": best.system, "best_score": best.score}
+    return [
+        _summary(row, candidates),
+        _curve(grid, baseline, candidates, chosen, score_name([row])),
+        _folds(baseline, candidates, chosen, score_name([row])),
+    ]
+
+
+def _summary(row: Row, candidates: Sequence[Evaluation]) -> Table:
+    name = score_name([row])
+    columns = [
+        Column("system", "System"),
+        Column("baseline", f"Baseline {name}", "score"),
+        Column("score", f"Cross-validated {name}", "score"),
+        Column("change", "% improvement", "change", marked_by="p"),
+        Column("p", "p", "p"),
+        Column("best", "Best on all topics"),
+    ]
+    notes = [
+        f"Report the cross-validated score: each of {row['folds']} folds of the {row['topics']:,} topics is scored "
+        f"with the setting that the other folds chose. Use {row['best']} on new topics.",
+        f"p: {TESTS[DEFAULT_TEST].title} against no stemming. Stop list: {candidates[0].stop_list}.",
+        *dict.fromkeys(f"{each.system}: {note}" for each in candidates for note in each.notes),
+    ]
+    return Table("tuned", f"{row['collection']}: tuning ({row['model']}, {row['measure']})", columns, [row], notes)
+
+
+def _curve(
+    grid: Grid, baseline: Evaluation, candidates: Sequence[Evaluation], chosen: Sequence[Fold], name: str
+) -> Table:
+    """The first list runs along the chart's axis, and the others tell its lines apart."""
+    along: list[float] | list[str] = _numbers([point[0] for point in grid.points])
+    rows: list[Row] = [
+        {
+            "system": each.system,
+            "value": along[at],
+            "others": ", ".join(map("=".join, zip(grid.axes[1:], point[1:], strict=True))) or None,
+            "score": each.score,
+            "change": per_cent(each.score - baseline.score, baseline.score),
+            "chosen": sum(fold.choice == at for fold in chosen),
+            "signature": each.signature(),
+        }
+        for at, (each, point) in enumerate(zip(candidates, grid.points, strict=True))
+    ]
+    columns = [
+        Column("system", "Setting"),
+        Column("score", name, "score", best="highest"),
+        Column("change", "% improvement", "change"),
+        Column("chosen", "Folds that chose it", "count"),
+    ]
+    chart = Chart("line", f"{name} by {grid.axes[0]}", "value", "score", "others" if len(grid.axes) > 1 else None)
+    note = "The highest of these is optimistic, as it is picked on the topics that score it."
+    return Table("curve", "Every setting on all topics", columns, rows, [note], charts=[chart])
+
+
+def _numbers(values: list[str]) -> list[float] | list[str]:
+    try:
+        numbers = list(map(float, values))
+    except ValueError:
+        return values
+    return numbers if all(map(math.isfinite, numbers)) else values
+
+
+def _folds(baseline: Evaluation, candidates: Sequence[Evaluation], chosen: Sequence[Fold], name: str) -> Table:
+    def held_out(each: Evaluation, fold: Fold) -> float:
+        return summarise(each.measure, [each.values[topic] for topic in fold.topics])
+
+    rows: list[Row] = [
+        {
+            "fold": number,
+            "topics": len(fold.topics),
+            "system": candidates[fold.choice].system,
+            "baseline": held_out(baseline, fold),
+            "score": held_out(candidates[fold.choice], fold),
+            "topic_ids": " ".join(baseline.topics[topic] for topic in fold.topics),
+        }
+        for number, fold in enumerate(chosen, 1)
+    ]
+    columns = [
+        Column("fold", "Fold", "count"),
+        Column("topics", "Topics", "count"),
+        Column("system", "Chosen by the other folds"),
+        Column("baseline", f"Baseline {name}", "score"),
+        Column("score", name, "score"),
+    ]
+    return Table("folds", "Each fold's held-out topics", columns, rows, on_request=True)
