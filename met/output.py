@@ -3,18 +3,26 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
 from met.digest import digest, short
 from met.errors import MetError
+from met.notes import note
 
 LEDGER = ".met-files.json"
 _LOCK = ".met-files.lock"
+_RUN_LOCK = ".met-run.lock"
+_DRAFT = ".met-draft"
+_LOCK_POLL_SECONDS = 0.005
 _LONGEST_NAME = 60
+
+
+class ForeignFile(MetError):
+    """A file that met did not write, or that someone edited, is in the way."""
 
 
 class OutputFolder:
@@ -31,25 +39,72 @@ class OutputFolder:
     @contextmanager
     def open(self, name: str) -> Iterator[BinaryIO]:
         """A draft that takes the place of `name`, a relative path, when the block ends without error."""
-        from filelock import FileLock
-
         target = self.path / name
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.met-draft")
-        with FileLock(self.path / _LOCK):
+        draft = target.with_name(f".{target.name}{_DRAFT}")
+        with self._locked():
             try:
                 draft.unlink(missing_ok=True)
                 with draft.open("xb") as file:
                     yield file
                 self._replace(name, draft)
+            except OSError as error:
+                error.filename = error.filename or str(target)  # a full disk names no file
+                raise
             finally:
                 draft.unlink(missing_ok=True)
+
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """For work that writes many files which belong together. A second such work waits for the first."""
+        from filelock import FileLock, Timeout
+
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / _RUN_LOCK)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            note(f"waiting for another met that is writing to {self.path}")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def written(self, subfolder: str) -> list[str]:
+        """The names of what met wrote under the subfolder."""
+        return [name for name in self._ledger() if name.startswith(f"{subfolder}/") and ".." not in name.split("/")]
+
+    def digests(self, names: Iterable[str]) -> dict[str, str | None]:
+        """Of the files as they are now; None for one that is gone."""
+        return {name: _file_digest(path) if (path := self.path / name).is_file() else None for name in names}
+
+    def prune(self, subfolder: str, keep: Collection[str] = ()) -> None:
+        """Remove what met wrote under the subfolder, but for `keep` and for files that someone has edited."""
+        with self._locked():
+            ledger, outdated = self._ledger(), self.digests(set(self.written(subfolder)) - set(keep))
+            drafts = list((self.path / subfolder).rglob(f".*{_DRAFT}"))
+            for file in [*drafts, *(self.path / name for name, now in outdated.items() if now in ledger[name])]:
+                file.unlink()
+            for file in [*drafts, *(self.path / name for name in outdated)]:
+                for parent in file.relative_to(self.path).parents[:-1]:
+                    with suppress(OSError):
+                        (self.path / parent).rmdir()
+            if outdated:
+                self._save({name: known for name, known in ledger.items() if name not in outdated})
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        with FileLock(self.path / _LOCK).acquire(poll_interval=_LOCK_POLL_SECONDS):
+            yield
 
     def _replace(self, name: str, draft: Path) -> None:
         target, ledger, new = self.path / name, self._ledger(), _file_digest(draft)
         old = _file_digest(target) if target.exists() else new
         if old != new and old not in ledger.get(name, []):
-            raise MetError(f"{target} exists and is not as met wrote it, so it is kept. Move it, or write elsewhere")
+            raise ForeignFile(f"{target} exists and is not as met wrote it, so it is kept. Move it, or write elsewhere")
         self._save(ledger | {name: [old, new]})  # a kill now leaves either version, so the ledger names both
         draft.replace(target)
         self._save(ledger | {name: [new]})
@@ -61,7 +116,7 @@ class OutputFolder:
             return {}
 
     def _save(self, ledger: dict[str, list[str]]) -> None:
-        draft = self.path / f"{LEDGER}.met-draft"
+        draft = self.path / f"{LEDGER}{_DRAFT}"
         draft.write_text(json.dumps(ledger, sort_keys=True, indent=0), encoding="utf-8")
         draft.replace(self.path / LEDGER)
 

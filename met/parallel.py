@@ -1,30 +1,78 @@
-"""Spreading tasks over cores."""
+"""Spreading tasks over cores, within the machine's memory, or over a Dask cluster."""
 
 import os
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from met.errors import MetError, quote
+from met.extras import require
+from met.limits import MEGABYTE
+from met.notes import note
+from met.version import __version__
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
-_MOST_THREADS = 8  # each holds a shard in memory
+TASK_BYTES = 600 * MEGABYTE  # what counting one shard takes
+_MOST_THREADS = 8  # unless the user asks for more
+_MEMORY_SHARE = 0.75  # the rest is for what the tasks have in common
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_CONNECT_SECONDS = 10
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+_client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+@contextmanager
+def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
+    """Within the block at most `jobs` tasks run at once, and `spread` sends them to the Dask scheduler, if any."""
+    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+        raise MetError(f"--jobs needs a whole number, 1 or more, not {quote(jobs)}")
+    with ExitStack() as stack:
+        stack.callback(_jobs.reset, _jobs.set(jobs))
+        if scheduler is not None:
+            stack.callback(_client.reset, _client.set(stack.enter_context(_connect(scheduler))))
+        yield
 
 
 def cores() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(available, _MOST_THREADS)
+    return _jobs.get() or min(available, _MOST_THREADS)
 
 
-def spread(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+def free_memory() -> int:
+    """In bytes, and no more than a container allows."""
+    import psutil
+
+    amounts = [psutil.virtual_memory().available]
+    for file in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            amounts.append(int(Path(file).read_text()))
+    return min(amounts)
+
+
+def spread(work: Callable[[Task], Outcome], tasks: Iterable[Task], bytes_each: int = TASK_BYTES) -> Iterator[Outcome]:
     """Outcomes in the order of the tasks, which are drawn only as workers need them.
 
     `work` and the tasks must be picklable, and `work` safe to repeat: it may run on another machine.
+    On this machine no more tasks run at once than there is memory for, at `bytes_each`.
     """
+    if (client := _client.get()) is not None:
+        yield from _on_cluster(client, work, tasks)
+        return
     from joblib import Parallel, delayed
 
-    workers = Parallel(cores(), prefer="threads", return_as="generator", batch_size=1, pre_dispatch="n_jobs")
-    yield from workers(delayed(work)(task) for task in tasks)
+    at_once = max(1, min(cores(), int(_MEMORY_SHARE * free_memory() / bytes_each)))
+    threads = Parallel(at_once, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="n_jobs")
+    settings = copy_context()
+    yield from threads(delayed(settings.copy().run)(work, task) for task in tasks)
 
 
 def on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
@@ -37,3 +85,49 @@ def on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterat
                 yield pending.pop(0).result()
         while pending:
             yield pending.pop(0).result()
+
+
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise MetError(f"cannot reach a Dask scheduler at {quote(address)}: {error}") from error
+    with client, warnings.catch_warnings():
+        # Tasks carry their text. Text scattered to a worker beforehand would be lost with that worker.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        if not client.nthreads():
+            note(f"waiting for a worker to join {address}")
+            client.wait_for_workers(1)
+        try:
+            yield client
+        except (CancelledError, distributed.KilledWorker) as error:
+            raise ConnectionError(f"the cluster at {address} could not finish: {error}. A rerun resumes") from error
+
+
+def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+    from distributed import wait
+
+    at_once = _jobs.get() or sum(client.nthreads().values()) + 1
+    sent: deque[Any] = deque()
+    try:
+        for task in tasks:
+            call = partial(_at_version, __version__, work, task)
+            sent.append(client.submit(call, key=f"{getattr(work, '__name__', 'met')}-{os.urandom(16).hex()}"))
+            if len(running := [future for future in sent if not future.done()]) >= at_once:
+                with client.as_current():
+                    wait(running, return_when="FIRST_COMPLETED")
+            while sent and sent[0].done():
+                yield sent.popleft().result()
+        while sent:
+            yield sent.popleft().result()
+    finally:
+        for future in sent:
+            future.release()
+
+
+def _at_version(version: str, work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    if version != __version__:
+        raise ConnectionError(f"a worker has met {__version__}, not {version}. Install one version everywhere")
+    return work(task)

@@ -1,0 +1,28 @@
+"""`met init`: start a campaign."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from met.api.command import Command
+from met.campaign.config import CONFIG_NAME
+from met.errors import MetError
+from met.formats.source import PathName
+from met.output import write_file
+from met.tables import Column, Result, Table
+
+
+@Command
+def init(folder: PathName) -> Result:
+    """Write a commented campaign.toml in the folder, with an empty submissions/ beside it."""
+    place = Path(folder).expanduser()
+    config, submissions = place / CONFIG_NAME, place / "submissions"
+    if config.exists():
+        raise MetError(f"{config} exists, and is kept. `met run {config}` runs it")
+    write_file(config, files("met.campaign").joinpath("starter.toml").read_bytes())
+    submissions.mkdir(exist_ok=True)
+    rows = [
+        {"path": str(config), "purpose": "The config: name your collections and gold in it"},
+        {"path": str(submissions), "purpose": "A folder for each system, with a file such as hi.tsv for each language"},
+    ]
+    columns = [Column("path", "Path"), Column("purpose", "Purpose")]
+    return Result([Table("files", "A new campaign", columns, rows, [f"Edit the config, then: met run {config}"])])

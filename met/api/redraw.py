@@ -1,0 +1,44 @@
+"""`met report`: a campaign's tables and report, again, from its stored results."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from met.analysers.systems import BASELINE
+from met.api.command import Command
+from met.campaign.drawing import draw
+from met.campaign.stored import find_results, read_results
+from met.errors import MetError, unknown
+from met.formats.source import PathName, Source
+from met.output import OutputFolder
+from met.statistics.paired import known_test
+from met.tables import Result
+
+
+@Command
+def redraw(
+    results: PathName,
+    *,
+    out: PathName | None = None,
+    against: str | None = None,
+    test: str | None = None,
+    table: str | None = None,
+) -> Result:
+    """Write the tables and report from a results.json or its folder, beside it or to `out`. No other file is read.
+
+    `against` and `test` replace those of the campaign in the comparisons by retrieval.
+    """
+    file = find_results(Path(results).expanduser())
+    stored = read_results(Source(file))
+    names = dict.fromkeys([BASELINE, *(system.name for each in stored.languages for system in each.systems)])
+    if against is not None and against not in names:
+        raise unknown("system in --against", against, names)
+    stored = stored.model_copy(update={"against": against or stored.against, "test": known_test(test or stored.test)})
+    folder = OutputFolder(file.parent if out is None else out)
+    with folder.reserved():
+        try:
+            result = draw(stored, folder, always=True)
+        except MetError:
+            raise
+        except (LookupError, TypeError, ValueError) as error:  # rows are free-form, so reading cannot check them
+            raise MetError(f"{file} is damaged, and its tables cannot be drawn: {error!r}") from error
+    return replace(result, picked=table)

@@ -1,0 +1,59 @@
+"""Writing a campaign's tables and report from its stored results."""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from met.campaign.records import Record
+from met.campaign.stored import Results
+from met.campaign.views import campaign_result, whose
+from met.notes import note
+from met.output import OutputFolder, file_name
+from met.report.data import as_tsv
+from met.report.html import MOST_ROWS, write_report
+from met.report.latex import latex
+from met.report.markdown import markdown
+from met.tables import Result, Table
+
+REPORT_NAME = "report.html"
+_TABLES, _PLOTS = "tables", "report-plots"
+
+
+class _Drawn(BaseModel):
+    """Only its files matter."""
+
+
+def draw(results: Results, folder: OutputFolder, *, always: bool = False) -> Result:
+    """The tables, after writing them and the report, unless those are there already. The folder must be reserved."""
+    result = campaign_result(results)
+    record = Record(folder.path.resolve(), ("views",), results.text())
+    if always or record.recall(_Drawn) is None:
+        tables = _write_tables(result, results.note, folder)
+        folder.prune(_TABLES, keep=tables)
+        folder.prune(_PLOTS)
+        opening = next((table for table in result.tables if table.opens_report), result.tables[0])
+        headed = replace(opening, findings=[*filter(None, [results.note]), *opening.findings])
+        page = replace(result, tables=[headed if table is opening else table for table in result.tables])
+        write_report(page, folder.path / REPORT_NAME, results.title)
+        record.remember(_Drawn(), [*tables, REPORT_NAME, *folder.written(_PLOTS)])
+    for row in (row for table in result.tables if table.name == "notes" for row in table.rows):
+        note(": ".join(filter(None, (whose(row), row["note"]))))
+    for line in filter(None, [results.note]):
+        note(line)
+    note(f"the report is {folder.path / REPORT_NAME}")
+    return result
+
+
+def _write_tables(result: Result, remark: str | None, folder: OutputFolder) -> list[str]:
+    def files(table: Table) -> dict[str, str]:
+        noted = replace(table, notes=[*table.notes, *filter(None, [remark])])
+        for_people = {"md": markdown(noted), "tex": latex(noted)} if len(table.rows) <= MOST_ROWS else {}
+        views = {"tsv": as_tsv(table), **for_people}
+        return {f"{_TABLES}/{file_name(table.name)}.{suffix}": text for suffix, text in views.items()}
+
+    written = []
+    for table in result.tables:
+        for name, text in files(table).items():
+            folder.write(name, text)
+            written.append(name)
+    return written

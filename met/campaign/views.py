@@ -1,0 +1,130 @@
+"""Every table of a campaign, from its stored results alone."""
+
+from dataclasses import dataclass, replace
+
+from met.campaign.met_tables import overlap_notes, statistics_table, system_tables
+from met.campaign.stored import Explanation, LanguageResult, Results, SystemResult
+from met.linguistic.morph.scoring import Scores
+from met.linguistic.morph.tables import score_tables as gold_tables
+from met.linguistic.strength import strength_table
+from met.retrieval.evaluation import Evaluation
+from met.retrieval.score_tables import score_tables
+from met.tables import Column, Result, Row, Table
+from met.version import __version__
+
+_LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength", "notes")
+_WHOSE = (Column("collection", "Collection"), Column("system", "System"))
+
+
+@dataclass(frozen=True)
+class _Signed(Evaluation):
+    """Signed by the met that scored it, not by the one that draws it."""
+
+    version: str
+
+    def signature(self, **further: object) -> str:
+        return super().signature(**further).removesuffix(__version__) + self.version
+
+
+def campaign_result(results: Results) -> Result:
+    """The main table is that of retrieval; without retrieval, the gold's; without either, the data statistics."""
+    retrieval, gold = _retrieval_tables(results), _gold_tables(results)
+    failures = [
+        {"collection": language.name, "system": None if each is language else each.name, "reason": each.failure}
+        for language, each in _parts(results)
+        if each.failure
+    ]
+    notes: list[Row] = [{"collection": None, "system": None, "note": line} for line in results.notes] + [
+        {"collection": language.name, "system": None if each is language else each.name, "note": line}
+        for language, each in _parts(results)
+        for line in each.notes
+    ]
+    explained = [
+        each for language in results.languages for system in language.systems for each in system.explanations or ()
+    ]
+    extras = [
+        strength_table(_strength_rows(results)),
+        *map(_explanation_table, explained),
+        Table("notes", "Notes", [*_WHOSE, Column("note", "Note")], notes),
+        Table("failures", "Failed", [*_WHOSE, Column("reason", "Reason")], failures),
+    ]
+    statistics = statistics_table(results)
+    ordered = (
+        [*retrieval, statistics, *system_tables(results, retrieval[0].rows), *gold]
+        if retrieval
+        else [*gold, statistics]
+    )
+    tables = [
+        replace(table, on_request=True) if table.name in _LEFT_TO_THE_REPORT else table
+        for table in [*ordered, *(table for table in extras if table.rows)]
+    ]
+    return Result(tables, failures=[f"{whose(row)} failed: {row['reason']}" for row in failures])
+
+
+def whose(row: Row) -> str:
+    return " on ".join(filter(None, (row["system"], row["collection"])))
+
+
+def _parts(results: Results) -> list[tuple[LanguageResult, LanguageResult | SystemResult]]:
+    return [(language, each) for language in results.languages for each in (language, *language.systems)]
+
+
+def _retrieval_tables(results: Results) -> list[Table]:
+    languages = results.languages
+    baselines = [(language, language.baseline) for language in languages if language.baseline]
+    systems = [(language, system) for language in languages for system in language.systems]
+    return score_tables(
+        [each for pair in baselines for each in _evaluations(results, *pair)],
+        [each for pair in systems for each in _evaluations(results, *pair)],
+        test=results.test,
+        seed=results.seed,
+        against=results.against,
+        morph_rows=[row for part in _gold_scores(results) for row in part.rows if not row["floor"]],
+        strength_rows=_strength_rows(results),
+        topic_titles={each.name: {topic.id: topic.title for topic in each.topics if topic.title} for each in languages},
+    )
+
+
+def _evaluations(results: Results, language: LanguageResult, system: SystemResult) -> list[Evaluation]:
+    return [
+        _Signed(
+            collection=language.name,
+            language=language.language,
+            system=system.name,
+            topics=[topic.id for topic in language.topics],
+            stop_list=language.stop_list,
+            version=results.met,
+            **system.model_dump(include={"coverage", "topic_coverage", "changed"}),
+            **score.model_dump(include={"model", "measure", "values", "settings", "notes"}),
+        )
+        for score in system.scores
+    ]
+
+
+def _gold_scores(results: Results) -> list[Scores]:
+    return [
+        Scores([row | {"collection": each.name} for row in each.gold.rows], each.gold.categories, each.gold.notes)
+        for each in results.languages
+        if each.gold
+    ]
+
+
+def _gold_tables(results: Results) -> list[Table]:
+    if not (scores := _gold_scores(results)):
+        return []
+    every_row, *others = gold_tables(scores, overlap_notes(results))
+    return [replace(every_row, name="gold", title="All scores against gold"), *others]
+
+
+def _strength_rows(results: Results) -> list[Row]:
+    return [
+        {"collection": language.name, "system": system.name, **system.strength}
+        for language in results.languages
+        for system in language.systems
+        if system.strength
+    ]
+
+
+def _explanation_table(stored: Explanation) -> Table:
+    columns = [Column(each.key, each.heading, each.kind) for each in stored.columns]
+    return Table(stored.name, stored.title, columns, stored.rows, stored.notes, on_request=True)
