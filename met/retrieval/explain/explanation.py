@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from met.analyses import Analyses, one_each
@@ -95,7 +96,7 @@ class Explanation:
             topic=self._topics["id"].gather(shares["topic"]),
             word="word",
             term=search.terms.gather(shares["term"]),
-            documents=search.counts.count_nonzero(axis=1)[shares["term"].to_numpy()],
+            documents=np.diff(search.counts.indptr)[shares["term"].to_numpy()],
             share="share",
         ).sort("share", descending=True, maintain_order=True)
 

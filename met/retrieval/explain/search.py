@@ -64,6 +64,7 @@ class Search:
     def score(self, documents: NDArray[np.integer], tf: NDArray[np.integer]) -> Scored:
         """Any term, from its postings."""
         df, cf = np.array([[len(tf)], [tf.sum()]], dtype=np.float64)
+        documents = documents.astype(np.intp)  # a copy, as scipy may sort a matrix's own indices in place
         return Scored(documents, self.term_scores(tf, self.lengths[documents], df, cf))
 
     def scored(self, term: int) -> Scored:
