@@ -7,13 +7,17 @@ from met.analysers.systems import SystemLike, load_systems
 from met.analyses import Lexicon
 from met.api.command import Command, several
 from met.errors import MetError
+from met.formats.analysis_files import loaded
 from met.formats.source import Encodings, PathName, Source
 from met.formats.word_list import read_word_list
+from met.languages import language_code
 from met.linguistic.morph.gold import Gold, load_gold, training_overlap
 from met.linguistic.morph.pairs import Sampling
 from met.linguistic.morph.scoring import metric_names, score_gold
 from met.linguistic.morph.tables import score_tables
-from met.tables import Result
+from met.tables import Result, Table
+
+ANALYSIS_SETS = "analyses"
 
 
 @Command
@@ -21,13 +25,15 @@ def morph(
     gold: PathName,
     *systems: "SystemLike | list[SystemLike]",
     metric: str | Sequence[str] | None = None,
-    level: str | None = None,
+    level: str | Sequence[str] | None = None,
     samples: int = Sampling.samples,
     repeats: int = Sampling.repeats,
     seed: int = Sampling.seed,
     against: str | None = None,
     words: PathName | None = None,
     train: PathName | None = None,
+    mapping: PathName | Sequence[PathName] | None = None,
+    cell: str | None = None,
     lang: str | None = None,
     gold_format: str | None = None,
     encoding: Encodings = None,
@@ -38,20 +44,57 @@ def morph(
 
     A system is a path, a spec, a dict or a function. The keywords are the options of `met morph`.
     """
-    metrics, sampling = metric_names(several(metric)), Sampling(samples, repeats, seed)
-    loaded = load_gold(Source.of(gold, "gold", encoding), level=level, language=lang, format=gold_format)
-    scored = load_systems(systems, encoding, loaded.lexicon.likely_language)
+    metrics, levels = metric_names(several(metric), others=[ANALYSIS_SETS]), several(level)
+    by_morphemes = [name for name in metrics if name != ANALYSIS_SETS]
+    sampling, language = Sampling(samples, repeats, seed), language_code(lang) if lang else None
+    if by_morphemes and len(levels) > 1:
+        raise MetError(f"only --metric {ANALYSIS_SETS} takes more than one --level")
+    _refuse_unused(ANALYSIS_SETS in metrics, f"--metric {ANALYSIS_SETS}", mapping=mapping, cell=cell)
+    _refuse_unused(
+        bool(by_morphemes), f"the metrics other than {ANALYSIS_SETS}", against=against, words=words, train=train
+    )
+
+    source = loaded(Source.of(gold, "gold", encoding))
+    reference = (
+        load_gold(source, level=next(iter(levels), None), language=language, format=gold_format)
+        if by_morphemes
+        else None
+    )
+    scored = load_systems(systems, encoding, reference.lexicon.likely_language if reference else language)
     if not scored:
         raise MetError("give at least one system to score, such as trunc:5 or a submission's path")
-    notes = [training_overlap(loaded, Source.of(train, "gold", encoding))] if train else []
-    lexicon = _word_list(Source.of(words, "words", encoding), loaded) if words else None
-    scores = score_gold(loaded, scored, metrics, sampling, words=lexicon, against=against)
-    result = Result(score_tables([scores], notes), table)
+    tables: list[Table] = []
+    if reference:
+        notes = [training_overlap(reference, Source.of(train, "gold", encoding))] if train else []
+        lexicon = _word_list(Source.of(words, "words", encoding), reference) if words else None
+        scores = score_gold(reference, scored, by_morphemes, sampling, words=lexicon, against=against)
+        tables += score_tables([scores], notes)
+    if ANALYSIS_SETS in metrics:
+        from met.linguistic.analysis_sets import score_analysis_sets
+
+        of_sets = score_analysis_sets(
+            source,
+            scored,
+            levels=levels,
+            mappings=several(mapping),
+            cell=cell,
+            gold_format=gold_format,
+            language=language,
+        )
+        if tables:
+            tables[0] = replace(tables[0], rows=[*tables[0].rows, *of_sets[0].rows])
+        tables += of_sets
+    result = Result(tables, table or ("words" if cell else None))
     if report:
         from met.report.html import write_report
 
         write_report(result, report, f"Systems against {gold}")
     return result
+
+
+def _refuse_unused(used: bool, by_what: str, **options: object) -> None:
+    if not used and (given := [name for name, value in options.items() if value]):
+        raise MetError(f"--{given[0]} is only for {by_what}")
 
 
 def _word_list(source: Source, gold: Gold) -> Lexicon:

@@ -51,6 +51,10 @@ def _pairs(gold: Gold, predictions: Sequence[Prediction], sampling: Sampling) ->
     return word_pairs(gold.labelling, systems, sampling)
 
 
+def _together(score: Callable[[Gold, Sequence[Prediction]], list[Score]]) -> Scorer:
+    return lambda gold, predictions, _: score(gold, predictions)
+
+
 def _each(score: Callable[[Gold, Prediction], Score]) -> Scorer:
     return lambda gold, predictions, _: [score(gold, prediction) for prediction in predictions]
 
@@ -67,10 +71,10 @@ METRICS = {
     "comma-b1": Metric("CoMMA-B1", _by_labels(partial(comma, strict=False, with_self=True))),
     "comma-s0": Metric("CoMMA-S0", _by_labels(partial(comma, strict=True, with_self=False))),
     "comma-s1": Metric("CoMMA-S1", _by_labels(partial(comma, strict=True, with_self=True))),
-    "bpr": Metric("Boundaries (BPR)", _each(partial(boundaries, strict=False))),
-    "bpr-s": Metric("Boundaries (BPR-S)", _each(partial(boundaries, strict=True))),
+    "bpr": Metric("Boundaries (BPR)", _together(partial(boundaries, strict=False))),
+    "bpr-s": Metric("Boundaries (BPR-S)", _together(partial(boundaries, strict=True))),
     "sigmorphon": Metric("SIGMORPHON 2022", _each(sigmorphon), (*F_COLUMNS, DISTANCE)),
-    "paice": Metric("Paice's indices", lambda gold, predictions, _: paice(gold, predictions), _PAICE_COLUMNS, "errt"),
+    "paice": Metric("Paice's indices", _together(paice), _PAICE_COLUMNS, "errt"),
     "lemma": Metric(
         "Lemma accuracy", _each(lemma_accuracy), [Column("accuracy", "Accuracy", "share", "highest")], "accuracy"
     ),

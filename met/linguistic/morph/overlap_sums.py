@@ -35,6 +35,7 @@ class Side:
         masks = by_word.group_by("word", maintain_order=True).agg(pl.col("mask").unique().sort())
         kinds = masks.select("mask").unique(maintain_order=True).with_row_index("kind")
         self.kind = masks.join(kinds, on="mask", maintain_order="left")["kind"].to_numpy().astype(np.int64)
+        self.members = np.bincount(self.kind)
         self.kind_masks = kinds["mask"].explode().to_numpy()
         self.kind_starts = offsets(kinds["mask"].list.len().to_numpy())[:-1]
 
@@ -80,8 +81,9 @@ def overlap_sums(gold: Side, gold_rows: Ints, predicted: Side, predicted_rows: I
         first = run_starts(gold.mask[ours], predicted.mask[theirs])
         alike = numbered(np.diff(first, append=len(ours)))[0]
         gold_common, predicted_common = gold.common_overlaps(ours[first]), predicted.common_overlaps(theirs[first])
-        by_kind = gold_common.take(gold_kinds, axis=1), predicted_common.take(predicted_kinds, axis=1)
-        found = np.column_stack([np.einsum("ij,j->i", part, members) for part in (*by_kind, np.minimum(*by_kind))])
+        common = np.minimum(gold_common.take(gold_kinds, axis=1), predicted_common.take(predicted_kinds, axis=1))
+        weighted = (gold_common, gold.members), (predicted_common, predicted.members), (common, members)
+        found = np.column_stack([np.einsum("ij,j->i", *factors) for factors in weighted])
 
         gold_surplus = gold.surplus(ours, gold_common, alike)
         predicted_surplus = predicted.surplus(theirs, predicted_common, alike)

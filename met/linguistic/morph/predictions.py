@@ -68,9 +68,10 @@ def predict(gold: Gold, system: System, words: Lexicon | None = None, is_floor: 
     """Run a system on the gold words. One that learns is given `words` as well."""
     analyser, lexicon, submission, pieces = system.analyse, gold.lexicon, None, None
     if isinstance(analyser, FileAnalyser):
-        analyser = replace(analyser, source=loaded(analyser.source))
-        format = analyser.format or detect_format(analyser.source)
-        submission = analyser.source if format == "submission" else None
+        source = loaded(analyser.source)
+        format = analyser.format or detect_format(source)
+        analyser = replace(analyser, source=source, format=format)
+        submission = source if format == "submission" else None
         if format == "sigmorphon" and analyser.use is None:
             analyses, pieces = _from_segmentations(gold, analyser)
         else:

@@ -1,0 +1,96 @@
+"""`met.morph` beside morphoeval, in process, on the first words of SIGMORPHON's English test set.
+
+    python benchmarks/morph.py ../shared/data/morph/sigmorphon2022 [WORDS]
+
+Both tools are timed from the files to the figures. met's time includes its two floor systems.
+"""
+
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+os.environ["TQDM_DISABLE"] = "1"
+
+import morphoeval
+import polars as pl
+from timing import MET, print_header, print_row, time_call, time_process
+
+from met.api.morph import morph
+from met.formats.sigmorphon import read_sigmorphon
+from met.formats.source import Source
+from met.formats.submission import read_submission, submission_text
+
+PEERS: dict[str, Callable[..., tuple[float, float]]] = {
+    "emma-2": morphoeval.emma2,
+    "comma-b0": partial(morphoeval.comma, diagonals=False),
+    "comma-b1": partial(morphoeval.comma, diagonals=True),
+    "comma-s0": partial(morphoeval.comma_strict, diagonals=False),
+    "bpr": morphoeval.bpr,
+    "bpr-s": morphoeval.bpr_strict,
+}
+MOST_STRICT_WORDS = 200  # morphoeval's CoMMA-S visits every pair of words in Python
+SUBMISSION_WORDS = 2_000_000
+
+
+def write_pair(folder: Path, scratch: Path, words: int) -> tuple[Path, Path]:
+    """Gold and Morfessor's analyses, for words that both spell, so that every metric applies."""
+    gold, system = (read_sigmorphon(Source(folder / f"eng.{name}.tsv.gz")) for name in ("gold", "Morfessor"))
+    spelt = (pl.col("morphemes").list.join("") == pl.col("word")) & pl.col("word").str.contains("^[A-Za-z]+$")
+    gold = gold.filter(spelt).join(system.filter(spelt), on="word", how="semi", maintain_order="left").head(words)
+    paths = scratch / f"gold-{words}.txt", scratch / f"system-{words}.txt"
+    for path, analyses in zip(paths, (gold, system.join(gold, on="word", how="semi")), strict=True):
+        path.write_text(submission_text(analyses), encoding="utf-8")
+    return paths
+
+
+def peer_figures(metric: str, gold: Path, system: Path) -> tuple[float, float]:
+    with gold.open(encoding="utf-8") as gold_file, system.open(encoding="utf-8") as system_file:
+        return PEERS[metric](*map(morphoeval.AnalysisSet.from_file, (gold_file, system_file)))
+
+
+def compare(metric: str, gold: Path, system: Path) -> None:
+    found: dict[str, object] = {}
+    ours = min(
+        time_call(lambda: found.update(morph.result(gold, system, metric=metric).main.rows[0])) for _ in range(3)
+    )
+    figures: list[float] = []
+    theirs = time_call(lambda: figures.extend(peer_figures(metric, gold, system)))
+    shown = [f"{p:.4f}, {r:.4f}" for p, r in ((found["precision"], found["recall"]), figures)]
+    print_row(metric, f"{found['words']:,}", f"{ours:.3f}", theirs, theirs / ours, *shown)
+
+
+def large_submission(gold: Path, system: Path, scratch: Path) -> None:
+    path = scratch / "large.tsv"
+    made_up = pl.format("word{}\tword {}", pl.int_range(SUBMISSION_WORDS), pl.int_range(SUBMISSION_WORDS) % 97)
+    padding = pl.select(made_up).write_csv(include_header=False, quote_style="never")
+    path.write_text(system.read_text(encoding="utf-8") + padding, encoding="utf-8")
+    reading = time_call(lambda: read_submission(Source(path)))
+    alone, scoring = (time_call(partial(morph.result, gold, file)) for file in (system, path))
+    print_header("Submission of 2 million words", "Seconds")
+    print_row("reading it", reading)
+    print_row("pairs, on 1,000 gold words", scoring)
+    print_row("the same without the other words", alone)
+
+
+def main(folder: Path, words: int) -> None:
+    logging.disable(logging.WARNING)
+    print_header("All 57,755 English words, Morfessor", "Seconds", "Peak GB")
+    for metric in ("pairs", "all"):
+        timed = time_process(
+            [*MET, "morph", folder / "eng.gold.tsv.gz", folder / "eng.Morfessor.tsv.gz", "--metric", metric]
+        )
+        print_row(f"met morph --metric {metric}", timed.seconds, timed.peak_gb)
+    with tempfile.TemporaryDirectory() as scratch:
+        full, small, tiny = (write_pair(folder, Path(scratch), size) for size in (words, 1000, MOST_STRICT_WORDS))
+        print_header("Metric", "Words", "met, s", "morphoeval, s", "Ratio", "met P, R", "morphoeval P, R")
+        for metric in PEERS:
+            compare(metric, *(tiny if metric == "comma-s0" else full))
+        large_submission(*small, Path(scratch))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 10_000)
