@@ -20,7 +20,7 @@ from met.retrieval.evaluation import Evaluation, Settings, evaluate
 from met.retrieval.run_files import run_writer
 from met.retrieval.score_tables import score_tables
 from met.statistics.paired import DEFAULT_TEST, known_test
-from met.tables import Result, Row
+from met.tables import Result, Row, Table
 
 
 @Command
@@ -42,12 +42,14 @@ def score(
     encoding: Encodings = None,
     out: PathName | None = None,
     report: PathName | None = None,
+    explain: bool = False,
     table: str | None = None,
 ) -> Result:
     """Score systems by retrieval: a row per system, model and measure.
 
     A system is a spec such as "trunc:4", a submission's path, a dict, a function of a word, or (name, any of those).
     `against` is the reference: one of the systems' names, or any other system. It defaults to no stemming.
+    `explain` adds, for each system, tables on the topics that it moved most.
     """
     settings = Settings.of(several(model), several(measure), fields, engine)
     test = known_test(test)
@@ -64,15 +66,22 @@ def score(
 
     found: dict[str, list[Evaluation]] = {}
     strength_rows: list[Row] = []
+    explanations: list[Table] = []
     distinct = {system.name: system for system in [reference, *rivals]}
     with progress("Scoring", len(distinct)) as advance:
+        reference_analyses = reference.analyse(loaded.lexicon)
         for name, system in distinct.items():
-            analyses = system.analyse(loaded.lexicon)
+            analyses = reference_analyses if system is reference else system.analyse(loaded.lexicon)
             found[name] = evaluate(loaded, name, analyses, settings, folder and run_writer(folder, loaded, name))
             if report or (table or "").strip().lower() == STRENGTH:
                 from met.linguistic.strength import strength
 
                 strength_rows.append({"collection": loaded.name, "system": name} | strength(analyses, loaded.lexicon))
+            if explain and system is not reference:
+                from met.retrieval.explain.tables import moved_topic_tables
+
+                other = None if against is None else (reference.name, reference_analyses)
+                explanations += moved_topic_tables(loaded, name, analyses, settings, other)
             advance(1)
     tables = score_tables(
         found[reference.name],
@@ -82,7 +91,7 @@ def score(
         strength_rows=strength_rows,
         topic_titles={loaded.name: dict(loaded.topics.select("id", "title").iter_rows())},
     )
-    result = Result(tables, table)
+    result = Result([*tables, *explanations], table)
     if folder:
         folder.write("qrels.txt", qrels_lines(loaded.judged.qrels))
         folder.write("scores.tsv", as_tsv(result.table("scores")))

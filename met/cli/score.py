@@ -30,6 +30,7 @@ def command(
     encoding: options.Encoding = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write TREC runs and per-topic scores here.")] = None,
     report: options.Report = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Explain the topics that each system moved most.")] = False,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
 ) -> None:
@@ -62,6 +63,7 @@ def command(
         encoding=encoding,
         out=out,
         report=report,
+        explain=explain,
         table=table,
     )
     options.show(result, format)

@@ -8,12 +8,11 @@ import altair as alt
 import numpy as np
 
 from met.statistics.level import is_significant
-from met.tables import Column, Kind, Row
+from met.tables import Column, Row
 
 GAIN, LOSS, NEUTRAL, INK = "#0b6e99", "#c2491d", "#8a94a0", "#1d2733"
 _SERIES = [GAIN, "#e08a00", "#2a9467", LOSS, "#7d5ba6", "#4fb3d9", "#c95f9c", "#6b5b3e", "#9aa832", "#4a5563"]
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
-_NUMBER_FORMATS: dict[Kind, str] = {"share": ".0%", "change": "+~f", "difference": "+~f"}
 _WIDTH, _HEIGHT = 330, 230
 _MOST_STEPS = 120  # of a profile: about one for each pixel
 _MOST_LABELLED_CELLS = 150
@@ -40,8 +39,8 @@ class Plot:
         """The encoding of a numeric axis."""
         column = self.columns[field]
         axis: dict[str, Any] = {"tickCount": 5} | ({"tickMinStep": 1} if column.kind == "count" else {})
-        if column.kind in _NUMBER_FORMATS:
-            axis["format"] = _NUMBER_FORMATS[column.kind]
+        if column.kind == "share":
+            axis["format"] = "~%"
         title = column.heading + (" (%)" if column.kind == "change" else "")
         scale = {"zero": zero} | ({} if zero else {"padding": 12})
         return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}
@@ -119,22 +118,21 @@ def _line(plot: Plot) -> Drawing:
 
 
 def _profile(plot: Plot) -> Drawing:
-    """A long profile is thinned to evenly spaced ranks, the highest and lowest among them."""
+    """In a long profile each step is the mean of some neighbours, which keeps the areas true."""
     by_name: dict[str, list[float]] = {}
     for point in plot.points:
         by_name.setdefault(point["x"], []).append(point["y"])
-    steps = []
+    steps: list[Row] = []
     for name, values in by_name.items():
-        ranks = np.linspace(0, len(values) - 1, min(len(values), _MOST_STEPS)).round().astype(int)
-        heights = np.sort(values)[::-1][ranks].tolist()
-        for step, height in enumerate([*heights, heights[-1]]):
-            place = {"x": name, "order": len(steps), "share": step / len(heights)}
-            steps.append(place | {"y": max(height, 0), "loss": min(height, 0)})
+        runs = np.array_split(np.sort(values)[::-1], min(len(values), _MOST_STEPS))
+        starts = np.cumsum([0, *map(len, runs)]) / len(values)
+        for start, run in zip(starts.tolist(), [*runs, runs[-1]], strict=True):
+            heights = {"y": float(run.clip(min=0).mean()), "loss": float(run.clip(max=0).mean())}
+            steps.append({"x": name, "order": len(steps), "share": start} | heights)
     across = min(len(by_name), 2 if len(by_name) <= 4 else 3)
     width = 400 // across
     area = alt.Chart(width=width, height=max(70, width // 2)).encode(x=alt.X("share:Q", axis=None))
-    amount = plot.quantity("y", zero=True) | {"title": None, "stack": None}
-    amount["axis"]["tickCount"] = 3
+    amount = plot.quantity("y", zero=True) | {"title": None, "stack": None, "axis": {"tickCount": 3}}
     gains = area.mark_area(interpolate="step-after", color=GAIN).encode(y=amount)
     losses = area.mark_area(interpolate="step-after", color=LOSS).encode(y=amount | {"field": "loss"})
     names = alt.Facet(

@@ -10,7 +10,7 @@ from met.digest import digest, short
 from met.output import file_name
 from met.report.cells import cell_text, one_line
 from met.report.charts import Plot, specification
-from met.tables import Chart, Column, Row, Table
+from met.tables import Chart, Column, Kind, Row, Table
 
 MOST_PANELS = 24
 _MOST_POINTS = {"bars": 120, "heatmap": 2500, "intervals": 120, "line": 2500, "scatter": 2500}
@@ -73,7 +73,7 @@ def _plot(table: Table, chart: Chart, rows: list[Row]) -> Plot:
 
 def _column(key: str, rows: list[Row]) -> Column:
     """How to show a key that the table has no column for."""
-    kind = "number" if isinstance(rows[0].get(key), float) else "text"
+    kind: Kind = "number" if isinstance(rows[0].get(key), float) else "text"
     return Column(key, key.replace("_", " ").capitalize(), kind)
 
 

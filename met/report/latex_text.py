@@ -1,4 +1,4 @@
-"""Any text as LaTeX that compiles under pdfLaTeX, LuaLaTeX and XeLaTeX."""
+"""Any text as LaTeX that compiles under pdfLaTeX and LuaLaTeX."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from met.report.cells import one_line
 
 FOREIGN = r"\metscript"
 FOREIGN_DEFINITION = (
-    r"% Text in other scripts needs LuaLaTeX or XeLaTeX, \usepackage{fontspec} and the Noto Sans fonts.",
+    r"% Text in other scripts needs LuaLaTeX, \usepackage{fontspec} and the Noto Sans fonts.",
     "% Without fontspec it is printed as code points. Define the next command first to choose other fonts.",
     rf"\providecommand{{{FOREIGN}}}[3]{{\ifdefined\fontspec{{\if\relax#1\relax\else"
     r"\fontspec{Noto Sans #1}[Script=#1,Renderer=HarfBuzz]\fi#2}\else{\ttfamily\tiny[#3]}\fi}",

@@ -32,12 +32,12 @@ def test_wilcoxon_ranks_equal_differences_equally():
 
 @pytest.mark.parametrize("test", TESTS)
 def test_identical_systems_give_p_1(test):
-    assert compare([0.1 + 0.2] * 9, [0.3] * 9, test, 0) == Comparison(1.0, 0.0, 0.0, 0, 9, 0, None)
+    assert compare([0.1 + 0.2] * 9, [0.3] * 9, test, 0) == Comparison(1.0, 0.0, 0.0, 0, 9, 0, None, 0)
 
 
 def test_t_is_undefined_without_spread():
     assert compare([0.3, 0.2, 0.4], [0.2, 0.1, 0.3], "t", 0).p_raw is None
-    assert compare([1.0], [0.5], "t", 0) == Comparison(None, None, None, 1, 0, 0, None)
+    assert compare([1.0], [0.5], "t", 0) == Comparison(None, None, None, 1, 0, 0, None, 1)
 
 
 @pytest.mark.parametrize("test", TESTS)

@@ -44,6 +44,10 @@ for (const button of document.querySelectorAll("[data-save]")) button.addEventLi
 for (const table of document.querySelectorAll("table")) {
   if (table.tBodies[0].rows.length >= FEWEST_ROWS_TO_FILTER) addFilter(table);
 }
+// On paper, a folded table is left out only where a plot stands for it.
+addEventListener("beforeprint", () => {
+  for (const fold of document.querySelectorAll("section:not(:has(figure)) details")) fold.open = true;
+});
 for (const mark of document.querySelectorAll(".role-mark > [aria-label]")) {
   const hint = document.createElementNS(mark.namespaceURI, "title");
   hint.textContent = mark.getAttribute("aria-label");

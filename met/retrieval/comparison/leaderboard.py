@@ -54,7 +54,7 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
     if any(row["collections"] < len(collections) for row in rows):
         notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
     chart = Chart(
-        "intervals", "Mean gain, with its 95% interval", "mean_change", "system", "p", ("ci_low", "ci_high"),
+        "intervals", "Mean gain and 95% interval", "mean_change", "system", "p", ("ci_low", "ci_high"),
         panels=(*_SETTING, "scope"),
     )  # fmt: skip
     title = f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}"

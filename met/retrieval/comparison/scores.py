@@ -26,7 +26,7 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
     collections = [members[0] for members in rows_by(rows, "collection").values()]
     columns = [
         Column("system", "System"),
-        *varying_columns(rows, FAMILY),
+        *varying_columns(rows, (*FAMILY, "against")),
         Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
         Column("score", name, "score", best="highest"),
         Column("change", "% improvement", "change", marked_by="p"),
@@ -38,14 +38,27 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
     ]
     notes = [significance_note(test), "CI: the 95% bootstrap interval of the difference in score, not corrected."]
     charts = [
-        Chart("intervals", "Gain, with its 95% interval", "difference", "system", "p", ("ci_low", "ci_high"), FAMILY)
+        Chart(
+            "intervals",
+            "Gain and 95% interval (filled: significant)",
+            "difference",
+            "system",
+            "p",
+            ("ci_low", "ci_high"),
+            FAMILY,
+        )
     ]
     if len(collections) > 1:
         charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
-    findings = [_finding(family) for family in families if _setting(family[0]) == _setting(rows[0])]
+    findings = [
+        _finding(family, len(collections) > 1) for family in families if _setting(family[0]) == _setting(rows[0])
+    ]
     if len(families) == 1 and (sensitivity := _sensitivity_sentence(_sensitivity(rows))):
         notes.append(sensitivity)
         findings.append(sensitivity)
+    notes += [
+        _contradiction(row) for row in rows if is_significant(row["p"]) and row["direction"] * row["difference"] < 0
+    ]
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
     title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
     return Table("scores", title, columns, rows, [*notes, *_circumstances(pairs)], FAMILY, charts, findings=findings)
@@ -85,31 +98,39 @@ def _sensitivity_sentence(row: Row) -> str | None:
     return f"These {topics} can detect a difference of about {row['detectable']:.4f}{relative} ({_CHANCE})."
 
 
-def _finding(family: Sequence[Row]) -> str:
+def _finding(family: Sequence[Row], brief: bool) -> str:
     rivals = [row for row in family if row["system"] != row["against"]] or family
     best = max(rivals, key=lambda row: row["score"])
-    change = "" if best["change"] is None else f" ({best['change']:+.1f}%)"
-    scores = f"{score_name(family)} {best['score']:.4f} against {best['baseline']:.4f} for {reference_name(family)}"
-    real = [row["difference"] for row in rivals if is_significant(row["p"])]
+    figures = f"{score_name(family)} {best['score']:.4f}"
+    figures += "" if brief else f" against {best['baseline']:.4f} for {reference_name(family)}"
+    figures += "" if best["change"] is None else f" ({best['change']:+.1f}%)"
+    directions = [row["direction"] for row in rivals if is_significant(row["p"])]
+    better, worse = directions.count(1), directions.count(-1)
     if len(rivals) == 1:
-        verdict = "The difference is significant" if real else "The difference could be chance"
-        return f"{collection_name(best)}: {best['system']} has {scores}{change}. {verdict}."
-    better, worse = sum(gain > 0 for gain in real), sum(gain < 0 for gain in real)
-    verdict = f"Of {len(rivals)} systems, {better or 'none'} {'are' if better > 1 else 'is'} significantly better"
-    verdict += f" and {worse or 'none'} worse"
-    return f"{collection_name(best)}: the best, {best['system']}, has {scores}{change}. {verdict}."
+        verdict = "is significantly better" if better else "is significantly worse" if worse else "may differ by chance"
+        return f"{collection_name(best)}: {best['system']} has {figures}, and {verdict}."
+    verdict = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly"
+    verdict += f"; {worse} {'lose' if worse > 1 else 'loses'}" if worse else ""
+    return f"{collection_name(best)}: the best is {best['system']}, with {figures}. {verdict}."
+
+
+def _contradiction(row: Row) -> str:
+    """A test of ranks can find many small losses significant, though a few large wins lift the mean."""
+    mean, verdict = ("rises", "worse") if row["difference"] > 0 else ("falls", "better")
+    whose = f"{row['system']} on {row['collection']} ({row['model']}, {row['measure']})"
+    return f"{whose}: the mean {mean}, but by the ranks of its topics it is significantly {verdict}."
 
 
 def _circumstances(pairs: Sequence[Pair]) -> list[str]:
     """The stop lists, and what the engine said of each run."""
     evaluations = [each for pair in pairs for each in (pair.reference, pair.system)]
     several = len({each.collection for each in evaluations}) > 1
-    stop_lists = dict.fromkeys(
-        f"{each.stop_list}{f' for {each.collection}' if several else ''}" for each in evaluations
-    )
+    stop_lists = {each.collection: each.stop_list for each in evaluations}
+    named = [f"{stop_list} for {collection}" for collection, stop_list in stop_lists.items()]
+    stopped = "; ".join(named) if len(set(stop_lists.values())) > 1 else evaluations[0].stop_list
     said = dict.fromkeys(
         f"{each.system}{f' on {each.collection}' if several else ''}: {note}"
         for each in evaluations
         for note in each.notes
     )
-    return [f"Stop list: {'; '.join(stop_lists)}.", *said]
+    return [f"Stop list: {stopped}.", *said]

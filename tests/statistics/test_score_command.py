@@ -1,0 +1,78 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import met
+from met.errors import MetError
+
+DEMO = Path(__file__).parents[2] / "data" / "ta"
+JSON = ("--format", "json")
+
+
+def test_a_row_has_its_test_and_the_terminal_names_it(cli):
+    (row,) = cli("score", DEMO, "trunc:4", "--seed", 3, *JSON).rows
+    assert row["wins"] + row["ties"] + row["losses"] == row["topics"]
+    assert row["ci_low"] < row["score"] - row["baseline"] < row["ci_high"]
+    assert "|test:randomisation|seed:3|" in row["signature"]
+    assert "randomisation test" in cli("score", DEMO, "trunc:4").out
+    assert "Wilcoxon" in cli("score", DEMO, "trunc:4", "--test", "wilcoxon").out
+
+
+def test_other_systems_change_only_the_corrected_p(cli):
+    (alone,) = cli("score", DEMO, "trunc:4", *JSON).rows
+    baseline, with_baseline = cli("score", DEMO, "none", "trunc:4", *JSON).rows
+    assert with_baseline == alone and (baseline["p"], baseline["p_raw"]) == (1, 1)
+    _, with_rival = cli("score", DEMO, "trunc:30", "trunc:4", *JSON).rows
+    assert with_rival == alone | {"p": 2 * alone["p"]}
+
+
+@pytest.mark.parametrize(
+    ("others", "against"), [([], "trunc:2"), (["trunc:2"], "TRUNC:2"), (["two=trunc:2"], "two"), (["none"], "trunc:2")]
+)
+def test_against_changes_the_reference(cli, others, against):
+    (two,) = cli("score", DEMO, "trunc:2", *JSON).rows
+    rows = cli("score", DEMO, "trunc:4", *others, "--against", against, *JSON).rows
+    assert len(rows) == 1 + len(others) and {row["baseline"] for row in rows} == {two["score"]}
+    assert (rows[-1]["p"] == 1 and rows[-1]["system"] == rows[-1]["against"]) == ("trunc:2" in "".join(others))
+
+
+def test_two_versions_of_a_file_are_told_apart(cli, write):
+    new = write("new/stems.tsv", cli("analyse", DEMO, "trunc:4").out)
+    old = write("old/stems.tsv", cli("analyse", DEMO, "trunc:30").out)
+    (row,) = cli("score", DEMO, new, "--against", old, *JSON).rows
+    assert (row["system"], row["against"]) == ("stems", "stems (reference)") and row["wins"] > 0
+
+
+def test_a_system_named_none_is_not_the_baseline(cli):
+    (row,) = cli("score", DEMO, "none=trunc:4", *JSON).rows
+    assert row["change"] > 0
+
+
+@pytest.mark.parametrize("options", [{"test": "sign"}, {"seed": -1}, {"seed": 0.5}, {"against": "nothing:4"}])
+def test_bad_options_are_refused(options):
+    with pytest.raises(MetError):
+        met.score(DEMO, "trunc:4", **options)
+
+
+def test_the_report_has_every_part(cli, tmp_path):
+    report = tmp_path / "out" / "report.html"
+    assert cli("score", DEMO, "trunc:4", "trunc:2", "--explain", "--report", report).status == 0
+    page = report.read_text(encoding="utf-8")
+    for part in ("Gain by topic", "Strength against gain", "trunc:4 on ta: the topics that moved most", "seed:0"):
+        assert part in page
+    assert len(list((report.parent / "report-plots").glob("*.svg"))) == page.count("<svg") >= 3
+
+
+@pytest.mark.parametrize("test", ["t", "wilcoxon"])
+def test_pyterriers_experiment_agrees(shared, tmp_path, test):
+    pt = pytest.importorskip("pyterrier")
+    names = ["none", "four", "six"]
+    ours = met.score(shared / "ir" / "cacm", "four=trunc:4", "six=trunc:6", test=test, out=tmp_path, stopwords="none")
+    qrels = pt.io.read_qrels(str(tmp_path / "qrels.txt"))
+    runs = [pt.io.read_results(str(tmp_path / f"{name}.InL2.run")) for name in names]
+    topics = pd.DataFrame({"qid": qrels["qid"].unique(), "query": ""})
+    theirs = pt.Experiment(runs, topics, qrels, ["map"], names=names, baseline=0, test=test, correction="holm")[1:]
+    keys = {"score": "map", "wins": "map +", "losses": "map -", "p_raw": "map p-value", "p": "map p-value corrected"}
+    for key, their_key in keys.items():
+        assert list(ours[key]) == pytest.approx(list(theirs[their_key]), rel=1e-6), key
