@@ -38,7 +38,9 @@ def explain(
     The tables are topics, merges, merge-suffixes, missed, missed-suffixes and terms, and with `topic` also words and
     documents. Naming one computes only that one. `top` keeps so many rows at each end of a ranked table.
     """
-    settings, focus = Settings.of(several(model), fields=fields), [str(each).strip() for each in several(topic)]
+    settings = Settings.of(several(model), fields=fields)
+    chosen: list[object] = several(topic)
+    focus = [str(each).strip() for each in chosen]
     if len(settings.models) > 1:
         raise MetError("explain takes one model at a time")
     if top is not None and top < 1:

@@ -58,7 +58,7 @@ class Explanation:
             {"topic": topic, "query": queries.get(topic, ""), "baseline": old, "score": new, "gain": new - old}
             for topic, old, new in zip(own.topics, other.values, own.values, strict=True)
         ]
-        return sorted(rows, key=lambda row: -row["gain"])  # type: ignore[operator]
+        return sorted(rows, key=lambda row: -row["gain"])
 
     @property
     def focus_ids(self) -> list[str]:

@@ -55,7 +55,7 @@ class Judge:
         return float(self.average_precisions(scores[None, rivals], rivals)[0])
 
     def average_precisions(self, scores: Values, documents: Positions) -> Values:
-        """Of each row of scores. `documents` is sorted, and may leave out any that cannot be ahead of a relevant one."""
+        """Of each row of scores. `documents` is sorted, and may lack any that cannot be ahead of a relevant one."""
         columns = documents.searchsorted(self.relevant)
         columns = columns[documents.take(columns, mode="clip") == self.relevant]
         if len(columns) > _FEW_RELEVANT:
@@ -91,7 +91,7 @@ class Judge:
         cut_in_a_tie = np.zeros(len(scores), dtype=bool)
         if len(documents) > DEPTH:
             found &= higher < DEPTH
-            cut_in_a_tie = (found & (higher + _count(level) > DEPTH)).any(axis=1)
+            cut_in_a_tie |= (found & (higher + _count(level) > DEPTH)).any(axis=1)
         rows, ranks = found.nonzero()[0], ranks[found]
         ranks = ranks[np.lexsort((ranks, rows))] if len(columns) > 1 else ranks
         return average_precision(rows, ranks, np.full(len(scores), self.relevant_count)), cut_in_a_tie

@@ -89,7 +89,7 @@ def _topics(explanation: Explanation, top: int | None) -> Table:
     ]
     coverage = "n/a" if own.coverage is None else f"{own.coverage:.2%}"
     notes = [
-        f"MAP {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, {len(gains) - up - down:,} level.",
+        f"MAP {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, {gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {own.stop_list}. Coverage: {coverage}.",
         *(f"{each.system}: {note}" for each in (other, own) for note in each.notes),
     ]
@@ -117,7 +117,8 @@ def _documents(explanation: Explanation, top: int | None) -> Table:
     columns += [Column("rivals", "Rivals' words (documents)")]
     notes = [
         f"n/a: not among the first {DEPTH:,}. Rivals' words now match in the non-relevant documents that overtook it, "
-        "or no longer match in those that it passed. With no words shown, term weights or other relevant documents moved it."
+        "or no longer match in those that it passed.",
+        "Where no words are shown, term weights or other relevant documents moved it.",
     ]
     return Table("documents", "Relevant documents that rose or fell", columns, explanation.document_rows(), notes)
 

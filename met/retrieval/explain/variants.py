@@ -60,7 +60,7 @@ class Variants:
             step = max(1, _SCORES_PER_STEP // len(rivals))
             if len(waiting) * len(rivals) > _SCORES_PER_STEP // 50:
                 needed = len(rivals) - np.sort(highest[rivals]).searchsorted(floors[waiting])
-                step = min(step, np.count_nonzero(2 * needed > len(rivals)))
+                step = min(step, int(np.count_nonzero(2 * needed > len(rivals))))
             rows, waiting = waiting[:step], waiting[step:]
             values[rows] = judge.average_precisions(self._scores(rows, rivals, others, weight), rivals)
         return values

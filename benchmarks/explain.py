@@ -1,0 +1,29 @@
+"""Time `met explain` beside the plain way to the same figures: one `met score` per edit.
+
+python benchmarks/explain.py COLLECTION SYSTEM...
+"""
+
+import argparse
+import re
+
+from timing import MET, print_header, print_row, time_process
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("collection")
+    parser.add_argument("systems", nargs="+")
+    args = parser.parse_args()
+    time_process([*MET, "score", args.collection, "none"])  # fills the cache
+    print_header("System", "explain (s)", "Peak GB", "Edits that change AP", "One score (s)", "Ratio, a score per edit")
+    for system in args.systems:
+        explained = time_process([*MET, "explain", args.collection, system, "--top", "1"])
+        scored = time_process([*MET, "score", args.collection, system])
+        sizes = re.findall(r"word<TAB>edit.*\n.*\n.* of ([\d,]+) rows", explained.output)
+        edits = sum(int(size.replace(",", "")) for size in sizes)
+        ratio = edits * scored.seconds / explained.seconds
+        print_row(system, explained.seconds, explained.peak_gb, edits, scored.seconds, ratio)
+
+
+if __name__ == "__main__":
+    main()

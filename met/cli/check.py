@@ -1,0 +1,54 @@
+"""`met check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from met.cli import options
+
+_TOP_FOR_PEOPLE = 10
+
+
+def command(
+    collection: Annotated[
+        str, typer.Argument(metavar="COLLECTION", help="A collection, or the file of its term list.")
+    ],
+    submission: Annotated[Path, typer.Argument(metavar="SUBMISSION", help="The file to check.")],
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="Warnings to list of each kind. Default: 10; all in JSON and TSV.")
+    ] = None,
+    docs: options.Docs = None,
+    topics: options.Topics = None,
+    qrels: options.Qrels = None,
+    stopwords: options.Stopwords = None,
+    lang: options.Lang = None,
+    encoding: options.Encoding = None,
+    format: options.Format = options.OutputFormat.TABLE,
+    table: options.TableName = None,
+) -> None:
+    """List every problem of a submission, before it is sent.
+
+    The exit status is 2 if scoring would refuse the file.
+
+    \b
+    Examples:
+      met check data/ta runs/submissions/example/ta.tsv
+      met check terms.txt my-submission.tsv --format tsv
+    """
+    from met.api.check import check
+    from met.report.render import FOR_PROGRAMS
+
+    result = check.result(
+        collection,
+        submission,
+        top=_TOP_FOR_PEOPLE if top is None and format not in FOR_PROGRAMS else top,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        encoding=encoding,
+        table=table,
+    )
+    options.show(result, format)

@@ -1,0 +1,82 @@
+"""Texts with titles: JSON Lines, delimited text, or Markdown pages in a folder or an archive."""
+
+from pathlib import Path, PurePath
+
+import polars as pl
+
+from met import limits
+from met.errors import MetError, examples
+from met.formats.archives import Member, files_under, members
+from met.formats.documents.records import ID_KEYS, TEXT_KEYS, TITLE_KEYS
+from met.formats.json_lines import json_records
+from met.formats.lines import refuse
+from met.formats.markdown_pages import read_page
+from met.formats.source import Source, plain_name
+from met.formats.table import missing_separator, parse_table
+from met.notes import note, progress
+
+_MARKDOWN = (".md", ".markdown", ".mdx")
+_RECORDS = (".jsonl", ".ndjson", ".json", ".tsv", ".csv")
+_HEADINGS = {"text": TEXT_KEYS, "title": (*TITLE_KEYS, "heading"), "docno": ID_KEYS}
+_HEAD_BYTES = 1 << 16
+_SCHEMA = {"docno": pl.String, "title": pl.String, "text": pl.String}
+
+
+def read_titled_texts(source: Source) -> pl.DataFrame:
+    """`docno`, `title` and `text`. A page's id is its path; a record without an id gets its position."""
+    tables: list[pl.DataFrame] = []
+    pages: list[tuple[str, str, str]] = []
+    skipped: list[str] = []
+    files = files_under(source.path)
+    with progress("Reading", len(files)) as advance:
+        for file in files:
+            for member in members(file):
+                name = PurePath(member.name).relative_to(source.path)
+                suffix = plain_name(PurePath(member.name)).suffix.lower()
+                if suffix in _MARKDOWN:
+                    page = _content(member, source, limits.RECORD_BYTES).decode()
+                    pages.append((name.as_posix() if name.name else source.path.name, *read_page(page)))
+                elif suffix in _RECORDS or not name.name:
+                    tables.append(_records(_content(member, source, limits.WHOLE_FILE_BYTES), member.name, suffix))
+                else:
+                    skipped.append(str(name))
+            advance(1)
+    if skipped:
+        note(f"{len(skipped):,} files are not Markdown, JSON Lines, TSV or CSV, and are left out: {examples(skipped)}")
+    texts = pl.concat([*tables, pl.DataFrame(pages, schema=_SCHEMA, orient="row")]).fill_null("")
+    numbered = "text-" + pl.int_range(1, pl.len() + 1).cast(pl.String)
+    return texts.with_columns(pl.when(pl.col("docno") == "").then(numbered).otherwise("docno").alias("docno"))
+
+
+def _content(member: Member, source: Source, limit: int) -> bytes:
+    raw = bytearray()
+    for block in member.blocks:
+        raw += block
+        if len(raw) > limit:
+            raise MetError(f"{member.name} is over the limit of {limits.megabytes(limit)}")
+    return Source(Path(member.name), source.encoding, source.part, bytes(raw)).data()
+
+
+def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
+    if "json" in suffix or (suffix not in _RECORDS and data.lstrip().startswith(b"{")):
+        records = json_records(data, file, _HEADINGS)
+        return pl.DataFrame([record for _, record in records], schema=_SCHEMA)
+    # A title holds spaces and commas, so the first cell does not tell the separator as an id would.
+    head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
+    for separator in "\t,;":
+        if parse_table(head, file, _HEADINGS, separator=separator).layout.has_header:
+            return _with_header(data, file, separator)
+    sheet = parse_table(data, file, {"title": (), "text": ()}, separator="\t")
+    missing_separator(sheet, file, "text", "title<TAB>text, or a header that names the columns")
+    third = sheet.rows.filter(pl.col("rest").is_not_null())
+    refuse(third, file, "there are more than two columns. Name them in a header, such as id<TAB>title<TAB>text")
+    return sheet.rows.select(pl.lit("").alias("docno"), "title", "text")
+
+
+def _with_header(data: bytes, file: str, separator: str) -> pl.DataFrame:
+    sheet = parse_table(data, file, _HEADINGS, separator=separator)
+    if absent := [name for name in ("title", "text") if name not in sheet.layout.columns]:
+        raise MetError(f"{file} has no {absent[0]} column. Call it one of: {', '.join(_HEADINGS[absent[0]])}")
+    missing_separator(sheet, file, "text", "a title and a text")
+    refuse(sheet.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
+    return sheet.rows.select(*_SCHEMA)
