@@ -91,8 +91,8 @@ class Statistics:
     def clues(words: list[str]) -> ItemSequence:
         padded = ["<", "<", *(word.lower() for word in words), ">", ">"]
         return ItemSequence(
-            [*suffixes(word), *(f"{k}={padded[at + k]}" for k in range(5)), f"<{padded[at + 1][-2:]}"]
-            + [f">{padded[at + 3][-3:]}"]
+            [*suffixes(word), *(f"{k}={padded[at + k]}" for k in range(5))]
+            + [f"{k}-{padded[at + k][-2:]}" for k in (1, 3)]
             for at, word in enumerate(words)
         )
 

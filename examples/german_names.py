@@ -10,22 +10,22 @@ from rapidfuzz.distance import Prefix
 PLACES = dict(
     line.split("\t") for line in Path(__file__).with_name("german_places.tsv").read_text("utf-8").splitlines()
 )
-DERIVED = re.compile(r"(.{3,}?)(anisch|ianisch|esisch|isch|sch|erin|aner|er)(e[mnrs]?|n|s|nen)?")
+DERIVED = re.compile(r"(.{3,}?)(isch|sch|erin|er)(e[mnrs]?|n|s|nen)?")
 NOUN_ENDING = re.compile(r"(.{4,}?)(e[ns]|s)?")
 
 
 def target(entity: str, kind: str, names: Collection[str]) -> str | None:
     """The name that an entity most likely comes from, given its GermEval type and the text's plain names."""
     if kind.endswith("part"):
-        inside = [name for name in names if len(name) > 1 and name != entity and name in entity]
-        return max(sorted(inside), key=len) if inside else entity.rpartition("-")[0] or None
+        starts = (entity[:end] for end in range(len(entity) - 1, 1, -1) if end > 3 or entity[end] == "-")
+        return next((start for start in starts if start in names), entity.rpartition("-")[0] or None)
     if kind.endswith("deriv"):
         if listed := [stem for stem in PLACES if stem in entity.lower()]:
             return PLACES[max(listed, key=len)]
         stem = (match[1] if (match := DERIVED.fullmatch(entity)) else entity.removesuffix("en")).title()
         near = [name for name in names if Prefix.similarity(name, stem) >= max(4, len(stem), len(name) - 4)]
-        return min(sorted(near), key=len) if near else stem if match and match[2] == "er" else None
-    return entity[:-1] if entity.endswith("s") and entity[:-1] in names else entity
+        return min(sorted(near), key=len) if near else stem if match and len(stem) > 3 else None
+    return entity[:-1] if re.search("[^u]s$", entity) and entity[:-1] in names else entity
 
 
 def segment(word: str, stems: Collection[str], *, derived: bool = False) -> str:
@@ -38,7 +38,8 @@ def segment(word: str, stems: Collection[str], *, derived: bool = False) -> str:
     if derived and (match := re.fullmatch("(.{3,}?)(e[mnrs]?)?", last)):  # Finn-en, deutsch-e
         morphs += [f"{match[1]}/STEM", "∅/DER", f"{match[2]}/INFL" if match[2] else ""]
         return " ".join([*morphs, "+ADJ" if last.islower() else "+NOUN"])
-    known = next((last[:end] for end in range(len(last), 1, -1) if last[:end] in stems), "")
+    starts = [last.removesuffix("s"), *(last[:end] for end in range(len(last), 1, -1))]
+    known = next((start for start in starts if start in stems), "")
     rest = last.removeprefix(known)
     if known and rest in ("", "s", "es"):
         return " ".join([*morphs, f"{known}/STEM", f"{rest}/INFL" if rest else "", "+NOUN"])

@@ -20,6 +20,7 @@ def tagging(
     mapping: PathName | Sequence[PathName] | None = None,
     features: str | Sequence[str] = "all",
     pos: str = "upos",
+    allow_splits: bool = False,
     encoding: Encodings = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -32,7 +33,7 @@ def tagging(
     mappings = [load_mapping(name) for name in several(mapping)]
     reference = read_gold(Source.of(gold, "gold", encoding), pos)
     outputs = {name: read_stage(source, pos) for name, source in files.items()}
-    result = Result(study(reference, outputs, mappings, _feature_names(features)), table)
+    result = Result(study(reference, outputs, mappings, _feature_names(features), allow_splits), table)
     if report:
         from met.report.html import write_report
 

@@ -10,6 +10,7 @@ from met.cli import options
 _STAGES = "Each stage's output, in order and perhaps as NAME=FILE: CoNLL-U, or a Constraint Grammar or Apertium stream."
 _MAPPING = "A tag mapping for gold and stages: apertium-ud, minif, maxif or a TOML file. Repeatable."
 _FEATURES = "The features that are part of a tag: all, none, or a list such as Case,Number."
+_SPLITS = "Accept a stage that cuts the same text into other tokens, and count those tokens as errors."
 
 
 def command(
@@ -18,6 +19,7 @@ def command(
     mapping: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help=_MAPPING)] = None,
     features: Annotated[str, typer.Option(metavar="LIST", help=_FEATURES)] = "all",
     pos: Annotated[str, typer.Option(metavar="upos|xpos", help="CoNLL-U's column for the part of speech.")] = "upos",
+    allow_splits: Annotated[bool, typer.Option("--allow-splits", help=_SPLITS)] = False,
     encoding: options.Encoding = None,
     report: options.Report = None,
     format: options.Format = options.OutputFormat.TABLE,
@@ -36,6 +38,7 @@ def command(
     from met.api.tagging import tagging
 
     result = tagging.result(
-        gold, *stages, mapping=mapping, features=features, pos=pos, encoding=encoding, report=report, table=table
-    )
+        gold, *stages, mapping=mapping, features=features, pos=pos, allow_splits=allow_splits, encoding=encoding,
+        report=report, table=table,
+    )  # fmt: skip
     options.show(result, format)

@@ -4,6 +4,7 @@ import polars as pl
 
 from met.errors import MetError, quote
 
+REMEDY = "Run the system on the gold's tokens, in their order"
 _CONTEXT_TOKENS = 4
 _LONGEST_SHOWN = 30
 
@@ -18,15 +19,20 @@ def first_difference(gold: pl.Series, other: pl.Series) -> int | None:
 
 
 def misaligned(
-    gold: pl.DataFrame, gold_at: int, gold_file: object, other: pl.DataFrame, other_at: int, other_file: object
+    gold: pl.DataFrame,
+    gold_at: int,
+    gold_file: object,
+    other: pl.DataFrame,
+    other_at: int,
+    other_file: object,
+    remedy: str = REMEDY,
 ) -> MetError:
     """Both frames have `line` and `form`; the positions are those of the first tokens that differ."""
     return MetError(
         f"the tokens do not line up: {_describe(other, other_at, other_file)}, but "
         f"{_describe(gold, gold_at, gold_file)}.\n"
         f"  gold:  {_context(gold, gold_at)}\n"
-        f"  given: {_context(other, other_at)}\n"
-        "Run the system on the gold's tokens, in their order"
+        f"  given: {_context(other, other_at)}\n{remedy}"
     )
 
 

@@ -18,6 +18,7 @@ from met.linguistic.entities.labelled_morphs import Morph, Role, Segmentation, s
 from met.text import fold, strings
 
 _MOST_MORPHS = 40  # an analysis with more gives no code
+_ENDING = 2  # letters that a target's own inflection may add, as in Europäisch-e Union
 
 
 class Deriver:
@@ -71,7 +72,9 @@ def _fit(surface: str, morphs: tuple[Morph, ...], is_noun: bool | None, spelling
     before, after = morphs[:start], morphs[end:]
     compoundings = sum(morph.role == Role.STEM for morph in before + after)
     derivations = _adjoining_derivations(reversed(before)) + _adjoining_derivations(after)
-    intact = _text(morphs[start:end]) in spellings and any(spelling in surface for spelling in spellings)
+    run = _text(morphs[start:end])
+    intact = run in spellings and any(spelling in surface for spelling in spellings)
+    intact |= end > 0 and morphs[end - 1].role != Role.STEM and run in surface  # all but the target's own ending
     stem_change = bool(spellings) and not intact
     cited_ending = next(morph.text for morph in reversed(morphs) if morph.text)
     inflection = not surface.endswith(cited_ending) or any(morph.role == Role.INFLECTION for morph in after)
@@ -86,7 +89,8 @@ def _target_run(morphs: Sequence[Morph], spellings: set[str]) -> tuple[float, in
         for end, last in enumerate(morphs[start:], start + 1):
             text = _text(morphs[start:end])
             for spelling in spellings:
-                if first.role == last.role == Role.STEM or (last.text and spelling.startswith(text)):
+                has_affix = bool(last.text) and spelling.startswith(text) and len(spelling) - len(text) <= _ENDING
+                if first.role == last.role == Role.STEM or has_affix:
                     best = max(best, (ratio(text, spelling), start, end), key=lambda run: run[0])
     return best
 

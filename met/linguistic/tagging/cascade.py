@@ -78,12 +78,13 @@ def _uncovered(scored: pl.DataFrame, outputs: list[Output], tagset: Tagset) -> p
 
 
 def _output(name: str, stage: Stage, links: pl.DataFrame, scored: pl.DataFrame, tagset: Tagset) -> Output:
-    """A reading of several parts gives one to each word of a multiword token; a single word takes the first."""
+    """Each word of a multiword token takes its own part of a reading, or the only one. Others take the first."""
     links, gold_tags = links[scored["unit"]].drop("word").with_row_index("word"), scored["tag"]
     tags = tagset.numbered(stage.readings["reading"]).with_row_index("row")
     rows = stage.readings.join(tags.filter(part=0).select("reading", "row", "length"), on="reading").drop("reading")
-    rows = rows.join(links, on="unit").with_columns(fits=(pl.col("parts") == 1) | (pl.col("parts") == pl.col("length")))
-    rows = rows.select("word", "fits", row=pl.col("row") + pl.col("part") * pl.col("fits"))
+    parts, length = pl.col("parts"), pl.col("length")
+    fits = (parts == length) | (pl.min_horizontal(parts, length) == 1)
+    rows = rows.join(links, on="unit").select("word", fits=fits, row=pl.col("row") + pl.col("part") * (parts == length))
     packed = rows.select(pl.col("word").cast(pl.UInt64) * 2**32 + tags["tag"].gather(rows["row"]) * 2 + pl.col("fits"))
     key = pl.first()
     candidates = packed.to_series().unique().sort().to_frame()
@@ -113,6 +114,7 @@ def _refuse_foreign(stage: Stage, output: Output, gold_pos: dict[str, str], tags
     mostly = sum(count for _, count in foreign) > _FOREIGN_ABOVE * output.candidates.height
     if mostly and not all(map(load_mapping("ud").covers, [*names, *gold_pos.values()])):
         raise MetError(
-            f"{stage.source} has parts of speech such as {examples(names)}, and the gold {examples(gold_pos.values())}. "
-            "Bring them into one tagset with --mapping (such as apertium-ud, or a TOML file), or use --pos xpos"
+            f"{stage.source} has parts of speech such as {examples(names)}, but the gold has "
+            f"{examples(gold_pos.values())}. Bring them into one tagset with --mapping (such as apertium-ud, or a "
+            "TOML file), or use --pos xpos"
         )

@@ -14,10 +14,14 @@ from met.tables import Column, Table
 
 
 def study(
-    gold: Stage, stages: Mapping[str, Stage], mappings: Sequence[TagMapping], features: Collection[str] | None
+    gold: Stage,
+    stages: Mapping[str, Stage],
+    mappings: Sequence[TagMapping],
+    features: Collection[str] | None,
+    allow_splits: bool,
 ) -> list[Table]:
     """Score the stages under each mapping, or as they are written. `features` are those that count; None is all."""
-    linked = {name: (stage, links(gold, stage)) for name, stage in stages.items()}
+    linked = {name: (stage, links(gold, stage, allow_splits)) for name, stage in stages.items()}
     each = [_tables(cascade_of(gold, linked, Tagset(mapping, features))) for mapping in list(mappings) or [None]]
     if not mappings:
         return each[0]
