@@ -3,16 +3,16 @@
 import polars as pl
 
 from met.analysers.spec import whole_number
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyser, one_each
 
 
 def ngram(length: str) -> Analyser:
     size = whole_number(length, "ngram:N")
+    return lambda lexicon: one_each(lexicon, ngrams_of(lexicon.words, size))
 
-    def analyse(lexicon: Lexicon) -> Analyses:
-        how_many = (pl.col("word").str.len_chars().cast(pl.Int32) - size + 1).clip(lower_bound=1)
-        starts = lexicon.numbered().with_columns(start=pl.int_ranges(how_many, dtype=pl.Int32)).explode("start")
-        grams = starts.select(pl.col("id").set_sorted(), gram=pl.col("word").str.slice(pl.col("start"), size))
-        return one_each(lexicon, grams.group_by("id", maintain_order=True).agg("gram")["gram"])
 
-    return analyse
+def ngrams_of(words: pl.Series, size: int) -> pl.Series:
+    how_many = (pl.col("word").str.len_chars().cast(pl.Int32) - size + 1).clip(lower_bound=1)
+    starts = words.to_frame("word").with_row_index("id").with_columns(start=pl.int_ranges(how_many, dtype=pl.Int32))
+    grams = starts.explode("start").select(pl.col("id").set_sorted(), gram=pl.col("word").str.slice("start", size))
+    return grams.group_by("id", maintain_order=True).agg("gram")["gram"]

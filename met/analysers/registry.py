@@ -55,6 +55,7 @@ BUILT_IN = {
     ),
     "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance"),
     "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs"),
+    "auto": Entry(_own("auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness"),
     "morfessor": Entry(
         _own("morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
         library="morfessor", extra="morfessor",
