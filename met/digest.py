@@ -6,6 +6,8 @@ import json
 import numpy as np
 import polars as pl
 
+from met.buffers import utf8_of
+
 SIGNATURE_DIGITS = 10
 
 
@@ -25,11 +27,10 @@ def _content(part: object) -> memoryview:
         if part.dtype == pl.List:
             part = part.cast(pl.List(pl.String)).list.join("\x1f")
         if part.dtype == pl.String:
-            part = part.fill_null("\x00").str.join("\x1e").cast(pl.Binary).item()
-        else:
-            part = part.to_numpy()
+            return memoryview(bytes.fromhex(digest(*utf8_of(part.fill_null("\x00")))))
+        part = part.to_numpy()
     if isinstance(part, np.ndarray):
-        part = part.tobytes()
+        return memoryview(np.ascontiguousarray(part).ravel().view(np.uint8).data)
     return memoryview(part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode())
 
 

@@ -9,7 +9,7 @@ WORD = r"[\p{L}\p{M}\p{Nd}]+"
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 
 # Matches every string that `clean` could change. Most Latin, Cyrillic and Indic words do not match, and skip its cost.
-_MAYBE_UNCLEAN = (
+MAYBE_UNCLEAN = (
     r"[^\x00-\xAC\xAE-\u02FF\u0400-\u0482\u0900-\u0BFF]"
     r"|[\u093C\u0951-\u0954\u0958-\u095F\u09BC\u09D7\u09DC-\u09DF\u09FE\u0A33\u0A36\u0A3C\u0A59-\u0A5E"
     r"\u0ABC\u0B3C\u0B56\u0B57\u0B5C\u0B5D\u0BD7]"
@@ -17,9 +17,15 @@ _MAYBE_UNCLEAN = (
 )
 
 
+def matching(texts: pl.Series, pattern: str) -> pl.Series:
+    """The positions of the texts that hold the pattern, sought on all cores."""
+    holds = texts.to_frame("text").lazy().select(pl.col("text").str.contains(pattern))
+    return holds.collect(engine="streaming").to_series().arg_true()
+
+
 def clean(texts: pl.Series) -> pl.Series:
     """The Unicode clean-up: one khanda ta, no joiners, soft hyphens or byte-order marks, and NFC. Case is kept."""
-    suspects = texts.str.contains(_MAYBE_UNCLEAN).arg_true()
+    suspects = matching(texts, MAYBE_UNCLEAN)
     if suspects.is_empty():
         return texts
     cleaned = (

@@ -70,3 +70,26 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture
+def make_collection(write, tmp_path):
+    """Write a collection from {docno: text}, {topic: text} and {topic: {docno: grade}}, and return its folder."""
+
+    def make(documents, topics, qrels, stop=(), name="c"):
+        lines = (json.dumps({"docno": docno, "text": text}) + "\n" for docno, text in documents.items())
+        write(f"{name}/docs.jsonl", "".join(lines))
+        write(f"{name}/topics.tsv", "".join(f"{topic}\t{text}\n" for topic, text in topics.items()))
+        write(f"{name}/qrels.txt", "".join(f"{t} 0 {d} {g}\n" for t, row in qrels.items() for d, g in row.items()))
+        if stop:
+            write(f"{name}/stopwords.txt", "\n".join(stop))
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture
+def pets(make_collection):
+    """Three documents, where stemming lifts MAP from 0.5 to 1."""
+    documents = {"d1": "cats chase mice", "d2": "a dog barks", "d3": "birds sing"}
+    return make_collection(documents, {"1": "cat", "2": "dog"}, {"1": {"d1": 1}, "2": {"d2": 1}}, name="pets")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from met.analyses import Lexicon
 from met.errors import MetError, examples, quote
@@ -20,25 +21,36 @@ def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     A word takes the entries spelt exactly like it; failing that, those that agree after the Unicode clean-up;
     failing that, those that agree in lower case.
     """
-    wanted = lexicon.numbered()
-    matched = [entries.join(wanted, on="word", maintain_order="left")]
+    rows, ids = _equal_pairs(entries["word"], lexicon.words)
+    unused = np.ones(entries.height, dtype=bool)
+    unused[rows] = False
     for normalise in (clean, lambda words: fold(words, lexicon.language)):
-        found = np.zeros(len(lexicon), dtype=bool)
-        for part in matched:
-            found[part["id"].to_numpy()] = True
-        if found.all():
-            break
-        missing = wanted.filter(~found)
-        missing = missing.with_columns(key=normalise(missing["word"]))
-        respelt = entries.drop("word").with_columns(key=normalise(entries["word"]))
-        matched.append(respelt.join(missing, on="key", maintain_order="left").select(matched[0].columns))
-    together = pl.concat(matched)
-    return together if together["id"].is_sorted() else together.sort("id", maintain_order=True)
+        missing = np.flatnonzero(np.bincount(ids, minlength=len(lexicon)) == 0)
+        spelt = lexicon.words.gather(missing)
+        keys = normalise(spelt)
+        # An entry that found its own word may also serve that word's other spellings, as `apple` serves `Apple`.
+        serves_too = entries["word"].is_in(keys.filter(keys != spelt).implode()) if (keys != spelt).any() else False
+        candidates = np.flatnonzero((unused | np.asarray(serves_too)) & bool(len(missing)))
+        more_rows, more_ids = _equal_pairs(normalise(entries["word"].gather(candidates)), keys)
+        rows, ids = np.append(rows, candidates[more_rows]), np.append(ids, missing[more_ids])
+    order = np.argsort(ids * entries.height + rows, kind="stable")
+    rows, ids = rows[order], ids[order]
+    return entries.drop("word")[rows].with_columns(word=lexicon.words.gather(ids), id=pl.Series(ids, dtype=pl.UInt32))
+
+
+def _equal_pairs(left: pl.Series, right: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The positions of equal strings. Joining on hashes and then comparing is several times faster than on strings."""
+    hashed = [words.hash().to_frame("hash").with_row_index(side) for side, words in (("left", left), ("right", right))]
+    pairs = hashed[0].join(hashed[1], on="hash").select("left", "right").cast(pl.Int64)
+    together = np.sort(pairs["left"].to_numpy() << 32 | pairs["right"].to_numpy())
+    lefts, rights = together >> 32, together & 0xFFFFFFFF
+    equal = (left.gather(lefts) == right.gather(rights)).to_numpy()
+    return lefts[equal], rights[equal]
 
 
 def refuse_foreign(words: pl.Series, matched: pl.DataFrame, lexicon: Lexicon, file: object) -> None:
     """Stop if a table's `words` have almost nothing to do with the lexicon."""
-    found = matched["id"].n_unique()
+    found = matched["id"].set_sorted().n_unique()
     if len(lexicon) and found < _FOREIGN_BELOW * len(lexicon) and found < _FOREIGN_BELOW * max(1, words.n_unique()):
         strangers = words.filter(~words.is_in(matched["word"].implode())).unique(maintain_order=True)
         raise MetError(

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
+from met.api.frame_rows import FrameRows
 from met.tables import Result, Table
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ class Command(Generic[Arguments]):
 def _frame(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
+    if isinstance(table.rows, FrameRows):
+        return table.rows.frame.to_pandas()
     return pd.DataFrame(list(table.rows), columns=table.keys)
 
 

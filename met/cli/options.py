@@ -58,7 +58,25 @@ Encoding = Annotated[
 Seed = Annotated[int, typer.Option(min=0, help="The seed of everything random.")]
 Format = Annotated[OutputFormat, typer.Option(case_sensitive=False, help="How to print the result.")]
 TableName = Annotated[str | None, typer.Option("--table", metavar="NAME", help="Print only this table.")]
+OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file, not to standard output.")]
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained HTML report.")]
+
+
+def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:
+    """Print or save the first table as a plain data file, unless the user chose a format or another table."""
+    from met.api.frame_rows import as_lines
+    from met.output import write_file
+    from met.report.render import render
+    from met.report.terminal import terminal
+
+    plain = format == OutputFormat.TABLE and result.main is result.tables[0]
+    text = as_lines(result.main.rows) if plain else render(result, format)
+    if out is None:
+        sys.stdout.write(text)
+    else:
+        write_file(out, text)
+    if plain and not result.picked:
+        sys.stderr.writelines(map(terminal, result.tables[1:]))
 
 
 def show(result: "Result", format: OutputFormat) -> None:

@@ -1,7 +1,4 @@
-"""Counting the words of one batch of documents.
-
-Text is split at ASCII white space and dictionary-encoded, so only the distinct pieces are normalised and tokenised.
-"""
+"""Counting the words of one batch of documents."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +6,11 @@ from typing import Protocol
 
 import numpy as np
 import polars as pl
-import pyarrow.compute as pc
-from scipy.sparse import csr_array
 
 from met import limits
+from met.collection.pieces import cut_into_pieces, words_of_pieces
 from met.collection.shard import Shard
 from met.errors import MetError
-from met.text import tokenise
 
 
 class DocumentBatch(Protocol):
@@ -48,9 +43,9 @@ def count_batch(task: CountingTask) -> Counted:
     """Write the batch's shard, but for the vocabulary ids, which are known only when all batches are counted."""
     remarks: list[str] = []
     documents = task.batch.documents(remarks)
-    pieces, by_document = _pieces(documents["text"])
+    pieces, by_document = cut_into_pieces(documents["text"])
     documents = documents.drop("text")
-    words, by_piece = _encode(tokenise(pieces, task.language).to_arrow(compat_level=pl.CompatLevel.oldest()))
+    words, by_piece = words_of_pieces(pieces, task.language)
     counts = by_document @ by_piece
     del by_document
     lengths = counts.sum(axis=1)
@@ -66,17 +61,3 @@ def count_batch(task: CountingTask) -> Counted:
     shard.save(starts=matrix.indptr, documents=matrix.indices, counts=matrix.data.astype(narrowest))
     totals = pl.DataFrame({"word": words, "count": matrix.sum(axis=1)})
     return Counted(shard, totals, documents.with_columns(length=pl.Series(lengths)), task.batch.size, remarks)
-
-
-def _pieces(texts: pl.Series) -> tuple[pl.Series, csr_array]:
-    return _encode(pc.ascii_split_whitespace(texts.rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())))
-
-
-def _encode(lists: "pc.Array") -> tuple[pl.Series, csr_array]:
-    """The distinct strings of an Arrow list array, and a lists x strings matrix with an entry per occurrence."""
-    encoded = lists.flatten().dictionary_encode()
-    indices = pl.Series(encoded.indices).to_numpy(writable=True)
-    starts = pl.Series(lists.offsets).to_numpy().astype(np.int32)
-    shape = len(lists), len(encoded.dictionary)
-    matrix = csr_array((np.ones(len(indices), dtype=np.int32), indices, starts - starts[0]), shape=shape)
-    return pl.Series("word", encoded.dictionary), matrix

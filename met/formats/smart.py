@@ -22,8 +22,9 @@ def smart_records(text: str, file: object, first_line: int = 1) -> Iterator[tupl
                 yield record
             record = (line, unpadded(identity), {})
         assert record
-        key = (marker or "W").upper()
-        record[2][key] = record[2].get(key, "") + body
+        if body.strip():
+            key = (marker or "W").upper()
+            record[2][key] = record[2].get(key, "") + body
         line += body.count("\n")
     if record:
         yield record

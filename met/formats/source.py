@@ -14,9 +14,10 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
-import polars as pl
+import numpy as np
 
 from met import limits
+from met.buffers import is_text
 from met.errors import MetError, one_of, quote
 
 PathName: TypeAlias = str | PathLike[str]
@@ -65,7 +66,10 @@ class Source:
             raise MetError(f"{self}: no such file")
         blocks, size, allowance = [], 0, Allowance(self, self.path.stat().st_size)
         with reporting_damage(self), self.path.open("rb") as file:
-            for block in allowance.blocks(decompressed(file, self.path.name)):
+            stream = decompressed(file, self.path.name)
+            if stream is file and self.path.is_file() and self.path.stat().st_size <= limits.WHOLE_FILE_BYTES:
+                return file.read()
+            for block in allowance.blocks(stream):
                 blocks.append(block)
                 size += len(block)
                 if size > limits.WHOLE_FILE_BYTES:
@@ -96,12 +100,13 @@ class Source:
 
 def first_bad_byte(data: bytes) -> int | None:
     """Where the bytes stop being UTF-8 text. NUL counts as bad: it marks UTF-16 and binary files."""
-    if pl.Series([data]).cast(pl.String, strict=False).has_nulls():  # many times faster than decoding
-        try:
-            data.decode()
-        except UnicodeDecodeError as error:
-            return error.start
-    return at if (at := data.find(b"\0")) >= 0 else None
+    if is_text(np.frombuffer(data, np.uint8)):  # many times faster than decoding
+        return None
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    return data.find(b"\0")
 
 
 class Allowance:

@@ -8,7 +8,7 @@ from met.errors import MetError, quote
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import SEPARATOR_NAMES, Sheet, missing_separator, read_table
-from met.text import clean
+from met.text import MAYBE_UNCLEAN, clean, matching
 
 HEADINGS = {
     "word": ("words", "term", "terms", "token", "form", "word form", "surface", "input"),
@@ -17,6 +17,7 @@ HEADINGS = {
         "output", "prediction", "gold",
     ),
 }  # fmt: skip
+_NOT_SINGLY_SPACED = r"[,\s&&[^ ]]|  |^ | $"
 
 
 def read_submission(source: Source) -> pl.DataFrame:
@@ -53,9 +54,12 @@ def submission_entries(sheet: Sheet) -> pl.DataFrame:
 
 def parse_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     """Turn the `analysis` column into a row of cleaned `morphemes` per alternative. Other columns are kept."""
-    entries = entries.with_columns(analysis=clean(entries["analysis"]))
     analysis = pl.col("analysis")
-    if entries["analysis"].str.contains(r"[,\s&&[^ ]]|  |^ | $").any():
+    suspects = matching(entries["analysis"], f"{MAYBE_UNCLEAN}|{_NOT_SINGLY_SPACED}")
+    cleaned = clean(entries["analysis"].gather(suspects))
+    if len(suspects):
+        entries = entries.with_columns(analysis=entries["analysis"].clone().scatter(suspects, cleaned))
+    if cleaned.str.contains(_NOT_SINGLY_SPACED).any():
         entries = entries.with_columns(analysis.str.split(","))
         refuse(
             entries.filter(analysis.list.len() > limits.ALTERNATIVES_PER_WORD),
@@ -63,7 +67,8 @@ def parse_analyses(entries: pl.DataFrame, file: object) -> Analyses:
             f"the word has more than the limit of {limits.ALTERNATIVES_PER_WORD:,} alternatives",
         )
         entries = entries.explode("analysis").with_columns(analysis.str.replace_all(r"\s+", " ").str.strip_chars())
-    return entries.filter(analysis != "").with_columns(analysis.str.split(" ")).rename({"analysis": "morphemes"})
+    split = entries.lazy().filter(analysis != "").with_columns(analysis.str.split(" "))
+    return split.rename({"analysis": "morphemes"}).collect()
 
 
 def submission_lines(analyses: Analyses) -> pl.DataFrame:

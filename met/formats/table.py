@@ -14,6 +14,7 @@ import polars as pl
 
 from met.errors import MetError, quote
 from met.formats.lines import split_lines
+from met.formats.plain_table import plain_columns
 from met.formats.source import Source
 
 # Each column's name, in the order of a file without a header, and the headings that mean it.
@@ -23,6 +24,7 @@ SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ":
 _QUOTED = r'"(?:[^"]|"")*"'
 _AFTER_FIRST_CELL = re.compile(rf"\s*(?:{_QUOTED}|[^\s;,|]+)(?: *([;,|])|( )(?=.*\S))")
 _BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
+LARGE_BYTES = 1 << 16
 _LINES_SAMPLED = 400
 _LINES_ABOVE_HEADER = 12
 
@@ -61,15 +63,32 @@ def parse_table(
     first_line: int = 1,
 ) -> Sheet:
     """Parse UTF-8 bytes. For a later part of a streamed file, pass the layout of the first part."""
-    lines = split_lines(data, file, first_line).filter(~pl.col("text").str.contains(_BLANK_ROW))
-    layout = layout or find_layout(lines, headings, separator)
-    lines = lines.filter(pl.col("line") >= layout.first_line)
-    quoted = b'"' in data
-    if quoted and layout.separator != " ":
-        lines = _join_broken_cells(lines, layout.separator)
-    rows = _split(lines, layout, quoted)
-    absent = [pl.lit(None, pl.String).alias(name) for name in headings if name not in rows.columns]
+    plain = None if layout or separator not in (None, "\t") else _plain_rows(data, file, headings, first_line)
+    if plain:
+        rows, layout = plain
+    else:
+        lines = split_lines(data, file, first_line).filter(~pl.col("text").str.contains(_BLANK_ROW))
+        layout = layout or find_layout(lines, headings, separator)
+        lines = lines.filter(pl.col("line") >= layout.first_line)
+        quoted = b'"' in data
+        if quoted and layout.separator != " ":
+            lines = _join_broken_cells(lines, layout.separator)
+        rows = _split(lines, layout, quoted)
+    absent = [pl.lit(None, pl.String).alias(name) for name in (*headings, "rest") if name not in rows.columns]
     return Sheet(rows.with_columns(absent).select("line", *headings, "rest"), layout)
+
+
+def _plain_rows(data: bytes, file: object, headings: Headings, first_line: int) -> tuple[pl.DataFrame, Layout] | None:
+    """The rows of a large table that needs no repair, several times faster."""
+    if len(data) < LARGE_BYTES:
+        return None
+    head = data[: data.rfind(b"\n", 0, LARGE_BYTES) + 1]
+    layout = find_layout(split_lines(head, file, first_line), headings, "\t")
+    columns = plain_columns(data, len(layout.columns)) if len(layout.columns) > 1 else None
+    if columns is None or layout.separator != "\t":
+        return None
+    rows = pl.DataFrame({name: cells for name, cells in zip(layout.columns, columns, strict=True) if name})
+    return rows.with_row_index("line", first_line).slice(layout.first_line - first_line), layout
 
 
 def find_layout(lines: pl.DataFrame, headings: Headings, separator: str | None = None) -> Layout:
@@ -77,12 +96,13 @@ def find_layout(lines: pl.DataFrame, headings: Headings, separator: str | None =
     top = lines.head(_LINES_ABOVE_HEADER).rows()
     if top and (declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0][1])):  # Excel's hint
         separator, top = declared[1], top[1:]
+    for number, text in top:
+        for candidate in separator or ("\t" if "\t" in text.strip() else ";,| "):
+            if columns := _header(text, candidate, headings):
+                return Layout(candidate, columns, number + 1, has_header=True)
     if separator is None:
         sample = lines["text"].gather_every(max(1, lines.height // _LINES_SAMPLED)).str.head(2000)
         separator = _commonest_separator(sample.to_list())
-    for number, text in top:
-        if columns := _header(text, separator, headings):
-            return Layout(separator, columns, number + 1, has_header=True)
     first_line = top[0][0] if top else lines.height + 1
     for (number, text), (following, _) in pairwise(top):
         one_cell = len(headings) > 1 and len(_cells(text, separator)) == 1
@@ -122,7 +142,8 @@ def _header(line: str, separator: str, headings: Headings) -> tuple[str | None, 
     """The columns that this line names, if it names two of them, or the only one."""
     meaning = {heading_key(alias): name for name, aliases in headings.items() for alias in (name, *aliases)}
     found = [meaning.get(heading_key(cell)) for cell in _cells(line, separator)]
-    if separator == " " and None in found:  # running text may hold any two headings
+    unknown_allowed = {"\t": len(found), " ": 0}.get(separator, len(found) * 2 // 3)
+    if found.count(None) > unknown_allowed:  # running text may hold any two headings
         return None
     columns = tuple(None if name in found[:at] else name for at, name in enumerate(found))
     return columns if len(set(columns) - {None}) >= min(2, len(headings)) else None
@@ -133,7 +154,7 @@ def _join_broken_cells(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     between = re.escape(separator)
     inside = r'(?:[^"\t]|"")*'
     whole_cell = rf'(?:{_QUOTED}|[^"{between}][^{between}]*)?'
-    opens = lines["text"].str.contains(rf'^(?:{whole_cell}{between})+"{inside}$').arg_true()
+    opens = lines["text"].str.contains(rf'^(?:{whole_cell}{between})*"{inside}$').arg_true()
     if opens.is_empty():
         return lines
     continues = lines["text"].str.contains(f"^{inside}$").to_list()

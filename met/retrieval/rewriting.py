@@ -77,6 +77,12 @@ class Rewriting:
         changed = self.changes.filter(wanted[self.changes["word"].to_numpy()])
         return pl.concat([unchanged, changed]).sort("word", maintain_order=True)
 
+    def texts_of_words(self) -> pl.Series:
+        """What each word of the vocabulary becomes in running text: its terms, or nothing for a stop word."""
+        joined = self.terms_of().group_by("word", maintain_order=True).agg(pl.col("term").str.join(" "))
+        texts = pl.repeat("", len(self.collection.vocabulary.words), eager=True)
+        return texts.scatter(joined["word"], joined["term"])
+
     def words_of(self, terms: pl.Series) -> csr_array:
         """How often each of these distinct terms is in each word, as a terms x vocabulary matrix."""
         vocabulary = self.collection.vocabulary

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
 
+from met.buffers import cut_text, is_text, slices
 from met.errors import MetError, quote
 from met.formats.documents.chunk import Chunk
 from met.formats.markup import TAG, decode_entities
-from met.formats.source import first_bad_byte
 from met.text import WORD, strings
 
 Positions = NDArray[np.int64]
@@ -47,22 +46,16 @@ class _Text:
     """The chunks as one editable array of bytes, since a batch may be thousands of small files."""
 
     def __init__(self, chunks: Sequence[Chunk]) -> None:
-        joined = b"\n".join(chunk.data for chunk in chunks)
-        if first_bad_byte(joined) is not None:
-            for chunk in chunks:
-                chunk.checked()
-        self.bytes = np.frombuffer(joined, dtype=np.uint8).copy()
+        self.bytes = np.concatenate([np.frombuffer(part, np.uint8) for chunk in chunks for part in (chunk.data, b"\n")])
         self._chunks = chunks
         self._chunk_starts = np.cumsum([0, *(len(chunk.data) + 1 for chunk in chunks[:-1])])
+        if not is_text(self.bytes):
+            for chunk in chunks:
+                chunk.checked()
         self._line_ends = np.flatnonzero(self.bytes == ord("\n"))
 
-    def pieces(self, offsets: Positions) -> pl.Series:
-        """The text from each offset to the next, without a copy."""
-        buffers = pa.py_buffer(offsets.astype(np.int64)), pa.py_buffer(self.bytes)
-        return pl.Series(pa.LargeStringArray.from_buffers(len(offsets) - 1, *buffers))
-
     def between(self, starts: Positions, ends: Positions) -> pl.Series:
-        return self.pieces(np.column_stack([starts, ends]).ravel()).gather_every(2) if len(starts) else strings([])
+        return slices(self.bytes, starts, ends)
 
     def blank(self, starts: Positions, ends: Positions) -> None:
         lengths = ends - starts
@@ -88,7 +81,8 @@ class _Text:
 class _Tags:
     def __init__(self, text: _Text) -> None:
         brackets = np.flatnonzero(text.bytes == ord("<"))
-        found = text.pieces(np.append(brackets, len(text.bytes))).str.extract_groups(f"^({TAG})").struct.unnest()
+        from_each = pl.Series(cut_text(text.bytes, np.append(brackets, len(text.bytes))))
+        found = from_each.str.extract_groups(f"^({TAG})").struct.unnest()
         tag, name = found.get_columns()
         self.starts = brackets[tag.is_not_null().to_numpy()]
         self.ends = self.starts + tag.drop_nulls().str.len_bytes().to_numpy()

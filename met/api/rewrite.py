@@ -1,0 +1,65 @@
+"""`met rewrite`: the corpus and topics as a system rewrites them, for any other engine."""
+
+import polars as pl
+
+from met.analysers.systems import SystemLike, load_system
+from met.api.command import Command
+from met.collection.collection import Collection
+from met.collection.load import load_collection
+from met.collection.pieces import replace_words
+from met.errors import one_of
+from met.formats.collection_files import DOCUMENT_WRITERS, topic_lines
+from met.formats.runs import qrels_lines
+from met.formats.source import Encodings, PathName
+from met.formats.topics import FIELDS
+from met.notes import progress
+from met.output import OutputFolder
+from met.parallel import on_threads
+from met.retrieval.rewriting import Rewriting
+from met.tables import Column, Result, Table
+
+
+@Command
+def rewrite(
+    collection: PathName | Collection | None,
+    system: SystemLike,
+    out: PathName,
+    *,
+    to: str = "jsonl",
+    docs: PathName | None = None,
+    topics: PathName | None = None,
+    qrels: PathName | None = None,
+    stopwords: PathName | None = None,
+    lang: str | None = None,
+    encoding: Encodings = None,
+) -> Result:
+    """Write docs.jsonl (or docs.trec), topics.tsv and qrels.txt under `out`. Terms are parted by single spaces."""
+    to, analyser = one_of("document format", to, DOCUMENT_WRITERS), load_system(system, encoding)
+    loaded = load_collection(
+        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+    )
+    written = Rewriting(loaded, analyser.analyse(loaded.lexicon)).texts_of_words()
+
+    def rewritten(texts: pl.Series) -> pl.Series:
+        return replace_words(texts, loaded.language, lambda words: written.gather(loaded.vocabulary.ids(words)))
+
+    def document_lines(documents: pl.DataFrame) -> tuple[bytes, int]:
+        return DOCUMENT_WRITERS[to](documents.select("docno", text=rewritten(documents["text"]))), documents.height
+
+    folder, files = OutputFolder(out), {f"docs.{to}": len(loaded.docnos)}
+    with folder.open(f"docs.{to}") as file, progress("Rewriting", len(loaded.docnos)) as advance:
+        for lines, count in on_threads(document_lines, loaded.read_documents()):
+            file.write(lines)
+            advance(count)
+    if loaded.topics.height:
+        present = [name for name in FIELDS if name == "title" or (loaded.topics[name] != "").any()]
+        fields = (rewritten(loaded.topics[name]).alias(name) for name in present)
+        folder.write("topics.tsv", topic_lines(loaded.topics.select("id", *fields)))
+        files["topics.tsv"] = loaded.topics.height
+    if loaded.judgments:
+        folder.write("qrels.txt", qrels_lines(loaded.judgments.qrels))
+        files["qrels.txt"] = loaded.judgments.qrels.height
+    rows = [{"file": str(folder.path / name), "records": count} for name, count in files.items()]
+    columns = [Column("file", "File"), Column("records", "Records", "count")]
+    advice = "Index these with a white-space tokeniser, and no lower-casing, stop list or stemmer."
+    return Result([Table("files", f"{loaded.name} rewritten by {analyser.name}", columns, rows, [advice])])

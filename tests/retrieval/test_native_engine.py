@@ -1,0 +1,148 @@
+import random
+
+import pytest
+import pytrec_eval
+
+import met
+from met.analysers.systems import load_system
+from met.collection.load import load_collection
+from met.formats.documents import stream
+from met.retrieval import native, term_index
+from met.retrieval.evaluation import Settings, evaluate
+from tests.retrieval import plain_scorer
+
+MODELS = ["InL2", "BM25", "LuceneBM25", "DirichletLM", "DPH"]
+
+
+def runs_of(folder, system, models, measures=()):
+    collection, runs = load_collection(folder), {}
+
+    def keep(model, run):
+        runs[model] = {topic: {} for topic in run.topic_ids}
+        for topic, docno, score in run.ranked(collection).select("topic", "docno", "score").rows():
+            runs[model][topic][docno] = score
+
+    analyses = load_system(system).analyse(collection.lexicon)
+    return runs, evaluate(collection, "s", analyses, Settings.of(models, measures), keep)
+
+
+@pytest.fixture
+def many_shards(monkeypatch):
+    monkeypatch.setattr(stream, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(stream, "BATCH_BYTES", 1)
+    monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 300)
+    monkeypatch.setattr(term_index, "_POSTINGS_KEPT", 0)
+    monkeypatch.setattr(native, "_CANDIDATES_PER_STEP", 7)
+
+
+def random_case(rng):
+    words = sorted({"".join(rng.choices("abcé", k=rng.randint(1, 3))) for _ in range(30)})
+    morphemes = [*rng.sample(words, 4), "X", "yy", "+TAG", "+s", "a1", "कि"]
+
+    def text(most):
+        chosen = rng.choices([*words, "a1", "कि"], k=rng.randint(0, most))
+        return "".join(rng.choice([w, w, w.upper(), w.replace("é", "e\u0301")]) + rng.choice(" ,-") for w in chosen)
+
+    documents = {f"d{n}": text(14) for n in range(rng.randint(2, 25))} | {"all": " ".join(words)}
+    topics = {f"t{n}": f"{text(5)} {rng.choice(['zzz', words[0]])}" for n in range(6)}
+    qrels = {
+        t: {d: rng.choice([-1, 0, 1, 2]) for d in rng.sample([*documents, "gone"], 3)} | {"all": 1} for t in topics
+    }
+    analyses = {
+        word: [rng.choices(morphemes, k=rng.randint(1, 3)) for _ in range(rng.randint(1, 3))]
+        for word in rng.sample([*words, "zzz"], len(words) * 3 // 4)
+    }
+    return documents, topics, qrels, rng.sample(words, 2), analyses
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_scores_equal_those_of_rewriting_and_counting(seed, make_collection, request):
+    if seed % 2:
+        request.getfixturevalue("many_shards")
+    documents, topics, qrels, stop, analyses = random_case(random.Random(seed))
+    # Words with a digit or of another script are indexed unchanged, whatever the system says.
+    system = analyses | {"a1": "X", "कि": "X"}
+    runs, evaluations = runs_of(
+        make_collection(documents, topics, qrels, stop), system, MODELS, ["AP", "nDCG", "Bpref"]
+    )
+    for model in MODELS:
+        expected = plain_scorer.retrieve(documents, topics, analyses, stop, model)
+        for topic in topics:
+            assert runs[model][topic] == pytest.approx(expected[topic], abs=1e-10)
+    for each in evaluations:
+        measure = {"AP": "map", "nDCG": "ndcg", "Bpref": "bpref"}[each.measure]
+        judged = plain_scorer.trec_eval(qrels, runs[each.model], measure)
+        assert dict(zip(each.topics, each.values, strict=True)) == pytest.approx(judged, abs=1e-12)
+
+
+@pytest.mark.parametrize("sharded", [False, True])
+def test_a_tie_at_the_cut_goes_to_the_documents_read_first(sharded, make_collection, request, monkeypatch):
+    if sharded:
+        request.getfixturevalue("many_shards")
+        monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 4000)
+    documents = {f"d{n}": "x y" for n in range(1500)} | {"best": "x x"}
+    runs, _ = runs_of(make_collection(documents, {"1": "x"}, {"1": {"d3": 1}}), "none", ["TF_IDF"])
+    assert set(runs["TF_IDF"]["1"]) == {"best", *(f"d{n}" for n in range(999))}
+
+
+def test_a_document_that_scores_zero_is_retrieved(make_collection):
+    folder = make_collection({"a": "x", "b": "y"}, {"1": "x"}, {"1": {"a": 1}})
+    runs, (evaluation,) = runs_of(folder, "none", ["BM25"])
+    assert runs["BM25"] == {"1": {"a": 0.0}}
+    assert evaluation.score == 1
+
+
+def test_undefined_scores_are_not_retrieved_and_are_reported(make_collection):
+    folder = make_collection({"a": "x", "b": "y y y y", "c": "z z z"}, {"1": "x"}, {"1": {"a": 1}})
+    runs, (evaluation,) = runs_of(folder, "none", ["BB2"])
+    assert runs["BB2"] == {"1": {}}
+    assert "undefined" in evaluation.notes[0]
+
+
+def test_every_judged_topic_counts(make_collection):
+    qrels = {"found": {"a": 1}, "nothing": {"a": 1}, "stopped": {"a": 1}, "textless": {"a": 1}, "none": {"a": 0}}
+    topics = {"found": "x", "nothing": "q", "stopped": "the", "none": "x", "unjudged": "x"}
+    scores = met.score(make_collection({"a": "x the"}, topics, qrels, ["the"]), "none", measure=["AP", "RR", "P@1"])
+    assert list(scores["score"]) == [0.2, 0.2, 0.2]
+
+
+def test_no_topic_retrieves_anything(make_collection):
+    folder = make_collection({"a": "x"}, {"1": "!"}, {"1": {"a": 1}})
+    assert list(met.score(folder, "trunc:2", measure=["AP", "nDCG@10"])["score"]) == [0, 0]
+
+
+def test_a_written_run_gets_the_printed_score_from_trec_eval(make_collection, tmp_path):
+    documents, topics, qrels, stop, _ = random_case(random.Random(99))
+    documents |= {str(n): documents["all"] for n in (9, 10, 11)}
+    folder = make_collection(documents, topics, qrels, stop)
+    printed = met.score(folder, ("mine", "trunc:1"), out=tmp_path / "out")["score"][0]
+    with (tmp_path / "out/mine.InL2.run").open() as run, (folder / "qrels.txt").open() as judgments:
+        values = plain_scorer.trec_eval(pytrec_eval.parse_qrel(judgments), pytrec_eval.parse_run(run))
+    assert sum(values.values()) / len(values) == pytest.approx(printed, abs=1e-12)
+
+
+def test_negative_bm25_weights_are_reported_with_both_remedies(cli, make_collection):
+    folder = make_collection({"a": "the x", "b": "the y", "c": "z"}, {"1": "the x"}, {"1": {"a": 1}})
+    shown = cli("score", folder, "trunc:2", "--model", "BM25")
+    assert all(part in shown.out + shown.err for part in ("negatively", "--stopwords", "LuceneBM25"))
+    assert "negatively" not in cli("score", folder, "trunc:2").out
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "says"),
+    [
+        ("--model", "BM52", "BM25"),
+        ("--model", "BM25(b=2)", "from 0 to 1"),
+        ("--model", "BM25(c=1)", "parameter"),
+        ("--model", "DPH(c=1)", "no parameters"),
+        ("--measure", "nope", "unknown measure"),
+        ("--measure", "P", "measure"),
+        ("--measure", "P@0", "cutoff"),
+        ("--fields", "desc", "no topic"),
+        ("--engine", "lucene", "native"),
+    ],
+)
+def test_bad_settings_are_refused(cli, pets, option, value, says):
+    refused = cli("score", pets, "trunc:3", option, value)
+    assert refused.status == 2
+    assert says in refused.err
