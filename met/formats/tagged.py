@@ -43,9 +43,12 @@ def parse_tagged(entries: pl.DataFrame, file: object) -> pl.DataFrame:
     rows = rows.with_columns(tail=text.str.extract(f"(?:{TAG})*$", 0))
     rows = rows.with_columns(head=text.str.strip_suffix(pl.col("tail")))
     rows = rows.join(_tails(rows["tail"].unique()), on="tail", how="left", maintain_order="left")
-    stem = ["word", "head", "inner"]
-    rows = rows.join(_stems(rows.select(stem).unique().drop_nulls("head")), on=stem, how="left", maintain_order="left")
-    rows = rows.with_columns(morphemes=pl.concat_list("morphs", "tags"))
+    stems = rows.select("word", "head", "inner")  # a word's analyses mostly repeat the stem of the one above
+    differs = stems.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    rows = rows.with_columns(
+        _stems(stems.filter(differs))[differs.cum_sum() - 1].select("morphs", "lemma", "structure")
+    )
+    rows = rows.with_columns(morphemes=morphs_then_tags(pl.col("morphs"), pl.col("tags")))
     refuse(rows.filter(pl.col("morphemes").list.len() == 0), file, "the analysis has no morph and no tag")
     written = unescaped(pl.col("word", "analysis"))
     return rows.with_columns(written).select(*entries.columns, "morphemes", "lemma", "pos", "features", "structure")
@@ -65,9 +68,14 @@ def morphs_of(structure: pl.Expr) -> pl.Expr:
     return structure.str.replace_all(TAG, " ").str.extract_all(r"\S+")
 
 
+def morphs_then_tags(morphs: pl.Expr, tags: pl.Expr) -> pl.Expr:
+    """Null where the morphs are. polars can fail on joining lists that hold nulls, so none is given to it."""
+    return pl.when(morphs.is_not_null()).then(pl.concat_list(morphs.fill_null([]), tags.fill_null([])))
+
+
 def word_tags() -> pl.Expr:
     """The columns `pos` and `features` as the tags that end a list of morphemes."""
-    return pl.concat_list("pos", "features").list.drop_nulls().list.eval(TAG_MARK + pl.element())
+    return pl.concat_list("pos", pl.col("features").fill_null([])).list.drop_nulls().list.eval(TAG_MARK + pl.element())
 
 
 def _in_angle_brackets(analyses: pl.Series) -> pl.Series:
@@ -118,19 +126,22 @@ def _stems(stems: pl.DataFrame) -> pl.DataFrame:
         lemma=unescaped(head.str.replace(r"<\+>.*", "").str.replace_all(TAG, "")).str.strip_chars(),
     )
     built = head.str.contains(r"[^<>]<[^-#~|=+][^<>]*>") & ~head.str.contains(CLITIC_MARK, literal=True)
-    return pl.concat([stems.filter(~built), stems.filter(built).with_columns(lemma=_built_lemma())])
+    at = stems.select(built).to_series().arg_true()
+    return stems.with_columns(stems["lemma"].scatter(at, _built_lemmas(stems[at])))
 
 
-def _built_lemma() -> pl.Expr:
+def _built_lemmas(stems: pl.DataFrame) -> pl.Series:
     """Classic SMOR names no lemma for `Arbeit<NN>Amt`. Take the word up to its last morph, and then that morph."""
-
-    def bare(text: pl.Expr) -> pl.Expr:
-        return text.str.to_lowercase().str.replace_many(["ä", "ö", "ü"], ["a", "o", "u"])
-
-    word, last = unescaped(pl.col("word")), pl.col("morphs").list.last()
-    after = bare(word).str.split(bare(last)).list.last()
-    start = word.str.len_chars().cast(pl.Int64) - after.str.len_chars() - last.str.len_chars()
+    word, last = pl.col("word"), pl.col("last")
+    stems = stems.with_columns(word=unescaped(word), last=pl.col("morphs").list.last())
+    plain = stems.select(pl.col("word", "last").str.to_lowercase().str.replace_many(["ä", "ö", "ü"], ["a", "o", "u"]))
+    after = plain["word"].str.split(plain["last"]).list.last().str.len_chars()
+    stems = stems.with_columns(start=word.str.len_chars().cast(pl.Int64) - after - last.str.len_chars())
     prefixed = pl.col("head").str.contains(f"^(?:[^<>]+{PREFIX_TAG})+[^<>]+$")  # the word may hold ge- or -zu-
+    in_word = (pl.col("start") > 0) & ~prefixed
     joined = pl.col("lemma").str.strip_suffix(last)
-    before = pl.when((start > 0) & ~prefixed).then(word.str.head(start.clip(0))).otherwise(joined)
-    return before + pl.when(before.str.ends_with("-")).then(last).otherwise(last.str.to_lowercase())
+    stems = stems.with_columns(before=pl.when(in_word).then(word.str.head(pl.col("start").clip(0))).otherwise(joined))
+    keeps_case = pl.col("before").str.contains("(?:^|-)$")
+    return stems.select(
+        pl.col("before") + pl.when(keeps_case).then(last).otherwise(last.str.to_lowercase())
+    ).to_series()

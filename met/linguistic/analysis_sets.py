@@ -100,8 +100,7 @@ class _Side:
         self.name, self.level = name, level
         self.analyses = keyed(analyses, level, language)
         self.tags = TagUse.of(analyses.drop_nulls("structure"), level)
-        lines = self.analyses.select(pl.concat_str("word", pl.col("key").fill_null(""), "verdict", separator="\n"))
-        self.digest = short(digest(lines.to_series().unique().sort()))
+        self.digest = short(digest(self.analyses.select("word", "key", "verdict")))
 
 
 def _judged(gold: pl.DataFrame, file: Source) -> pl.DataFrame:

@@ -89,7 +89,9 @@ def full_form(analyses: pl.DataFrame) -> pl.DataFrame:
 def read_gold(source: Source, format: str | None = None) -> pl.DataFrame:
     """Gold of any format. A word that the file lists without ever analysing it is a non-word."""
     gold = full_form(read_entries(source, format))
-    return gold.filter((pl.col("verdict") != NON_WORD) | (pl.col("verdict") != POSSIBLE).all().over("word"))
+    rejected = gold.filter(verdict=NON_WORD)["word"].implode()
+    analysed = gold.filter(pl.col("word").is_in(rejected), verdict=POSSIBLE)["word"].implode()
+    return gold.filter((pl.col("verdict") != NON_WORD) | ~pl.col("word").is_in(analysed))
 
 
 def default_level(compared: Sequence[pl.DataFrame], *, with_mapping: bool) -> str:

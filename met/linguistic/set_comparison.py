@@ -5,18 +5,20 @@ from functools import cached_property
 
 import polars as pl
 
-from met.formats.gold_list import NON_WORD, POSSIBLE, UNDECIDED
+from met.formats.gold_list import FALSE, NON_WORD, POSSIBLE
 from met.linguistic.full_analyses import NO_POS, spelt_out
 from met.linguistic.running_text import scores
 from met.tables import Row
 
 _ANALYSED, _KNOWN = pl.col("given") > 0, pl.col("wanted") > 0
 _FORMS = _ANALYSED & _KNOWN
+# A word with one analysis, as a number that is quick to compare. Among two million, the odds of a clash are 1e-7.
+_CLAIM = pl.struct("word", "key").hash()
 # Cells that count analyses, by their outcome.
 OUTCOMES = ("tp", "fp", "fn", "undecided")
 # Cells that count words.
 WORD_CELLS = {
-    "tn": pl.col("non_word") & ~_ANALYSED,
+    "tn": (pl.col("non_word") > 0) & ~_ANALYSED,
     "forms": _FORMS,
     "unanalysed": _KNOWN & ~_ANALYSED,
     "equal_forms": _FORMS & (pl.col("tp") == pl.col("given")) & (pl.col("tp") == pl.col("wanted")),
@@ -40,43 +42,35 @@ class Comparison:
     @cached_property
     def outcomes(self) -> pl.DataFrame:
         """`word`, `key`, `pos` and `outcome` for each analysis that gold accepts or the system gives."""
-        verdict, given = pl.col("verdict"), pl.col("given")
         gold, system = (self._scored(side).drop_nulls("key") for side in (self.gold, self.system))
-        together = pl.concat(
-            side.select("word", "key", "pos", "verdict", given=pl.lit(side is system)) for side in (gold, system)
-        )
-        wanted, pos = (verdict == POSSIBLE) & ~given, pl.col("pos").fill_null(NO_POS)
-        flags = together.select(
-            "word", "key", given, wanted=wanted, open=verdict == UNDECIDED,
-            gold_pos=pl.when(wanted).then(pos), system_pos=pl.when(given).then(pos),
+        gold = gold.filter(pl.col("verdict") != FALSE).sort(pl.col("verdict") != POSSIBLE, maintain_order=True)
+        gold, system = (
+            side.select("word", "key", pl.col("pos").fill_null(NO_POS), "verdict", claim=_CLAIM)
+            .filter(pl.col("claim").is_first_distinct())
+            for side in (gold, system)
         )  # fmt: skip
-        each = flags.group_by("word", "key").agg(pl.col("given", "wanted", "open").any(), pl.col("^.*_pos$").min())
-        outcome = (
-            pl.when(given & pl.col("wanted")).then(pl.lit("tp"))
-            .when("wanted").then(pl.lit("fn"))
-            .when("open").then(pl.lit("undecided"))
-            .otherwise(pl.lit("fp"))
-        )  # fmt: skip
-        each = each.filter(given | pl.col("wanted"))
-        return each.select("word", "key", pos=pl.coalesce("gold_pos", "system_pos"), outcome=outcome)
+        is_given = pl.col("claim").is_in(system["claim"].implode())
+        accepted = pl.when(is_given).then(pl.lit("tp")).otherwise(pl.lit("fn"))
+        outcome = pl.when(pl.col("verdict") == POSSIBLE).then(accepted).when(is_given).then(pl.lit("undecided"))
+        false = system.filter(~pl.col("claim").is_in(gold["claim"].implode())).with_columns(outcome=pl.lit("fp"))
+        return pl.concat([gold.with_columns(outcome=outcome).drop_nulls("outcome"), false]).drop("verdict", "claim")
 
     @cached_property
     def words(self) -> pl.DataFrame:
         """Per gold word, its count of each outcome and what WORD_CELLS need."""
-        flags = ((pl.col("outcome") == name).alias(name) for name in OUTCOMES)
-        counts = self.outcomes.select("word", *flags).group_by("word").sum()
-        words = self._scored(self.gold).group_by("word").agg(non_word=(pl.col("verdict") == NON_WORD).any())
+        outcome, pos = pl.col("outcome"), pl.col("pos").fill_null(NO_POS).str.to_lowercase()
+        counts = self.outcomes.select("word", *((outcome == name).alias(name) for name in OUTCOMES))
+        marks = self._scored(self.gold).select("word", non_word=pl.col("verdict") == NON_WORD)
+        words = pl.concat([marks, counts], how="diagonal").fill_null(False).group_by("word").sum()
         decided = self.system.join(self.outcomes.filter(outcome="undecided"), on=["word", "key"], how="anti")
-        classes = [side.select("word", pl.col("pos").str.to_lowercase()) for side in (self._accepted, decided)]
-        one_sided = pl.concat(side.unique() for side in classes).unique(keep="none")["word"]
-        return (
-            words.join(counts, on="word", how="left")
-            .fill_null(0)
-            .with_columns(
-                given=pl.col("tp") + pl.col("fp"),
-                wanted=pl.col("tp") + pl.col("fn"),
-                pos_differs=pl.col("word").is_in(one_sided.implode()),
-            )
+        classes = pl.concat(
+            side.select("word", claim=pl.struct("word", pos).hash()).filter(pl.col("claim").is_first_distinct())
+            for side in (self._accepted, decided)
+        )
+        return words.with_columns(
+            given=pl.col("tp") + pl.col("fp"),
+            wanted=pl.col("tp") + pl.col("fn"),
+            pos_differs=pl.col("word").is_in(classes.filter(pl.col("claim").is_unique())["word"].implode()),
         )
 
     def scores(self) -> Row:
@@ -120,7 +114,7 @@ class Comparison:
 
 def superfluous(system: pl.DataFrame) -> pl.DataFrame:
     """Of analyses keyed in full, those that repeat an earlier one of the word: `word`, `analysis` and `repeats`."""
-    twins = system.filter(pl.struct("word", "key").is_duplicated())
+    twins = system.filter(_CLAIM.is_duplicated())
     twins = twins.select("word", "key", analysis=pl.col("analysis") if "analysis" in twins else spelt_out("full"))
     twins = twins.unique(maintain_order=True).with_columns(repeats=pl.col("analysis").first().over("word", "key"))
     return twins.filter(pl.col("analysis") != pl.col("repeats")).drop("key")

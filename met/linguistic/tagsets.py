@@ -28,7 +28,7 @@ class TagUse:
         _, with_pos, with_features = LEVELS[level]
         tags = [pl.col("pos")] * with_pos + [pl.col("features").list.join("\t")] * with_features
         uses = analyses.select("word", tags=pl.concat_str(tags or [pl.lit("")], separator="\t", ignore_nulls=True))
-        each = uses.group_by("tags").agg(analyses=pl.len(), example=pl.col("word").min())
+        each = uses.group_by("tags").agg(analyses=pl.len(), example=pl.col("word").first())
         each = each.with_columns(tag=pl.col("tags").str.split("\t")).explode("tag").filter(pl.col("tag") != "")
         counts = each.group_by("tag").agg(pl.col("analyses").sum(), pl.col("example").min(), "tags")
         return cls(uses, counts.sort("analyses", "tag", descending=[True, False]))

@@ -6,7 +6,7 @@ from met.formats.gold_list import NON_WORD, POSSIBLE, UNDECIDED
 from met.linguistic.full_analyses import NO_POS, keyed
 from met.linguistic.running_text import share
 from met.linguistic.set_tables import count_columns
-from met.tables import Chart, Column, Table
+from met.tables import Column, Table
 
 
 def describe(gold: pl.DataFrame, language: str | None = None) -> list[Table]:
@@ -26,7 +26,6 @@ def describe(gold: pl.DataFrame, language: str | None = None) -> list[Table]:
     columns += count_columns("lemmas", "non_words", "undecided")
 
     ambiguity = analyses.group_by(analyses="of_form").agg(forms=pl.col("word").n_unique()).sort("analyses")
-    chart = Chart("line", "Forms by their number of analyses", "analyses", "forms")
 
     in_form = analyses.group_by("pos", "word").agg(pl.col("of_form").first(), analyses=pl.len())
     by_pos = in_form.group_by("pos").agg(
@@ -40,6 +39,6 @@ def describe(gold: pl.DataFrame, language: str | None = None) -> list[Table]:
     weight = "The weight is a part of speech's analyses over all analyses of the forms that have it."
     return [
         Table("summary", "Gold", columns, [summary]),
-        Table("ambiguity", "Ambiguity", count_columns("analyses", "forms"), ambiguity.to_dicts(), charts=[chart]),
+        Table("ambiguity", "Ambiguity", count_columns("analyses", "forms"), ambiguity.to_dicts()),
         Table("pos", "By part of speech", pos_columns, by_pos.sort("pos").to_dicts(), [weight]),
     ]

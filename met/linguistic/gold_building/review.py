@@ -48,6 +48,7 @@ def with_verdicts(rows: pl.DataFrame, earlier: Source) -> pl.DataFrame:
     done = read_sheet(earlier, REVIEW).with_columns(systems=pl.when("added").then(pl.lit(_ADDED)).otherwise("systems"))
     _refuse_contradictions(done, earlier)
     done = done.sort(pl.col("verdict").is_null(), maintain_order=True).unique(CELLS, keep="first", maintain_order=True)
+    order = rows.select("word").unique(maintain_order=True).with_row_index("place")
     rows = rows.filter(~pl.col("word").is_in(done.filter(verdict=NON_WORD)["word"].implode()))
     settled = done.filter(pl.col("lemma").is_not_null() | pl.col("morphemes").is_not_null())["word"]
     rows = rows.filter(pl.col("structure").is_not_null() | ~pl.col("word").is_in(settled.implode()))
@@ -58,7 +59,9 @@ def with_verdicts(rows: pl.DataFrame, earlier: Source) -> pl.DataFrame:
     together = pl.concat(
         [updated, done.join(rows, on=CELLS, how="anti", nulls_equal=True, maintain_order="left")], how="diagonal"
     )
-    return together.with_row_index("place").sort(pl.col("place").min().over("word"), "place")
+    return together.join(order, on="word", how="left", maintain_order="left").sort(
+        "place", nulls_last=True, maintain_order=True
+    )
 
 
 def read_review(sheet: Source) -> pl.DataFrame:
