@@ -44,7 +44,9 @@ def morph(
 
     A system is a path, a spec, a dict or a function. The keywords are the options of `met morph`.
     """
-    metrics, levels = metric_names(several(metric), others=[ANALYSIS_SETS]), several(level)
+    metrics = metric_names(several(metric), others=[ANALYSIS_SETS])
+    levels: list[str] = several(level)
+    mappings: list[PathName] = several(mapping)
     by_morphemes = [name for name in metrics if name != ANALYSIS_SETS]
     sampling, language = Sampling(samples, repeats, seed), language_code(lang) if lang else None
     if by_morphemes and len(levels) > 1:
@@ -76,7 +78,7 @@ def morph(
             source,
             scored,
             levels=levels,
-            mappings=several(mapping),
+            mappings=mappings,
             cell=cell,
             gold_format=gold_format,
             language=language,

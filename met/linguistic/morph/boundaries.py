@@ -34,7 +34,8 @@ class _Cuts:
         words = analyses["word"].str.to_lowercase()
         morphs = _morphs(analyses)
         letters = morphs.list.join("").str.to_lowercase()
-        spelt = words.str.starts_with(letters) & (letters != "") if stems_too else words == letters
+        begins = pl.select(pl.lit(words).str.starts_with(pl.lit(letters))).to_series() & (letters != "")
+        spelt = begins if stems_too else words == letters
 
         counts = morphs.list.len().to_numpy()
         alternative, ends = numbered(counts)[0], offsets(morphs.filter(counts > 0).explode().str.len_chars().to_numpy())
@@ -89,7 +90,7 @@ def _some_words(marked: NDArray[np.bool_], gold: Gold) -> str:
 
 
 def _morphs(analyses: Analyses) -> pl.Series:
-    """Tags are affixes if they spell the word with the rest, as in `walk +ed` but not `walk +ED`. Others are dropped."""
+    """Tags count as morphs if they help to spell the word, as in `walk +ed` but not in `walk +ED`."""
     morphemes = analyses["morphemes"]
     if not morphemes.explode().str.starts_with(TAG_MARK).any():
         return morphemes

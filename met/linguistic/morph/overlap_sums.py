@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.linguistic.morph.ragged import Ints, batches, numbered, offsets, run_starts
+from met.parallel import on_threads
 
 _MASK_BITS = 64
 _COMMON_FROM = 16  # carriers
@@ -42,7 +43,7 @@ class Side:
     def common_overlaps(self, rows: Ints) -> NDArray[np.uint8]:
         """Rows x kinds: the most common labels shared with one row of a word of that kind."""
         masks, back = np.unique(self.mask[rows], return_inverse=True)
-        overlaps = np.bitwise_count(masks[:, None] & self.kind_masks)
+        overlaps: NDArray[np.uint8] = np.bitwise_count(masks[:, None] & self.kind_masks)
         if len(self.kind_starts) < len(self.kind_masks):
             overlaps = np.maximum.reduceat(overlaps, self.kind_starts, axis=1)
         return overlaps[back]
@@ -51,7 +52,7 @@ class Side:
         """Rows x words: what the rare labels add to the overlap that `common[common_row]` holds."""
         shared = self.rare[rows] @ self.rare_carriers
         if self.words == len(self.word_of_row):
-            return shared.astype(np.int64)
+            return csr_array(shared, dtype=np.int64)
         shared.sort_indices()
         row = numbered(np.diff(shared.indptr))[0]
         whole = shared.data + np.bitwise_count(self.mask[rows][row] & self.mask[shared.indices])
@@ -75,8 +76,7 @@ def overlap_sums(gold: Side, gold_rows: Ints, predicted: Side, predicted_rows: I
     widest = max(len(kinds), len(gold.kind_masks), len(predicted.kind_masks))
     cells[run_starts(gold.mask[gold_rows], predicted.mask[predicted_rows])] += widest
 
-    sums = np.zeros((len(order), 3), dtype=np.int64)
-    for batch in batches(cells):
+    def summed(batch: slice) -> Ints:
         ours, theirs = gold_rows[batch], predicted_rows[batch]
         first = run_starts(gold.mask[ours], predicted.mask[theirs])
         alike = numbered(np.diff(first, append=len(ours)))[0]
@@ -93,5 +93,8 @@ def overlap_sums(gold: Side, gold_rows: Ints, predicted: Side, predicted_rows: I
         smaller = np.minimum(in_gold + (both.data >> 32), in_predicted + (both.data & 0xFFFFFFFF))
         gained = np.bincount(both.row, smaller - np.minimum(in_gold, in_predicted), len(ours)).astype(np.int64)
         corrections = np.column_stack([gold_surplus.sum(axis=1), predicted_surplus.sum(axis=1), gained])
-        sums[order[batch]] = found[alike] + corrections
+        return np.add(found[alike], corrections, dtype=np.int64)
+
+    sums = np.zeros((len(order), 3), dtype=np.int64)
+    sums[order] = np.concatenate(list(on_threads(summed, batches(cells))))
     return sums

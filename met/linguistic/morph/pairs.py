@@ -15,6 +15,7 @@ from met.linguistic.morph.labelling import Labelling, row_products
 from met.linguistic.morph.ragged import Floats, Ints, batches, numbered, run_means, run_starts
 from met.linguistic.morph.scores import Score, precision_recall_f
 from met.linguistic.morph.shuffle import shuffled
+from met.parallel import on_threads
 from met.tables import Row
 
 MOST_REPEATS = 10_000
@@ -50,15 +51,21 @@ def word_pairs(gold: Labelling, systems: Sequence[tuple[Labelling, Ints]], sampl
     by_word = np.zeros((len(systems), gold.words, 4))
     occurrences = max(len(side.labels) for side in (gold, *(labelling for labelling, _ in systems)))
     slots = occurrences * min(sampling.samples, gold.words) // gold.words
-    for batch in batches(np.full(len(seeds), _CELLS_PER_SLOT * slots + gold.words // 2)):
+
+    def judged(batch: slice) -> list[tuple[int, int, Ints, Ints, Floats]]:
         gold_orders, orders = ([shuffled(gold.words, int(seed)) for seed in side] for side in seeds[batch].T)
-        gold_pairs = _Pairs(gold, gold_orders, sampling.samples)
+        gold_pairs, found = _Pairs(gold, gold_orders, sampling.samples), []
         for at, (system, lines) in enumerate(systems):
             system_pairs = _Pairs(system, [lines[order] for order in orders], sampling.samples)
-            for side, (pairs, judge) in enumerate([(system_pairs, gold), (gold_pairs, system)]):
-                run, word, points = pairs.judge(judge)
-                np.add.at(by_run[at, batch, side], run, points)
-                np.add.at(by_word[at, :, 2 * side : 2 * side + 2], word, points[:, :2] + points[:, 2:])
+            for side, (run, word, points) in enumerate([system_pairs.judge(gold), gold_pairs.judge(system)]):
+                found.append((at, side, batch.start + run, word, points))
+        return found
+
+    for found in on_threads(judged, batches(np.full(len(seeds), _CELLS_PER_SLOT * slots + gold.words))):
+        for at, side, run, word, points in found:
+            for column, values in enumerate(points.T):
+                by_run[at, :, side, column] += np.bincount(run, values, len(seeds))
+                by_word[at, :, 2 * side + column % 2] += np.bincount(word, values, gold.words)
     return [Score(_figures(runs), words) for runs, words in zip(by_run, by_word, strict=True)]
 
 

@@ -55,4 +55,6 @@ def batches(cells: NDArray[Any]) -> Iterator[slice]:
 
 
 def share(part: NDArray[Any], whole: NDArray[Any], of_nothing: float = 0.0) -> Floats:
-    return np.divide(part, whole, out=np.full(np.shape(whole), of_nothing), where=whole > 0)
+    shares = np.full(np.shape(whole), of_nothing)
+    np.divide(part, whole, out=shares, where=whole > 0)
+    return shares
