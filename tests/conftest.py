@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
+_ABSENT_DATA = ("../shared", "model")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -93,3 +94,12 @@ def pets(make_collection):
     """Three documents, where stemming lifts MAP from 0.5 to 1."""
     documents = {"d1": "cats chase mice", "d2": "a dog barks", "d3": "birds sing"}
     return make_collection(documents, {"1": "cat", "2": "dog"}, {"1": {"d1": 1}, "2": {"d2": 1}}, name="pets")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With MET_REQUIRE_ALL set, as in CI, only absent data may skip a test. An absent program fails it."""
+    report = yield
+    if report.skipped and os.environ.get("MET_REQUIRE_ALL") and not any(map(str(report.longrepr).count, _ABSENT_DATA)):
+        report.outcome, report.longrepr = "failed", f"skipped although MET_REQUIRE_ALL is set: {report.longrepr}"
+    return report

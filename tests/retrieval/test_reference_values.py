@@ -1,10 +1,13 @@
 """Figures from Terrier 5.11 and from a plain scorer, on real collections."""
 
 import csv
+from functools import partial
 
 import pytest
+from nltk.stem import PorterStemmer
 
 import met
+from met.collection.load import load_collection
 
 # MAP with Terrier's Porter stemmer, and without stemming.
 VASWANI = {
@@ -16,22 +19,24 @@ VASWANI = {
 }  # fmt: skip
 
 
-def score_vaswani(shared, **options):
-    from nltk.stem import PorterStemmer
+@pytest.fixture(scope="module")
+def score_vaswani(shared, tmp_path_factory):
+    """Terrier's tokeniser discards words of over 20 letters, and Vaswani has one, so it joins the stop list."""
+    folder, stop_list = shared / "ir/vaswani", tmp_path_factory.mktemp("vaswani") / "stop.txt"
+    (overlong,) = (word for word in met.terms(folder)["word"] if len(word) > 20)
+    stop_list.write_text(f"{overlong}\n" + (shared / "ir/stopwords/terrier-en.txt").read_text())
+    return partial(met.score, folder, PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem, stopwords=stop_list)
 
-    porter = PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem
-    return met.score(shared / "ir/vaswani", porter, stopwords=shared / "ir/stopwords/terrier-en.txt", **options)
 
-
-def test_vaswani_with_every_model(shared):
-    scores = score_vaswani(shared, model=[*VASWANI, "BM25(b=0.4)"]).set_index("model")
+def test_vaswani_with_every_model(score_vaswani):
+    scores = score_vaswani(model=[*VASWANI, "BM25(b=0.4)"]).set_index("model")
     for model, expected in VASWANI.items():
         assert (scores["score"][model], scores["baseline"][model]) == pytest.approx(expected, abs=1e-6), model
     assert scores["score"]["BM25(b=0.4)"] == pytest.approx(0.299168, abs=1e-6)
 
 
-def test_vaswani_with_other_measures(shared):
-    scores = score_vaswani(shared, measure=["bpref", "P_10", "num_rel_ret"])
+def test_vaswani_with_other_measures(score_vaswani):
+    scores = score_vaswani(measure=["bpref", "P_10", "num_rel_ret"])
     assert list(scores["score"]) == pytest.approx([0.9359, 0.3677, 1941], abs=5e-5)
 
 
@@ -53,8 +58,6 @@ def test_bible_headings(shared, language):
     [("cranfield", 1400, 225, 1837), ("cisi", 1460, 76, 3114), ("cacm", 3204, 52, 796)],
 )
 def test_classic_collections_in_their_own_files(shared, name, documents, topics, judgments):
-    from met.collection.load import load_collection
-
     collection = load_collection(shared / "ir" / name)
     qrels = collection.judged.qrels
     assert (len(collection.docnos), len(collection.judged.topics), qrels.height) == (documents, topics, judgments)
