@@ -92,7 +92,7 @@ def main(gold_file: str, out: str, *analysers: str) -> None:
     entities = gold_entities(gold.file, "both", None).entities.select("entity", "type").unique(maintain_order=True)
     names = {entity for entity, kind in entities.rows() if len(kind) == 3}
     derived = {entity for entity, kind in entities.rows() if kind.endswith("deriv")}
-    targets = entities.with_columns(target=pl.Series(target(*row, names) for row in entities.rows()))
+    targets = entities.with_columns(target=pl.Series(target(entity, kind, names) for entity, kind in entities.rows()))
     folder.write("targets.tsv", targets.write_csv(separator="\t"))
     known = {word for name in targets["target"].drop_nulls() for word in name.split()}
     words = sorted({word for text in entities["entity"] for word in text.split() if "," not in word} | known - {","})

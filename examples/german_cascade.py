@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 from german_rules import SLOTS, Tag, apply_rules
-from pycrfsuite import ItemSequence, Tagger, Trainer
+from pycrfsuite import ItemSequence, Tagger, Trainer  # type: ignore[import-untyped]
 
 from met.formats.conllu import read_tokens
 from met.formats.source import Source
@@ -49,7 +49,7 @@ def suffixes(word: str) -> list[str]:
 
 
 class Lexicon:
-    """A word's tags in the training text; for a rare or unknown word, also those of rare words with its suffix."""
+    """A word's tags in the training text; for an unknown word, those of rare words with its suffix."""
 
     def __init__(self, training: list[Sentence]) -> None:
         self.seen: dict[str, Counter[Tag]] = defaultdict(Counter)
@@ -155,7 +155,8 @@ def compare(sentences: list[Sentence], outputs: list[dict[str, list[set[Tag]]]])
 
 
 def main(treebank: str, out: str) -> None:
-    sentences, by_number = read_sentences(treebank), {}
+    sentences = read_sentences(treebank)
+    by_number: dict[int, dict[str, list[set[Tag]]]] = {}
     for fold in range(FOLDS):
         training = [sentence for at, sentence in enumerate(sentences) if at % FOLDS != fold]
         with TemporaryDirectory() as folder:

@@ -1,6 +1,6 @@
 """A few cautious German rules that strike candidate tags. None strikes a word's last candidate."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -34,22 +34,22 @@ GOVERNED = {
 def apply_rules(words: list[str], candidates: list[set[Tag]]) -> list[set[Tag]]:
     left = list(candidates)
 
-    def keep(at: int, fits: Callable[[Tag], bool]) -> None:
-        left[at] = set(filter(fits, left[at])) or left[at]
+    def keep(at: int, fitting: Iterable[Tag]) -> None:
+        left[at] = set(fitting) or left[at]
 
     for at, word in enumerate(words[:-1]):
         phrase = noun_phrase(words, left, at + 1)
         if (cases := GOVERNED.get(word.lower())) and phrase:  # a preposition governs its phrase's case
             for member in phrase:
-                keep(member, lambda tag, cases=cases: tag.Case in (*cases, ""))
+                keep(member, (tag for tag in left[member] if tag.Case in (*cases, "")))
         if word.lower() in ("ich", "wir"):  # the verb that follows agrees with its subject
-            keep(at + 1, lambda tag: not (tag.Mood and tag.Person != "1"))
+            keep(at + 1, (tag for tag in left[at + 1] if not tag.Mood or tag.Person == "1"))
     for at in range(len(words)):
         phrase = noun_phrase(words, left, at)
         if len(phrase) > 1 and all(tag.pos == "DET" for tag in left[at] if tag.pos != "PRON"):
             shared = set.intersection(*({agreement(tag) for tag in left[member]} for member in phrase))
             for member in phrase if shared else ():  # determiner, adjectives and noun agree
-                keep(member, lambda tag, shared=shared: agreement(tag) in shared)
+                keep(member, (tag for tag in left[member] if agreement(tag) in shared))
     return left
 
 

@@ -30,7 +30,8 @@ def tagging(
     A stage is a path, `NAME=PATH` or `(name, path)`. The keywords are the options of `met tagging`.
     """
     pos, files = one_of("--pos", pos, POS_COLUMNS), named_files(stages, "stage", encoding)
-    mappings = [load_mapping(name) for name in several(mapping)]
+    names: list[PathName] = several(mapping)
+    mappings = [load_mapping(name) for name in names]
     reference = read_gold(Source.of(gold, "gold", encoding), pos)
     outputs = {name: read_stage(source, pos) for name, source in files.items()}
     result = Result(study(reference, outputs, mappings, _feature_names(features), allow_splits), table)

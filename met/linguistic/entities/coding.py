@@ -80,7 +80,7 @@ def _with_derived_codes(forms: pl.DataFrame, analyser: System | None, language: 
     differing = pairs.filter(pl.col("entity") != pl.col("target"))
     deriver = Deriver(differing.rows(), analyser, language)
     codes = (deriver.code(entity, target) for entity, target in differing.iter_rows())
-    differing = differing.with_columns(suggested=strings(code and str(code) for code in codes))
+    differing = differing.with_columns(suggested=strings(None if code is None else str(code) for code in codes))
     forms = forms.join(differing, on=pairs.columns, how="left", maintain_order="left")
     unchanged = pl.when(pl.col("entity") == pl.col("target")).then(pl.lit(str(Code())))
     code = pl.coalesce("code", unchanged, "suggested", "derived")

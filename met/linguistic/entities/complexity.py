@@ -1,5 +1,6 @@
 """Whether a system's misses are morphologically harder than its hits, by Fisher's exact test."""
 
+import numpy as np
 import polars as pl
 
 from met.linguistic.running_text import share
@@ -37,7 +38,7 @@ def _test(has_property: pl.Series, hit: pl.Series) -> Row:
 
     hits, misses = int(hit.sum()), int((~hit).sum())
     hits_with, misses_with = int((has_property & hit).sum()), int((has_property & ~hit).sum())
-    cells = [[misses_with, misses - misses_with], [hits_with, hits - hits_with]]
+    cells = np.array([[misses_with, misses - misses_with], [hits_with, hits - hits_with]])
     return {
         "hits": hits,
         "hits_with": hits_with,

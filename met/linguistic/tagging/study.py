@@ -22,7 +22,7 @@ def study(
 ) -> list[Table]:
     """Score the stages under each mapping, or as they are written. `features` are those that count; None is all."""
     linked = {name: (stage, links(gold, stage, allow_splits)) for name, stage in stages.items()}
-    each = [_tables(cascade_of(gold, linked, Tagset(mapping, features))) for mapping in list(mappings) or [None]]
+    each = [_tables(cascade_of(gold, linked, Tagset(mapping, features))) for mapping in mappings or (None,)]
     if not mappings:
         return each[0]
     return [_side_by_side(tables, [mapping.name for mapping in mappings]) for tables in zip(*each, strict=True)]
