@@ -35,7 +35,9 @@ def _float(table: Table, body: list[list[Cell]], number: int, pages: int) -> str
     if width > _WIDE:
         tabular = [r"\footnotesize\setlength{\tabcolsep}{4pt}\sbox0{%", *tabular[:-1], tabular[-1] + "}", _FIT]
     caption = table.title + (f" ({number} of {pages})" if pages > 1 else "")
-    notes = [rf"\par{{\footnotesize {escape(note)}\par}}" for note in table.notes] if number == pages else []
+    notes = []
+    if table.notes and number == pages:
+        notes = [r"\par\smallskip\raggedright\footnotesize", *(escape(note) + r"\par" for note in table.notes)]
     lines = [r"\begin{table}", r"\centering", rf"\caption{{{escape(caption)}}}", *tabular, *notes, r"\end{table}"]
     return "\n".join(lines) + "\n"
 

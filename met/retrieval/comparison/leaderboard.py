@@ -13,6 +13,7 @@ from met.retrieval.comparison.wording import (
     significance_note,
     varying_columns,
 )
+from met.statistics.level import is_significant
 from met.statistics.paired import DECIMALS, paired_p
 from met.statistics.ranks import ranks
 from met.statistics.resampling import Floats, bootstrap_interval
@@ -57,10 +58,13 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
         "intervals", "Mean gain and 95% interval", "mean_change", "system", "p", ("ci_low", "ci_high"),
         panels=(*_SETTING, "scope"),
     )  # fmt: skip
+    by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=chart.panels)
     title = f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}"
     findings = _findings(settings[0], len(collections))
     groups = (*_SETTING, "covers")
-    return Table("leaderboard", title, columns, rows, notes, groups, [chart], findings=findings, opens_report=True)
+    return Table(
+        "leaderboard", title, columns, rows, notes, groups, [chart, by_rank], findings=findings, opens_report=True
+    )
 
 
 def _row(pairs: Sequence[Pair], scores: Sequence[Row], collections: Sequence[str], test: str, seed: int) -> Row:
@@ -120,5 +124,6 @@ def _findings(standing: Sequence[Row], collections: int) -> list[str]:
         return []
     return [
         f"Of the systems scored on all {collections} collections, {leader['system']} leads with a mean gain of "
-        f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)."
+        f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
+        + ("." if is_significant(leader["p"]) else ", which could be chance.")
     ]
