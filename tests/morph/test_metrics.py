@@ -2,16 +2,20 @@
 
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
 
 from met.api.morph import morph
 from met.linguistic.morph import overlap_sums, ragged
 from met.linguistic.morph.comma import comma
 from met.linguistic.morph.emma import emma, emma_2
 from met.linguistic.morph.labelling import Labelling
+from met.linguistic.morph.matching import heaviest_matching
 from met.linguistic.morph.shuffle import shuffled
 from tests.morph import by_definition
 
@@ -103,3 +107,12 @@ def test_paice_and_truncation_s_errt_of_one(write, seed):
     assert (mine["ui"], mine["oi"]) == pytest.approx(by_definition.paice_indices(lemmas, stems))
     assert others[-1]["system"] == "trunc:4"
     assert others[-1]["errt"] == pytest.approx(1)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.03, 0.06, 0.3]))
+def test_settling_safe_cells_first_keeps_the_matching_optimal(seed, density):
+    dice = np.random.default_rng(seed)
+    weights = dice.integers(1, 5, (40, 30)) * (dice.random((40, 30)) < density) * 1.0
+    rows, columns = heaviest_matching(csr_array(weights))
+    assert len(set(rows)) == len(set(columns)) == len(rows)
+    assert weights[rows, columns].sum() == weights[linear_sum_assignment(weights, maximize=True)].sum()

@@ -5,10 +5,11 @@ authors' script does; morphoeval 0.3.0 never checks that the mapped label occurs
 """
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, eye_array, hstack
+from scipy.sparse import csr_array, diags_array
 
 from met.linguistic.morph.alternatives import Candidates
 from met.linguistic.morph.labelling import Labelling, row_products, tally
+from met.linguistic.morph.matching import heaviest_matching
 from met.linguistic.morph.ragged import Ints, run_starts
 from met.linguistic.morph.scores import Score, mean_score
 
@@ -18,7 +19,7 @@ _UNMAPPED = -1
 
 def emma(gold: Labelling, predicted: Labelling) -> Score:
     weights = _cooccurrence(gold, predicted)
-    matched, partners = _heaviest_matching(weights)
+    matched, partners = heaviest_matching(weights)
     to_gold, to_predicted = np.full(weights.shape[0], _UNMAPPED), np.full(weights.shape[1], _UNMAPPED)
     to_gold[matched], to_predicted[partners] = partners, matched
     return _score(gold, predicted, to_gold, to_predicted)
@@ -46,17 +47,6 @@ def _heaviest_columns(weights: csr_array) -> Ints:
     cells = weights.tocoo()
     heaviest = np.flatnonzero(cells.data == np.maximum.reduceat(cells.data, weights.indptr[:-1])[cells.row])
     return cells.col[heaviest[run_starts(cells.row[heaviest])]].astype(np.int64)
-
-
-def _heaviest_matching(weights: csr_array) -> tuple[Ints, Ints]:
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-    height, width = weights.shape
-    ceiling = weights.data.max() + 1
-    costs = csr_array((ceiling - weights.data, weights.indices, weights.indptr), shape=weights.shape)
-    unmatched = eye_array(height) * ceiling  # a spare column for each row
-    rows, columns = min_weight_full_bipartite_matching(hstack([costs, unmatched], format="csr"))
-    return rows[columns < width].astype(np.int64), columns[columns < width].astype(np.int64)
 
 
 def _score(gold: Labelling, predicted: Labelling, to_gold: Ints, to_predicted: Ints) -> Score:
