@@ -121,16 +121,14 @@ def detect_format(source: Source) -> str:
         return "apertium"
     if some(r"\S @@"):
         return "sigmorphon"
+    if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, headers)):
+        return "unimorph"
+    filled = [_with_tabs(line) for line in filled if line != ">"]
     if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and "" in lines):
         return "hfst"
     in_blocks = "" in lines or len({line.split("\t")[0] for line in filled}) < len(filled)
-    if (
-        some(r"\t\+\?$")
-        or most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$")
-        or (in_blocks and most(r"\t\S+\+[A-Z0-9]\S*$"))
-    ):
-        return "foma"
-    return "unimorph" if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, headers)) else "submission"
+    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or (in_blocks and most(r"\t\S+\+[A-Z0-9]\S*$"))
+    return "foma" if tags_attached or some(r"\t\+\?$") else "submission"
 
 
 _UNIMORPH_POS = "(?:" + "|".join(map(re.escape, PARTS_OF_SPEECH)) + ")"
@@ -138,6 +136,12 @@ _UNIMORPH_ROW = (
     rf'^[^\t]+\t[^\t]+\t *"?(?:[^\s;]+;)*{_UNIMORPH_POS}(?:[;"\t]|$)'  # with tabs, a part of speech is enough
     rf'|^[^\t,;]+[,; ][^\t,;]+[,; ]"?{_UNIMORPH_POS};[A-Z0-9]'
 )
+
+
+def _with_tabs(line: str) -> str:
+    """A line as it was before a spreadsheet saved it."""
+    separator = next((each for each in "\t;," if each in line), "\t")
+    return line.replace(separator, "\t").replace('"', "").strip()
 
 
 def _is_unimorph_header(cells: set[str]) -> bool:

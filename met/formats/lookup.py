@@ -2,24 +2,24 @@
 
 import polars as pl
 
-from met.formats.lines import refuse, split_lines
+from met.formats.lines import refuse
 from met.formats.source import Source
+from met.formats.table import read_table
 from met.formats.tagged import parse_tagged
 
 WEIGHT = r"(?:-?\d+[.,]\d+|inf)"
+_HEADINGS = {"word": ("form", "input"), "analysis": ("output",), "weight": ()}
 
 
 def read_lookup(source: Source) -> pl.DataFrame:
     """One row per analysis, or per unknown word, with the columns of `read_apertium`. Weights are ignored."""
     word, analysis, weight = pl.col("word"), pl.col("analysis"), pl.col("weight")
-    text = pl.col("text").str.strip_chars().str.replace("^(?:> )+", "")  # hfst-lookup's prompt
-    cells = text.str.splitn("\t", 3).struct.rename_fields(["word", "analysis", "weight"])
-    rows = split_lines(source.data(), source).select("line", cells).unnest("text")
-    rows = rows.with_columns(pl.col("word", "analysis").str.strip_chars())
-    rows = rows.filter((word != "") & ~(word.is_in([">"]) & analysis.is_null()))
+    rows = read_table(source, _HEADINGS).rows.with_columns(word.str.replace("^(?:> )+", ""))  # hfst-lookup's prompt
+    rows = rows.filter(~((word == ">") & analysis.is_null())).with_columns(weight.replace("", None))
+    refuse(rows.filter(word == ""), source, "the word is missing")
     refuse(rows.filter(analysis.is_null()), source, "expected word<TAB>analysis. Run flookup without -x")
     unknown = analysis.str.ends_with("+?") | (analysis == "") | weight.eq_missing("+?")
-    misshapen = ~unknown & ~weight.str.contains(rf"^\s*(?:{WEIGHT}|-?\d+)$")
+    misshapen = ~unknown & ~weight.str.contains(rf"^(?:{WEIGHT}|-?\d+)$")
     refuse(rows.filter(misshapen), source, "the third column should be a weight")
     begins = word.ne_missing(word.shift()) | (pl.col("line").diff() > 1)
     token = (begins.cum_sum() - 1).alias("token")

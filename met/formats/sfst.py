@@ -19,7 +19,7 @@ def read_sfst(source: Source) -> pl.DataFrame:
     lines = lines.with_columns(
         token=asks.cum_sum() - 1,
         word=pl.when(asks).then(text.str.replace(r"^\w*>\s*", "")).forward_fill(),
-        analysis=pl.when(~asks & ~text.str.starts_with("no result for")).then(text),
+        analysis=pl.when(~asks & ~text.str.contains(r"^no\sresult\sfor")).then(text),
     )
     refuse(lines.filter(pl.col("word").is_null()), source, "expected a line `> word` before the first analysis")
     answers = lines.filter(~asks | asks.shift(-1, fill_value=True), pl.col("word") != "")

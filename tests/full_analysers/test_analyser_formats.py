@@ -185,3 +185,8 @@ def test_live_apertium_scores_as_its_lemmas_do(cli, write):
     saved = f"{write('out.txt', stream)}(use=lemma)"
     rows = json.loads(cli("score", ROOT / "data" / "hi", by_hand, live, saved, "--format", "json").out)
     assert rows[0]["score"] == rows[1]["score"] == rows[2]["score"] != rows[0]["baseline"]
+
+
+@pytest.mark.parametrize("content", ["cats,cat<N><Pl>\n", '"cats";"cat+N+Pl";"0,5"\n', "> cats\tcat+N+Pl\t0.0\n\n> "])
+def test_lookup_output_from_a_spreadsheet_or_a_prompt(content):
+    assert parsed(content) == [("cats", "cat", "N", ["Pl"])]
