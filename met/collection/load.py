@@ -1,50 +1,124 @@
-"""Loading a collection from its files."""
+"""Loading a collection from files, frames or a dataset, in any mixture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any, TypeAlias
 
 import polars as pl
 
 from met.collection.collection import NO_TOPICS, Collection
 from met.collection.counts import counts_of_files
+from met.collection.datasets import Dataset, PyTerrierDataset, dataset_of
+from met.collection.frames import Documents, Records, qrels_of, topics_of
 from met.collection.judgments import fit_judgments, follow_smart_conventions
-from met.collection.parts import Parts, find_parts
-from met.collection.stop_list import load_stop_list
+from met.collection.parts import Parts, find_parts, is_named_stop_list
+from met.collection.stop_list import load_stop_list, stop_list_of
+from met.errors import MetError, quote
 from met.formats.archives import files_under
 from met.formats.documents.stream import batches
 from met.formats.qrels import checked_qrels, read_qrels
-from met.formats.source import Encodings, PathName
+from met.formats.source import Encodings, PathName, Source
 from met.formats.topics import read_topics
 from met.languages import OF_SCRIPT, language_named_by
+from met.text import strings
+
+# Documents, topics or judgments: a path, a frame, or an iterable of dicts.
+PartLike: TypeAlias = "PathName | Records"
+# A path, `iso`, `none`, or the words themselves.
+StopWordsLike: TypeAlias = PathName | Iterable[str]
+# A folder, a TOML file, `irds:NAME`, a dataset, or (docs, topics, qrels).
+CollectionLike: TypeAlias = "PathName | Collection | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]"
+
+_IN_A_TUPLE = ("docs", "topics", "qrels")
+_UNNAMED = "collection"
+_GIVEN_LIST = "the given list"
+
+
+@dataclass(frozen=True)
+class _Held:
+    """The parts that come from no file."""
+
+    docs: Documents | None = None
+    topics: pl.DataFrame | None = None
+    qrels: pl.DataFrame | None = None
+    stopwords: pl.Series | None = None
 
 
 def load_collection(
-    collection: PathName | Collection | None,
+    collection: "CollectionLike | None",
     *,
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
+    docs: "PartLike | None" = None,
+    topics: "PartLike | None" = None,
+    qrels: "PartLike | None" = None,
+    stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     encoding: Encodings = None,
 ) -> Collection:
-    """A folder or a TOML file; the other arguments name or override its parts."""
+    """The other arguments name or override the collection's parts."""
+    options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
+    given: dict[str, Any] = {part: value for part, value in options.items() if value is not None}
     if isinstance(collection, Collection):
+        if given or lang:
+            raise MetError(f"{collection.name} is loaded already, so its {next(iter(given), 'lang')} cannot change")
         return collection
-    return load_parts(
-        find_parts(collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding)
+    place, dataset = None, dataset_of(collection)
+    if isinstance(collection, tuple | list) and len(collection) == len(_IN_A_TUPLE):
+        given = {part: value for part, value in zip(_IN_A_TUPLE, collection, strict=True) if value is not None} | given
+    elif dataset is None and isinstance(collection, str | PathLike):
+        place = collection
+    elif dataset is None and collection is not None:
+        raise MetError(
+            "a collection is a folder, a TOML file, irds:NAME, a PyTerrier dataset or (docs, topics, qrels), "
+            f"not a {type(collection).__name__}"
+        )
+
+    paths = {part: value for part, value in given.items() if isinstance(value, str | PathLike)}
+    held = _held({part: value for part, value in given.items() if part not in paths}, dataset, paths)
+    # A held part is named too, so that the folder is not searched for it.
+    labels = {part: f"the {part} frame" for part, value in vars(held).items() if value is not None}
+    parts = find_parts(
+        place, **labels, **paths, lang=lang or (dataset.language if dataset else None), encoding=encoding
     )
+    if dataset or (place is None and held.docs):
+        parts = replace(parts, name=dataset.name if dataset else _UNNAMED)
+    return _load(parts, held, dataset.name if dataset and "qrels" not in given else parts.qrels)
 
 
 def load_parts(parts: Parts) -> Collection:
-    """The small files are read first, so that a fault in them shows before the long count."""
-    topic_file = read_topics(parts.topics) if parts.topics else None
-    topics = topic_file.topics if topic_file else NO_TOPICS
-    qrels = read_qrels(parts.qrels) if parts.qrels and topic_file else None
-    if qrels is not None and topic_file and topic_file.is_smart:
-        topics, qrels = follow_smart_conventions(topics, qrels)
-        qrels = checked_qrels(qrels.cast({"grade": pl.String}), parts.qrels)
+    return _load(parts, _Held(), parts.qrels)
 
-    counts = counts_of_files(parts.docs, parts.language)
+
+def load_stop_words(given: StopWordsLike | None, language: str | None, encoding: Encodings = None) -> pl.Series:
+    """The words of a stop list that belongs to no collection."""
+    if not isinstance(given, str | PathLike):
+        return stop_list_of(_GIVEN_LIST, _stop_entries([] if given is None else given), language).words
+    source = str(given).lower() if is_named_stop_list(given) else Source.of(given, "stopwords", encoding)
+    return load_stop_list(source, language, language).words
+
+
+def _held(given: dict[str, Any], dataset: Dataset | None, paths: Iterable[str]) -> _Held:
+    readers: dict[str, Callable[[Any, str], Any]] = {
+        "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries, "docs": Documents.held,
+    }  # fmt: skip
+    held = {part: read(given[part], f"the {part} frame") for part, read in readers.items() if part in given}
+    if dataset:
+        held |= {part: getattr(dataset, part)() for part in _IN_A_TUPLE if part not in (*given, *paths)}
+    return _Held(**held)
+
+
+def _stop_entries(words: Any, _name: str = "") -> pl.Series:
+    entries = list(words) if isinstance(words, Iterable) and not hasattr(words, "columns") else [words]
+    for entry in entries:
+        if not isinstance(entry, str):
+            raise MetError(f"stopwords takes a path, iso, none or a list of strings, but was given {quote(entry)}")
+    return strings(entries)
+
+
+def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
+    """The small parts are read first, so that a fault in them shows before the long count."""
+    topics, qrels = _topics_and_qrels(parts, held)
+    counts = held.docs.counts(parts.language) if held.docs else counts_of_files(parts.docs, parts.language)
     likely_language = parts.language or language_named_by(parts.name) or OF_SCRIPT.get(counts.script or "")
 
     def read_documents() -> Iterator[pl.DataFrame]:
@@ -55,8 +129,22 @@ def load_parts(parts: Parts) -> Collection:
         parts.language,
         likely_language,
         counts,
-        read_documents,
+        held.docs.read if held.docs else read_documents,
         topics,
-        None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], parts.qrels),
-        load_stop_list(parts.stopwords, parts.language, likely_language),
+        None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], qrels_name),
+        load_stop_list(parts.stopwords, parts.language, likely_language)
+        if held.stopwords is None
+        else stop_list_of(_GIVEN_LIST, held.stopwords, parts.language),
     )
+
+
+def _topics_and_qrels(parts: Parts, held: _Held) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    topic_file = read_topics(parts.topics) if parts.topics and held.topics is None else None
+    topics = topic_file.topics if topic_file else held.topics
+    if topics is None:
+        return NO_TOPICS, None
+    qrels = read_qrels(parts.qrels) if parts.qrels and held.qrels is None else held.qrels
+    if qrels is not None and topic_file and topic_file.is_smart:
+        topics, qrels = follow_smart_conventions(topics, qrels)
+        qrels = checked_qrels(qrels.cast({"grade": pl.String}), parts.qrels)
+    return topics, qrels

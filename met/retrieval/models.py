@@ -5,8 +5,9 @@ A document's score is the sum, over the distinct query terms that it holds, of a
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy import log2
@@ -150,6 +151,11 @@ _FORMULAS: dict[str, Callable[..., Values]] = {
     "DLH13": _dlh13, "DFRee": _dfree, "DirichletLM": _dirichlet, "Hiemstra_LM": _hiemstra, "LuceneBM25": _lucene_bm25,
 }  # fmt: skip
 MODEL_NAMES = tuple(_FORMULAS)
+# Terrier's other models, with their parameters.
+TERRIER_ONLY: dict[str, dict[str, float]] = {
+    "DFR_BM25": {"c": 1.0}, "LGD": {"c": 1.0}, "DLH": {}, "DFIC": {}, "DFIZ": {}, "DFReeKLIM": {}, "Js_KLs": {},
+    "XSqrA_M": {}, "CoordinateMatch": {}, "Tf": {}, "Dl": {}, "DFRWeightingModel": {},
+}  # fmt: skip
 _PARAMETER_ALIASES = {"k_1": "k1", "k_3": "k3", "lambda": "lam"}
 _RANGES: dict[str, tuple[str, Callable[[float], bool]]] = {
     "b": ("from 0 to 1", lambda value: 0 <= value <= 1),
@@ -167,7 +173,7 @@ class Model:
 
     def __str__(self) -> str:
         """The name, with the parameters that are not at their defaults."""
-        defaults = _defaults(self.name)
+        defaults = defaults_of(self.name)
         return str(Spec(self.name, None, {k: v for k, v in self.parameters.items() if v != defaults[k]}))
 
     def term_scores(self, postings: Postings) -> Values:
@@ -190,19 +196,33 @@ class Model:
 
 def parse_model(text: str) -> Model:
     spec = parse_spec(text)
+    if spec.name.lower() in map(str.lower, TERRIER_ONLY):
+        raise MetError(f"the native engine lacks {spec.name}: add --engine terrier")
     name = one_of("weighting model", spec.name if spec.argument is None else text, MODEL_NAMES)
-    model = Model(name, _defaults(name))
-    for given, value in spec.parameters.items():
-        if not model.parameters:
-            raise MetError(f"{name} has no parameters")
-        key = one_of(f"parameter of {name}", _PARAMETER_ALIASES.get(given, given), model.parameters)
+    if "qe" in map(str.lower, spec.parameters):
+        raise MetError("the native engine does not expand queries: add --engine terrier")
+    return Model(name, checked_parameters(name, spec.parameters))
+
+
+def checked_parameters(name: str, given: Mapping[str, Any], also: Sequence[str] = ()) -> dict[str, float]:
+    """All of a model's parameters. `also` names others that the caller has dealt with, for the message."""
+    defaults = defaults_of(name)
+    if given and not defaults and not also:
+        raise MetError(f"{name} has no parameters")
+    values: dict[str, float] = {}
+    for spelt, value in given.items():
+        key = one_of(f"parameter of {name}", _PARAMETER_ALIASES.get(spelt.lower(), spelt), [*defaults, *also])
+        if key in values:
+            raise MetError(f"{name}'s {key} is given twice")
         allowed, holds = _RANGES.get(key, _POSITIVE)
         if type(value) not in (int, float) or not holds(value):
             raise MetError(f"{name}'s {key} must be a number {allowed}, not {value!r}")
-        model = replace(model, parameters={**model.parameters, key: float(value)})
-    return model
+        values[key] = float(value)
+    return defaults | values
 
 
-def _defaults(name: str) -> dict[str, float]:
+def defaults_of(name: str) -> dict[str, float]:
+    if name in TERRIER_ONLY:
+        return TERRIER_ONLY[name]
     _, *parameters = inspect.signature(_FORMULAS[name]).parameters.values()
     return {parameter.name: parameter.default for parameter in parameters}

@@ -1,0 +1,229 @@
+"""Documents, topics and judgments held in Python: frames, or iterables of dicts or named tuples.
+
+Columns go by the names that files may give them. In a message, a line is a row, counted from 1.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import polars as pl
+
+from met import limits
+from met.collection.counts import Counts, counts_of
+from met.digest import digest
+from met.errors import MetError, examples, quote
+from met.formats.documents.records import HEADINGS as DOCUMENT_COLUMNS
+from met.formats.documents.stream import BATCH_BYTES
+from met.formats.lines import refuse
+from met.formats.markup import decode_entities
+from met.formats.qrels import checked_qrels
+from met.formats.table import heading_key
+from met.formats.topics import FIELDS, checked_topics
+from met.notes import note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Records: TypeAlias = "pd.DataFrame | pl.DataFrame | Mapping[Any, Any] | Iterable[Any]"
+_Columns: TypeAlias = Mapping[str, Sequence[str]]
+
+# As in PyTerrier, `query` is what is searched for, whatever else a frame holds.
+_TOPIC_COLUMNS = {
+    "id": ("qid", "queryid", "topicid", "id", "num", "number", "topic"),
+    "title": ("query", "title", "text", "querytext", "question"),
+    "desc": ("desc", "description"),
+    "narr": ("narr", "narrative"),
+}
+_QREL_COLUMNS = {
+    "topic": ("qid", "queryid", "topicid", "topic", "num", "query"),
+    "docno": ("docno", "docid", "corpusid", "documentid", "document", "doc", "pid"),
+    "grade": ("label", "relevance", "rel", "grade", "relevant", "judgment", "judgement", "score"),
+}
+_IDS = ("id", "topic", "docno")
+_ROWS_AT_ONCE = 2000
+_EXACT_FLOATS = 2**53
+
+
+@dataclass(frozen=True)
+class Documents:
+    name: str
+    read: Callable[[], Iterable[pl.DataFrame]]  # frames of `line`, `docno` and `text`; may be called again
+    identity: object = None  # fixes the content. Without it, the documents are read once more to digest them
+
+    @classmethod
+    def held(cls, records: Records, name: str) -> "Documents":
+        """An iterator can be read only once, so what it gives is kept."""
+        if isinstance(records, Iterator):
+            frames = list(document_frames(records, name))
+            return cls(name, lambda: frames)
+        return cls(name, lambda: document_frames(records, name))
+
+    def counts(self, language: str | None) -> Counts:
+        key = self.identity or digest([digest(frame.select("docno", "text")) for frame in self.read()])
+        return counts_of(self._batches, language, self.name, key=key)
+
+    def _batches(self) -> Iterator["_Batch"]:
+        waiting, size = [], 0
+        for frame in self.read():
+            waiting.append(frame.with_columns(file=pl.lit(self.name)))
+            size += int(frame["text"].str.len_bytes().sum())
+            if size >= BATCH_BYTES:
+                yield _Batch(pl.concat(waiting), size)
+                waiting, size = [], 0
+        if waiting:
+            yield _Batch(pl.concat(waiting), size)
+
+
+@dataclass(frozen=True)
+class _Batch:
+    frame: pl.DataFrame
+    size: int
+
+    def documents(self, remarks: list[str]) -> pl.DataFrame:
+        return self.frame
+
+
+def document_frames(records: Records, name: str) -> Iterator[pl.DataFrame]:
+    """A title counts as part of the text."""
+    for rows in _read(records, DOCUMENT_COLUMNS, name):
+        text = rows.select(pl.concat_str("title", "text", separator="\n", ignore_nulls=True)).to_series()
+        too_large = text.str.len_bytes() > limits.RECORD_BYTES
+        refuse(rows.filter(too_large), name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
+        yield rows.select("line", "docno", text=decode_entities(text))
+
+
+def topics_of(records: Records, name: str) -> pl.DataFrame:
+    rows = _whole(records, _TOPIC_COLUMNS, name)
+    if len(textless := rows.filter(pl.all_horizontal(pl.col(FIELDS).is_null()))["id"]):
+        note(f"{name}: {len(textless):,} have a missing value for their text, and find nothing ({examples(textless)})")
+    return checked_topics(rows, name)
+
+
+def qrels_of(records: Records, name: str) -> pl.DataFrame:
+    """Also from {topic: {document: grade}}, as pytrec_eval and BEIR hold them."""
+    if isinstance(records, Mapping) and all(isinstance(grades, Mapping) for grades in records.values()):
+        records = [
+            {"qid": topic, "docno": docno, "label": grade}
+            for topic, grades in records.items()
+            for docno, grade in grades.items()
+        ]
+    rows = _whole(records, _QREL_COLUMNS, name)
+    refuse(rows.filter(pl.col("grade").is_null()), name, "the grade is missing")
+    return checked_qrels(rows, name)
+
+
+def _whole(records: Records, columns: _Columns, name: str) -> pl.DataFrame:
+    if not (frames := list(_read(records, columns, name))):
+        raise MetError(f"{name} has no rows")
+    return pl.concat(frames)
+
+
+def _read(records: Records, columns: _Columns, name: str) -> Iterator[pl.DataFrame]:
+    """Frames of `line` and a string column for each of `columns`, which is null if the records lack it."""
+    line = 1
+    for table in _tables(records, columns, name):
+        found = _keys(list(table), columns, name)
+        texts = {column: _strings(table[key], column in _IDS, key, name, line) for column, key in found.items()}
+        rows = pl.DataFrame(texts).with_row_index("line", offset=line)
+        rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in columns if column not in found)
+        for column in (column for column in columns if column in _IDS):
+            rows = rows.with_columns(pl.col(column).str.strip_chars())
+            refuse(rows.filter(pl.col(column).fill_null("") == ""), name, f"the {found[column]} is missing")
+        yield rows
+        line += rows.height
+
+
+def _keys(keys: Sequence[Any], columns: _Columns, name: str) -> dict[str, Any]:
+    """The key of each column that is there. Every id must be, and something besides."""
+    spelt = {heading_key(str(key)): key for key in reversed(keys)}
+    present = {column: [spelt[key] for key in names if key in spelt] for column, names in columns.items()}
+    found = {column: keys[0] for column, keys in present.items() if keys}
+    ids = [column for column in columns if column in _IDS]
+    lacking = [column for column in ids if column not in found]
+    if lacking or len(found) == len(ids):
+        wanted = columns[lacking[0] if lacking else list(columns)[len(ids)]]
+        raise MetError(f"{name} needs one of the columns {', '.join(wanted)}. It has {examples(keys, 8) or 'none'}")
+    return found
+
+
+def _tables(records: Any, columns: _Columns, name: str) -> Iterator[Mapping[Any, Sequence[Any]]]:
+    """Runs of rows, as a list of values for each key."""
+    if hasattr(records, "reset_index"):  # pandas; an id may be its index
+        named = [level for level in records.index.names if level is not None and level not in records.columns]
+        records = records.reset_index(named) if named else records
+        if records.ndim == 2 and records.columns.has_duplicates:
+            raise MetError(f"{name} has two columns called {quote(records.columns[records.columns.duplicated()][0])}")
+    if hasattr(records, "columns") and hasattr(records, "shape"):
+        wanted = _keys(list(records.columns), columns, name).values()
+        for start in range(0, len(records), _ROWS_AT_ONCE):
+            yield {key: _values(records[start : start + _ROWS_AT_ONCE][key]) for key in wanted}
+        return
+    if isinstance(records, Mapping):
+        records = _rows_of_mapping(records, columns, name)
+    if not isinstance(records, Iterable) or isinstance(records, bytes):
+        raise MetError(f"{name} should be a path, a frame or an iterable of dicts, not {quote(records)}")
+    rows = iter(records)
+    while run := [_as_dict(row, columns, name) for row in islice(rows, _ROWS_AT_ONCE)]:
+        layouts = [_keys(keys, columns, name) for keys in dict.fromkeys(map(tuple, run))]
+        chosen = _keys(list(dict.fromkeys(chain.from_iterable(each.values() for each in layouts))), columns, name)
+        for column, key in (pair for layout in layouts for pair in layout.items()):
+            if key != chosen[column]:
+                raise MetError(f"{name}: some rows have {quote(chosen[column])} where others have {quote(key)}")
+        yield {key: [row.get(key) for row in run] for key in chosen.values()}
+
+
+def _values(column: Any) -> list[Any]:
+    values = column if isinstance(column, pl.Series) else column.astype(object).where(column.notna(), None)
+    return list(values.to_list())
+
+
+def _rows_of_mapping(records: Mapping[Any, Any], columns: _Columns, name: str) -> Iterable[Any]:
+    """Of {id: text}, {id: {key: value}} or {key: [values]}."""
+    identity, content, *_ = (names[0] for names in columns.values())
+    if not records or not all(isinstance(values, list) for values in records.values()):
+        return (
+            {**value, identity: key} if isinstance(value, Mapping) else {identity: key, content: value}
+            for key, value in records.items()
+        )
+    if len(set(map(len, records.values()))) > 1:
+        raise MetError(f"the columns of {name} differ in length")
+    return (dict(zip(records, row, strict=True)) for row in zip(*records.values(), strict=True))
+
+
+def _as_dict(row: Any, columns: _Columns, name: str) -> Mapping[Any, Any]:
+    fields = row._asdict() if hasattr(row, "_asdict") else row
+    if not isinstance(fields, Mapping):
+        keys = ", ".join(names[0] for names in columns.values())
+        raise MetError(f"each row of {name} should be a dict with keys such as {keys}, not {quote(row)}")
+    return fields
+
+
+def _strings(values: Sequence[Any], is_id: bool, key: object, name: str, first_line: int) -> pl.Series:
+    if set(map(type, values)) - {str}:
+        values = [_string(value, is_id, key, name, line) for line, value in enumerate(values, first_line)]
+    try:
+        return pl.Series(values, dtype=pl.String)
+    except UnicodeError as error:
+        raise MetError(f"{name}: a {key} holds a lone surrogate, so it was decoded wrongly") from error
+
+
+def _string(value: Any, is_id: bool, key: object, name: str, line: int) -> str | None:
+    """pandas turns a column of whole numbers into floats as soon as one is missing."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, Integral):
+        return str(int(value))
+    if isinstance(value, Real):
+        number = float(value)
+        if number != number:
+            return None
+        if number.is_integer() and abs(number) < _EXACT_FLOATS:
+            return str(int(number))
+        if not is_id:
+            return str(number)
+    if not is_id and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(value)
+    raise MetError.at(name, line, f"the {key} should be a string, not {quote(value)}")

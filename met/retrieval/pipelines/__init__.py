@@ -1,0 +1,1 @@
+"""met as PyTerrier transformers. None of this needs Java."""

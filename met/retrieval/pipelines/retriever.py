@@ -1,0 +1,101 @@
+"""The native engine as a transformer."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.errors import MetError, examples
+from met.notes import note
+from met.retrieval import native
+from met.retrieval.models import parse_model
+from met.retrieval.pipelines.text_terms import TextTerms
+from met.retrieval.pipelines.transformer import Transformer, pt, texts_of
+from met.retrieval.rewriting import Queries, count_matrix
+from met.retrieval.term_index import TermIndex
+from met.text import strings
+
+
+class Retriever(Transformer):  # type: ignore[misc]
+    """Given queries it retrieves; given another retriever's results it scores them anew.
+
+    It gives no `docid`: a later Terrier stage would take that for a position in its own index.
+    """
+
+    def __init__(self, terms: TextTerms, model: str, num_results: int) -> None:
+        assert terms.rewriting
+        self._terms, self._rewriting, self._collection = terms, terms.rewriting, terms.rewriting.collection
+        self.model, self.num_results = model, num_results
+
+    def __repr__(self) -> str:
+        return f"met.retriever({self._collection.name!r}, {self._terms.name!r}, {self.model!r})"
+
+    def get_topics(self, fields: str | Sequence[str] = "title") -> pd.DataFrame:
+        """The collection's topics, as `qid` and `query`."""
+        query = pl.concat_str(self._collection.fields(fields), separator=" ").str.strip_chars()
+        return self._collection.topics.select(qid="id", query=query).to_pandas()
+
+    def get_qrels(self) -> pd.DataFrame:
+        """The collection's judgments, as `qid`, `docno` and `label`."""
+        return self._collection.judged.qrels.select(qid="topic", docno="docno", label="grade").to_pandas()
+
+    def get_corpus_iter(self, *, verbose: bool = False) -> Iterator[dict[str, str]]:
+        """The collection's documents, as `docno` and `text`."""
+        for frame in self._collection.read_documents():
+            yield from frame.select("docno", "text").iter_rows(named=True)
+
+    def transform(self, frame: pd.DataFrame) -> pd.DataFrame:
+        with pt.validate.any(frame, context=self) as accepted:
+            accepted.query_frame(extra_columns=["query"])
+            accepted.result_frame(extra_columns=["query"])
+        frame = frame.drop(columns=["score", "rank"], errors="ignore").astype({"qid": str}).reset_index(drop=True)
+        topics = frame[["qid", "query"]].drop_duplicates()
+        if len(repeated := topics["qid"][topics["qid"].duplicated()]):
+            raise MetError(f"one qid has several queries: {examples(repeated)}")
+        queries = self._queries(topics)
+        if "docno" in frame.columns:
+            return self._rescored(frame, pd.Index(topics["qid"]).get_indexer(pd.Index(frame["qid"])), queries)
+        if frame.empty:
+            return frame.assign(docno=pd.Series(dtype=str), rank=pd.Series(dtype=int), score=pd.Series(dtype=float))
+        (run,) = native.retrieve(self._rewriting, queries, [self.model], self.num_results)
+        for remark in run.notes:
+            note(remark)
+        ranked = run.ranked(self._collection)
+        found = ranked.select("docno", pl.col("rank") - 1 + pt.model.FIRST_RANK, "score").to_pandas()
+        rows = np.repeat(topics.index, (run.documents >= 0).sum(axis=1))
+        return pd.concat([frame.loc[rows].reset_index(drop=True), found], axis=1)
+
+    def _queries(self, topics: pd.DataFrame) -> Queries:
+        running = self._terms(texts_of(topics["query"], "query"))
+        terms = running["term"].unique().sort()
+        places = running["text"].to_numpy(), terms.search_sorted(running["term"]).to_numpy()
+        return Queries(strings(topics["qid"]), terms, count_matrix(*places, (len(topics), len(terms))))
+
+    def _rescored(self, frame: pd.DataFrame, topics: NDArray[np.intp], queries: Queries) -> pd.DataFrame:
+        """A document with no query term scores 0, and one whose score is undefined is dropped."""
+        documents, model = self._positions(strings(frame["docno"].astype(str))), parse_model(self.model)
+        scores = np.zeros(len(frame))
+        if len(queries.terms):
+            index, weights = TermIndex(self._rewriting, queries.terms), native.query_matrix(queries.counts, model)
+            for first, block in index.blocks():
+                arrays = model.term_scores(index.postings(first, block)), block.indices, block.indptr
+                rows = np.flatnonzero((documents >= first) & (documents < first + block.shape[1]))
+                wanted = weights[topics[rows]].tocoo()  # an entry for each row and term of its query
+                if wanted.nnz:
+                    term_scores = csr_array(arrays, shape=block.shape).sorted_indices()
+                    found = term_scores[wanted.col, documents[rows][wanted.row] - first]
+                    scores[rows] = np.bincount(wanted.row, wanted.data * found, len(rows))
+        ranked = pt.model.add_ranks(frame.assign(score=scores)[np.isfinite(scores)].copy())
+        order = np.lexsort((ranked["rank"], topics[ranked.index]))
+        return pd.DataFrame(ranked.iloc[order].reset_index(drop=True))
+
+    def _positions(self, docnos: pl.Series) -> NDArray[np.int64]:
+        own = self._collection.docnos.to_frame("docno").with_row_index("position")
+        positions = docnos.to_frame("docno").join(own, on="docno", how="left", maintain_order="left")["position"]
+        if positions.has_nulls():
+            absent = examples(docnos.filter(positions.is_null()).unique(maintain_order=True))
+            raise MetError(f"{self._collection.name} lacks documents that it was given to score: {absent}")
+        return positions.to_numpy().astype(np.int64)

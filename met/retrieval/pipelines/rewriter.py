@@ -1,0 +1,72 @@
+"""A transformer that replaces the words of documents and queries by a system's terms."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+import polars as pl
+
+from met.retrieval.pipelines.text_terms import TextTerms
+from met.retrieval.pipelines.transformer import Transformer, pt, texts_of
+from met.text import strings
+
+_ROWS_AT_ONCE = 1000
+_CODE_LETTERS = 18
+_ALPHABETS = ("abcdefghijklm", "nopqrstuvwxyz")
+
+
+class Rewriter(Transformer):  # type: ignore[misc]
+    """The former query is kept as `query_0`, as PyTerrier's own rewriters keep it."""
+
+    def __init__(self, terms: TextTerms, columns: Sequence[str], coded: bool) -> None:
+        self._terms, self._columns, self._coded = terms, columns, coded
+
+    def __repr__(self) -> str:
+        return f"met.rewriter({self._terms.name!r})"
+
+    def transform(self, frame: pd.DataFrame) -> pd.DataFrame:
+        columns = self._present(list(frame.columns))
+        rewritten = {column: pd.array(self._rewritten(frame[column], column), dtype=str) for column in columns}
+        kept = pt.model.push_queries(frame, keep_original=True) if "query" in columns else frame
+        return pd.DataFrame(kept.assign(**rewritten))
+
+    def transform_iter(self, records: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+        """A batch at a time, so that a corpus need not fit in memory."""
+        records = iter(records)
+        while batch := [dict(record) for record in islice(records, _ROWS_AT_ONCE)]:
+            for column in self._present(list({key: None for record in batch for key in record})):
+                holders = [record for record in batch if column in record]
+                texts = self._rewritten([record[column] for record in holders], column)
+                for record, text in zip(holders, texts, strict=True):
+                    record.update(pt.model.push_queries_dict(record) if column == "query" else {})
+                    record[column] = text
+            yield from batch
+
+    def _present(self, keys: list[str]) -> list[str]:
+        with pt.validate.any(keys, context=self) as accepted:
+            for column in self._columns:
+                accepted.columns(includes=[column])
+        return [column for column in self._columns if column in keys]
+
+    def _rewritten(self, values: Iterable[Any], column: str) -> list[str]:
+        texts = texts_of(values, column)
+        running = self._terms(texts)
+        if self._coded and running.height:
+            terms = running["term"].unique()
+            running = running.with_columns(pl.col("term").replace_strict(terms, strings(map(_code, terms))))
+        joined = running.group_by("text").agg(pl.col("term").str.join(" "))
+        return strings([""] * len(texts)).scatter(joined["text"], joined["term"]).to_list()
+
+
+@lru_cache(maxsize=1 << 20)
+def _code(term: str) -> str:
+    """A hash that English tokenisers, stop lists and stemmers leave alone: no letter doubles, and a digit ends it."""
+    number = int.from_bytes(hashlib.blake2b(term.encode(), digest_size=16).digest())
+    letters = []
+    for at in range(_CODE_LETTERS):
+        number, digit = divmod(number, len(_ALPHABETS[0]))
+        letters.append(_ALPHABETS[at % 2][digit])
+    return "".join(letters) + "0"

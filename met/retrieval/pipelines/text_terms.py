@@ -1,0 +1,54 @@
+"""The terms of any text under a system, by the rules of `met score`."""
+
+import polars as pl
+
+from met import limits
+from met.analysers.systems import SystemLike
+from met.collection.collection import Collection
+from met.errors import MetError, quote
+from met.formats.markup import decode_entities
+from met.formats.source import Encodings
+from met.retrieval.pipelines.new_words import NewWords, Terms, terms_by_word
+from met.text import in_script, strings, tokenise
+
+
+class TextTerms:
+    """Without a collection there is no script to keep to, so every word without a digit is analysed."""
+
+    def __init__(
+        self,
+        system: SystemLike,
+        collection: Collection | None,
+        stop_words: pl.Series,
+        language: str | None,
+        encoding: Encodings,
+    ) -> None:
+        self._new_words = NewWords(system, collection, language, encoding)
+        self.name, self.rewriting = self._new_words.system.name, self._new_words.rewriting
+        self._language = language
+        self._known: Terms = {word: [] for word in stop_words}
+
+    def __call__(self, texts: pl.Series) -> pl.DataFrame:
+        """A row per running term, in order: `text`, the position in `texts`, and `term`."""
+        running = tokenise(decode_entities(texts), self._language).to_frame("word").with_row_index("text")
+        running = running.explode("word").drop_nulls()
+        words = running["word"].unique().to_list()
+        if new := [word for word in words if word not in self._known]:
+            self._learn(strings(new).sort())
+        pairs = [(word, term) for word in words for term in self._known[word]]
+        terms = pl.DataFrame({"word": strings(pair[0] for pair in pairs), "term": strings(pair[1] for pair in pairs)})
+        return running.join(terms, on="word", maintain_order="left_right").select("text", "term")
+
+    def _learn(self, words: pl.Series) -> None:
+        for word in words.filter(words.str.len_chars() > limits.WORD_CHARACTERS).head(1):
+            raise MetError(f"the word {quote(word)} is over the limit of {limits.WORD_CHARACTERS:,} characters")
+        if self.rewriting:
+            ids = self.rewriting.collection.vocabulary.ids(words)
+            self._known |= terms_by_word(self.rewriting, ids[ids >= 0])
+            words = words.filter(ids < 0)
+            analysable = in_script(words, self.rewriting.collection.counts.script)
+        else:
+            analysable = ~words.str.contains(r"\p{Nd}")
+        self._known |= {word: [word] for word in words.filter(~analysable)}
+        if analysable.any():
+            self._known |= self._new_words.terms(words.filter(analysable).to_list())

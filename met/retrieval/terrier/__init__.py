@@ -1,0 +1,1 @@
+"""The Terrier engine: a real index, searched by real Terrier through PyTerrier."""

@@ -1,0 +1,64 @@
+"""Searching a Terrier index. Results leave Java as arrays, which is far quicker than a row at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met.notes import progress
+from met.retrieval.run import DEPTH, best_per_topic, only
+from met.retrieval.terrier.index import Index
+from met.retrieval.terrier.java import terrier
+from met.retrieval.terrier.models import TerrierModel
+
+# Only matching runs: no query language, term pipeline or look-up of ids.
+_STAGES = {"matchopql": "on", "localmatching": "on"} | dict.fromkeys(
+    ("terrierql", "parsecontrols", "parseql", "applypipeline", "filters", "decorate"), "off"
+)
+_OFTEN_UNDEFINED = "BB2"
+
+
+def search(index: Index, counts: csr_array, stand_ins: Sequence[str], model: TerrierModel) -> tuple[csr_array, int]:
+    """For topics x terms counts: the scores of each topic's best documents, and how many scores were undefined.
+
+    A NaN upsets the heap in which Terrier keeps its best documents. So where one may occur, Terrier is asked for
+    every candidate, and the cut is made here.
+    """
+    documents: list[NDArray[np.int32]] = []
+    scores: list[NDArray[np.float64]] = []
+    undefined = 0
+    with terrier() as pt, index.opened(pt) as opened, progress(f"Ranking with {model}", counts.shape[0]) as advance:
+        manager, size = pt.terrier.Retriever(opened).manager, len(opened)
+        controls = _STAGES | dict(model.controls)
+        for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+            terms = zip(counts.indices[start:end].tolist(), counts.data[start:end].tolist(), strict=True)
+            query = " ".join(pt.terrier.Retriever.matchop(stand_ins[term], count) for term, count in terms)
+            for depth in (size,) if model.name == _OFTEN_UNDEFINED else (DEPTH, size):
+                row = _answer(pt, manager, query, controls | {"end": str(depth - 1)}, size)
+                if (finite := np.isfinite(row.data)).all():
+                    break
+            undefined += int(np.count_nonzero(~finite))
+            best = best_per_topic(only(row, finite))
+            documents.append(best.indices)
+            scores.append(best.data)
+            advance(1)
+    starts = np.cumsum([0, *map(len, documents)])
+    arrays = np.concatenate([np.zeros(0), *scores]), np.concatenate([np.zeros(0, np.int32), *documents]), starts
+    return csr_array(arrays, shape=(counts.shape[0], size)), undefined
+
+
+def _answer(pt: Any, manager: Any, query: str, controls: dict[str, str], size: int) -> csr_array:
+    """One query's scores, as a 1 x documents matrix."""
+    if not query:
+        return csr_array((1, size))
+    request = manager.newSearchRequest("topic")
+    request.setOriginalQuery(query)
+    for control, value in controls.items():
+        request.setControl(control, value)
+    manager.runSearchRequest(request)
+    results = pt.java.cast("org.terrier.querying.Request", request).getResultSet()
+    found = results.getResultSize()
+    scores = np.array(results.getScores()[:found], dtype=np.float64)
+    return csr_array((scores, np.array(results.getDocids()[:found], dtype=np.int32), [0, found]), shape=(1, size))

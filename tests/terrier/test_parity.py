@@ -1,0 +1,142 @@
+"""The native engine against real Terrier."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from met.analysers.systems import load_system
+from met.collection.load import load_collection
+from met.retrieval import native
+from met.retrieval.measures import measure_run
+from met.retrieval.models import MODEL_NAMES
+from met.retrieval.rewriting import Rewriting
+from met.retrieval.run import DEPTH
+from met.retrieval.terrier import engine
+
+pytestmark = pytest.mark.usefixtures("java")
+
+MODELS = [name for name in MODEL_NAMES if name != "LuceneBM25"]
+TUNED = [
+    "BM25(k1=0.9, b=0.4, k3=2)", "TF_IDF(k1=2, b=0.3)", "LemurTF_IDF(k1=2, b=0.3)", "DirichletLM(mu=100)",
+    "Hiemstra_LM(lam=0.4)",
+    *(f"{name}(c=7)" for name in ("InL2", "InB2", "In_expB2", "In_expC2", "IFB2", "BB2", "PL2")),
+]  # fmt: skip
+TOLERANCE = 1e-9
+
+
+def rewritten(collection, system, fields=("title",)):
+    rewriting = Rewriting(collection, load_system(system).analyse(collection.lexicon))
+    return rewriting, rewriting.queries(collection.topics, fields)
+
+
+def assert_parity(collection, system, models=MODELS, fields=("title",)):
+    """Returns Terrier's runs. The engines may keep different documents only among equal scores at the cut."""
+    arguments = *rewritten(collection, system, fields), models
+    runs = dict(zip(models, engine.retrieve(*arguments), strict=True))
+    for (model, theirs), ours in zip(runs.items(), native.retrieve(*arguments), strict=True):
+        assert (theirs.documents >= 0).any()
+        assert np.array_equal(ours.documents >= 0, theirs.documents >= 0), model
+        both = ours.ranked(collection).join(theirs.ranked(collection), on=["topic", "docno"], how="full", coalesce=True)
+        assert (both["score"] - both["score_right"]).abs().max() < TOLERANCE, model
+        both = both.with_columns(either=pl.coalesce("score", "score_right"))
+        both = both.with_columns(cut=pl.col("either").min().over("topic"), size=pl.col("score").count().over("topic"))
+        swapped = both.filter(pl.col("score").is_null() | pl.col("score_right").is_null())
+        assert ((swapped["either"] - swapped["cut"] < TOLERANCE) & (swapped["size"] == DEPTH)).all(), model
+        assert mean_ap(ours, collection) == pytest.approx(mean_ap(theirs, collection), abs=5e-7), model
+        assert ours.notes == theirs.notes
+    return runs
+
+
+def mean_ap(run, collection):
+    return measure_run(run, collection.judged, ["AP"])["AP"].mean()
+
+
+def constructed(texts, queries, docnos=None):
+    docnos = docnos or [f"d{at}" for at in range(len(texts))]
+    topics = {f"q{at}": query for at, query in enumerate(queries)}
+    qrels = {topic: {docnos[0]: 1, docnos[-1]: 1} for topic in topics}
+    return load_collection((dict(zip(docnos, texts, strict=True)), topics, qrels))
+
+
+def test_fifteen_models_are_compared():
+    assert len(MODELS) == 15
+
+
+@pytest.mark.parametrize(("language", "system"), [("hi", "none"), ("bn", "trunc:4"), ("ta", "ngram:3")])
+def test_demo(data, language, system):
+    assert_parity(load_collection(data / language), system)
+
+
+def test_every_parameter_reaches_terrier_and_none_outlives_its_run(hindi):
+    defaults = [model.partition("(")[0] for model in TUNED]
+    assert_parity(hindi, "trunc:3", [*TUNED, *defaults])
+
+
+def test_empty_and_one_word_documents_a_common_term_and_repeated_query_words():
+    texts = ["the cat the cat sat", "", "the", "the dog barks at the the cat", "…", "the the the end", "the dog", "cat"]
+    queries = ["the cat", "cat cat cat dog", "unseen unseen cat", "unseen", "", "the", "cat dog cat the dog cat"]
+    runs = assert_parity(constructed(texts, queries), "none")
+    assert (runs["BM25"].scores[5, :5] < 0).all()
+    assert "negatively" in runs["BM25"].notes[0] and "negatively" in runs["IFB2"].notes[0]
+    assert (runs["InL2"].documents[3:5] < 0).all()
+
+
+def test_a_document_that_scores_zero_is_retrieved():
+    runs = assert_parity(constructed(["a b", "a c c", "d b", "e c"], ["a"]), "none")
+    assert runs["BM25"].scores.tolist() == [[0, 0]]
+
+
+def test_a_tie_at_the_cut_goes_to_the_documents_read_first():
+    texts = ["tie one"] * 1200 + ["tie tie"] * 5 + ["other words here"] * 2000
+    runs = assert_parity(constructed(texts, ["tie"]), "none")
+    assert sorted(runs["InL2"].documents[0]) == [*range(995), *range(1200, 1205)]
+
+
+def test_a_document_whose_score_is_nan_is_dropped_and_displaces_no_other():
+    texts = ["rare common", *(f"common {'pad ' * (5 + at % 40)}" for at in range(1500)), "late common"]
+    run = assert_parity(constructed(texts, ["rare late common"]), "none", ["BB2"])["BB2"]
+    assert run.documents.shape == (1, DEPTH) and not {0, 1501} & set(run.documents[0])
+    assert run.notes == ["BB2 is undefined for 2 topic-document pairs, which are not retrieved"]
+
+
+def test_terms_and_ids_of_any_script_and_length_and_no_query_language():
+    stem = "போக்குவரத்து" * 20
+    texts = [f"{stem}அ", f"{stem}ஆ 𐐨𐐩 aaaa 1234567", "applypipeline off end 1 the", "t0 u1 combine 0 2"]
+    queries = [f"{stem}ஆ", "𐐨𐐩", "aaaa 1234567", "applypipeline:off end:1", '#combine:0=2(t0 -the)^9 "u1']
+    docnos = [f"{'दस्तावेज़' * 40}{at}" for at in range(len(texts))]
+    run = assert_parity(constructed(texts, queries, docnos), "none", ["InL2"])["InL2"]
+    assert [set(row) - {-1} for row in run.documents.tolist()] == [{1}, {1}, {1}, {2}, {2, 3}]
+
+
+def test_an_index_made_from_several_shards(monkeypatch):
+    monkeypatch.setattr("met.collection.frames.BATCH_BYTES", 1)
+    monkeypatch.setattr("met.collection.frames._ROWS_AT_ONCE", 2)
+    collection = constructed(["walks far", "talked", "", "", "walked walking", "far talks", "zebra"], ["walk talk"])
+    assert len(collection.counts.shards) > 2
+    assert_parity(collection, "trunc:4", ["InL2", "DPH"])
+
+
+def sampled(collection, step):
+    return replace(collection, topics=collection.topics.gather_every(step))
+
+
+@pytest.fixture(scope="module")
+def vaswani(shared):
+    return load_collection(shared / "ir/vaswani", stopwords=shared / "ir/stopwords/terrier-en.txt")
+
+
+def test_vaswani(vaswani):
+    runs = assert_parity(vaswani, "none")
+    assert mean_ap(runs["InL2"], vaswani) == pytest.approx(0.214968, abs=1e-6)
+    assert mean_ap(runs["BB2"], vaswani) == pytest.approx(0.229401, abs=1e-6)
+
+
+def test_query_expansion_on_vaswani(vaswani):
+    (run,) = engine.retrieve(*rewritten(vaswani, "none"), ["InL2(qe=Bo1)"])
+    assert mean_ap(run, vaswani) == pytest.approx(0.230997, abs=1e-6)
+
+
+def test_marathi_bible_headings(shared):
+    assert_parity(sampled(load_collection(shared / "ir/bible-headings/mr"), 80), "trunc:4")
