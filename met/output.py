@@ -105,9 +105,12 @@ class OutputFolder:
         old = _file_digest(target) if target.exists() else new
         if old != new and old not in ledger.get(name, []):
             raise ForeignFile(f"{target} exists and is not as met wrote it, so it is kept. Move it, or write elsewhere")
-        self._save(ledger | {name: [old, new]})  # a kill now leaves either version, so the ledger names both
+        either = list(dict.fromkeys([old, new]))  # a kill now leaves either version, so the ledger names both
+        if ledger.get(name) != either:
+            self._save(ledger | {name: either})
         draft.replace(target)
-        self._save(ledger | {name: [new]})
+        if old != new:
+            self._save(ledger | {name: [new]})
 
     def _ledger(self) -> dict[str, list[str]]:
         try:
@@ -117,7 +120,7 @@ class OutputFolder:
 
     def _save(self, ledger: dict[str, list[str]]) -> None:
         draft = self.path / f"{LEDGER}{_DRAFT}"
-        draft.write_text(json.dumps(ledger, sort_keys=True, indent=0), encoding="utf-8")
+        draft.write_text(json.dumps(ledger, sort_keys=True), encoding="utf-8")
         draft.replace(self.path / LEDGER)
 
 

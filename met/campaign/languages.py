@@ -5,14 +5,13 @@ from pathlib import Path
 
 from met.analysers.fingerprints import fingerprint
 from met.campaign.config import Campaign, LanguageConfig
+from met.collection.datasets import IRDS
 from met.collection.parts import Parts, find_parts
 from met.digest import digest
 from met.errors import MetError
 from met.formats.archives import File, files_under
 from met.formats.source import Source
 from met.languages import language_code, language_named_by
-
-_IR_DATASETS = "irds:"
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ def is_unchanged(files: list[File]) -> bool:
 
 
 def _dataset(config: LanguageConfig) -> str | None:
-    return config.collection if (config.collection or "").startswith(_IR_DATASETS) else None
+    return config.collection if (config.collection or "").lower().startswith(IRDS) else None
 
 
 def _named_paths(campaign: Campaign, config: LanguageConfig) -> dict[str, Path]:

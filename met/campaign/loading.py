@@ -50,14 +50,16 @@ def unload() -> None:
 
 def load_test_gold(language: Language) -> Gold | None:
     config, source = language.config, language.test_gold
-    return source and load_gold(source, level=config.gold_level, language=language.code, format=config.gold_format)
+    if source is None:
+        return None
+    return load_gold(source, level=config.gold_level, language=language.code, format=config.gold_format)
 
 
 def _load(campaign: Campaign, language: Language) -> Loaded:
     config = language.config
     with kept_notes() as notes:
         gold = load_test_gold(language)
-        training = language.training_gold and gold_words(language.training_gold, config.gold_format)
+        training = gold_words(language.training_gold, config.gold_format) if language.training_gold else None
         test = gold.lexicon.words if gold else strings([])
         if language.dataset:
             given = config.paths(campaign.base)

@@ -58,5 +58,5 @@ def find_submissions(
 def _expression(pattern: str, spellings: Sequence[str]) -> re.Pattern[str]:
     first = {SYSTEM: "(?P<system>[^/]+?)", LANG: f"(?P<lang>{'|'.join(map(re.escape, spellings))})"}
     again = {SYSTEM: "(?P=system)", LANG: "(?P=lang)", "*": "[^/]*"}
-    pieces = [first.pop(piece, None) or again.get(piece) or re.escape(piece) for piece in _WILDCARDS.split(pattern)]
+    pieces = [first.pop(piece, "") or again.get(piece) or re.escape(piece) for piece in _WILDCARDS.split(pattern)]
     return re.compile(f"{''.join(pieces)}(?:{'|'.join(map(re.escape, DECOMPRESSORS))})?", re.IGNORECASE)

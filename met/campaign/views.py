@@ -1,5 +1,6 @@
 """Every table of a campaign, from its stored results alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from met.campaign.met_tables import overlap_notes, statistics_table, system_tables
@@ -29,16 +30,9 @@ class _Signed(Evaluation):
 def campaign_result(results: Results) -> Result:
     """The main table is that of retrieval; without retrieval, the gold's; without either, the data statistics."""
     retrieval, gold = _retrieval_tables(results), _gold_tables(results)
-    failures = [
-        {"collection": language.name, "system": None if each is language else each.name, "reason": each.failure}
-        for language, each in _parts(results)
-        if each.failure
-    ]
-    notes: list[Row] = [{"collection": None, "system": None, "note": line} for line in results.notes] + [
-        {"collection": language.name, "system": None if each is language else each.name, "note": line}
-        for language, each in _parts(results)
-        for line in each.notes
-    ]
+    failures = [row | {"reason": each.failure} for row, each in _parts(results) if each.failure]
+    notes: list[Row] = [{"collection": None, "system": None, "note": line} for line in results.notes]
+    notes += [row | {"note": line} for row, each in _parts(results) for line in each.notes]
     explained = [
         each for language in results.languages for system in language.systems for each in system.explanations or ()
     ]
@@ -65,8 +59,11 @@ def whose(row: Row) -> str:
     return " on ".join(filter(None, (row["system"], row["collection"])))
 
 
-def _parts(results: Results) -> list[tuple[LanguageResult, LanguageResult | SystemResult]]:
-    return [(language, each) for language in results.languages for each in (language, *language.systems)]
+def _parts(results: Results) -> Iterator[tuple[Row, LanguageResult | SystemResult]]:
+    for language in results.languages:
+        yield {"collection": language.name, "system": None}, language
+        for system in language.systems:
+            yield {"collection": language.name, "system": system.name}, system
 
 
 def _retrieval_tables(results: Results) -> list[Table]:

@@ -1,0 +1,90 @@
+import json
+import re
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from pydantic import BaseModel
+
+import met
+from met.campaign import stored
+
+FROZEN = Path(__file__).parent / "results-version-1.json"  # never to be written again: later mets must read it
+
+
+def test_report_draws_the_same_bytes_from_the_results_alone(campaign, new_campaign, cli):
+    printed = cli("run", campaign.config).out
+    views = {name: data for name, data in campaign.files().items() if name.startswith(("tables/", "report"))}
+    other = new_campaign("elsewhere")
+    other.out.mkdir()
+    shutil.copy(campaign.out / "results.json", other.out)
+    for folder in (campaign.path, other.path / "data", other.path / "submissions"):
+        shutil.rmtree(folder)
+    assert cli("report", other.out).out == printed
+    assert views.items() <= other.files().items()
+
+
+def test_version_1_still_opens_with_the_version_that_signed_it(new_campaign, tmp_path):
+    tables = met.redraw.tables(FROZEN, out=tmp_path / "views")
+    hindi = json.loads(FROZEN.read_bytes())["languages"][0]
+    first = tables["scores"].iloc[0]
+    assert (first["system"], first["baseline"], first["score"]) == (
+        "example",
+        pytest.approx(fmean(hindi["baseline"]["scores"][0]["values"])),
+        pytest.approx(fmean(hindi["systems"][0]["scores"][0]["values"])),
+    )
+    assert first["signature"].endswith("|met:0.0.1")
+    assert {"leaderboard", "statistics", "pairs", "failures", "explain-hi-example-topics"} <= set(tables)
+
+
+def test_report_compares_with_another_system(new_campaign, tmp_path):
+    scores = met.redraw(FROZEN, out=tmp_path / "views", against="example", test="t")
+    assert set(zip(scores["against"], scores["test"], strict=True)) == {("example", "t")}
+    with pytest.raises(met.MetError, match="Did you mean example"):
+        met.redraw(FROZEN, out=tmp_path / "views", against="exampel")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"format": "met-results", "version": 2, "all": "new"}', "has version 2 of the results format"),
+        ('{"format": "met-results", "version": 1}', "is damaged at met"),
+        ("[]", "is not a file of results"),
+        ('{"format": "met-res', "cut short"),
+    ],
+)
+def test_other_files_are_refused(write, cli, text, message):
+    outcome = cli("report", write("results.json", text).parent)
+    assert outcome.status == 2
+    assert message in outcome.err
+
+
+def places(value, path=()):
+    inner = value.items() if isinstance(value, dict) else enumerate(value[:1]) if isinstance(value, list) else ()
+    return [place for key, item in inner for place in [(*path, key), *places(item, (*path, key))]]
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.data(), st.sampled_from([None, "x", -1, [], {}]))
+def test_damaged_results_give_tables_or_a_message(new_campaign, write, monkeypatch, data, replacement):
+    monkeypatch.setattr("met.output.OutputFolder.write", lambda *_: None)
+    content = part = json.loads(FROZEN.read_bytes())
+    content["languages"].reverse()  # the one with gold first
+    *parents, key = data.draw(st.sampled_from(places(content)))
+    for parent in parents:
+        part = part[parent]
+    part[key] = replacement
+    try:
+        assert met.redraw.result(write("results.json", json.dumps(content))).tables
+    except met.MetError as error:
+        assert "results.json" in str(error)
+
+
+def test_every_key_is_documented():
+    page = (FROZEN.parent.parent.parent / "docs/results.md").read_text("utf-8")
+    models = [each for each in vars(stored).values() if isinstance(each, type) and issubclass(each, BaseModel)]
+    keys = {key for model in models if model is not BaseModel for key in model.model_fields}
+    assert keys - set(re.findall(r"`(\w+)`", page)) == set()
