@@ -69,14 +69,17 @@ def _rewrite(words: pl.Series, trigger: str, rules: Sequence[tuple[str, str]], *
     affected, rewritten = words.str.contains(trigger).arg_true(), pl.col("word")
     for pattern, replacement in rules:
         rewritten = (rewritten.str.replace if once else rewritten.str.replace_all)(pattern, replacement)
-    return words.scatter(affected, words.gather(affected).to_frame("word").select(rewritten).to_series())
+    return words.scatter(affected, _on_all_cores(words.gather(affected), rewritten))
 
 
 def _replace(words: pl.Series, table: dict[str, str]) -> pl.Series:
     """One pass from left to right, in which the longest match wins."""
     longest_first = dict(sorted(table.items(), key=lambda rule: -len(rule[0])))
-    replaced = pl.col("word").str.replace_many(longest_first, leftmost=True)
-    return words.to_frame("word").lazy().select(replaced).collect(engine="streaming").to_series()
+    return _on_all_cores(words, pl.col("word").str.replace_many(longest_first, leftmost=True))
+
+
+def _on_all_cores(words: pl.Series, expression: pl.Expr) -> pl.Series:
+    return words.to_frame("word").lazy().select(expression).collect(engine="streaming").to_series()
 
 
 def _from_hexadecimal(code_points: str) -> str:

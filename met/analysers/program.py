@@ -56,6 +56,7 @@ def program(
     seconds = real_number(timeout, "cmd's timeout", 0.001)
     reading = {key: str(value) for key, value in {"format": format, "use": use}.items() if value is not None}
     name = f"cmd:{command.text}"
+    from_file(Source(Path(name)), **reading)  # refuses a bad format or use before the program runs
 
     def analyse(lexicon: Lexicon) -> Analyses:
         if not len(lexicon):

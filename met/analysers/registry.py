@@ -69,8 +69,8 @@ BUILT_IN = {
         "spylls", "hunspell", _own("hunspell:locate"),
     ),
     "simplemma": Entry(
-        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists", _own("simplemma:languages"),
-        "simplemma", "simplemma",
+        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists",
+        _own("simplemma:languages"), "simplemma", "simplemma",
     ),
     "cmd": Entry(
         _own("program:program"), "cmd:COMMAND", "Your program", locate=_own("program:locate"), repeatable=False

@@ -1,6 +1,7 @@
 """The `name:argument(key=value)` notation of analysers and weighting models. Nothing in it is evaluated."""
 
 import ast
+import keyword
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from met.errors import MetError, quote
 
 _LARGEST_NUMBER = 1_000_000
+_BOOLEANS = {"true": True, "false": False}
 QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _PARAMETERS = r"""\(((?:'[^']*'|"[^"]*"|[^()'"])*+)\)"""
 _COMMAND = "cmd"  # its argument is a command line, so its parameters come before the colon
@@ -21,10 +23,15 @@ class Spec:
 
     def __str__(self) -> str:
         """The canonical spelling, which parses back to this spec."""
-        settings = ", ".join(f"{key}={value!r}" for key, value in sorted(self.parameters.items()))
+        settings = ", ".join(f"{key}={_written(value)}" for key, value in sorted(self.parameters.items()))
         argument = "" if self.argument is None else f":{self.argument}"
         parameters = f"({settings})" if settings else ""
         return self.name + (parameters + argument if self.name == _COMMAND else argument + parameters)
+
+
+def _written(value: object) -> str:
+    is_bare = isinstance(value, str) and value.isascii() and value.isidentifier() and value not in _BOOLEANS
+    return str(value) if is_bare and not keyword.iskeyword(str(value)) else repr(value)
 
 
 def parse_spec(text: str) -> Spec:
@@ -84,7 +91,7 @@ def _as_key(match: re.Match[str]) -> str:
 
 def _value(node: Any) -> Any:
     if isinstance(node, ast.Name):
-        return {"true": True, "false": False}.get(node.id, node.id)
+        return _BOOLEANS.get(node.id, node.id)
     if isinstance(node, ast.List):
         return [_value(item) for item in node.elts]
     return ast.literal_eval(node)

@@ -22,7 +22,7 @@ class Graph:
     def __init__(self, left: Integers, right: Integers, weights: Integers) -> None:
         lowest, size = int(left.min()), int(right.max() - left.min()) + 1
         one_way = csr_array((weights, (left - lowest, right - lowest)), shape=(size, size))
-        component = connected_components(one_way, directed=False)[1]
+        component = connected_components(one_way, directed=False)[1].astype(np.int64)
         order = np.argsort(component, kind="stable")
         order = order[np.bincount(component)[component[order]] > 1]
         self.words: Integers = order + lowest

@@ -138,6 +138,8 @@ def _from_links(links: list[System]) -> System:
 def _from_path(path: Path, encodings: Encodings, parameters: dict[str, Any]) -> System:
     if not os.path.exists(path):  # noqa: PTH110
         raise MetError(f"{path}: no such file")
+    if path.is_dir():
+        raise MetError(f"{path} is a folder, where a system is needed")
     source = Source.of(path, "systems", encodings)
     options = {one_of("parameter of a file", key, ("format", "use")): str(value) for key, value in parameters.items()}
     reading = (path.suffixes, source.encoding, options)

@@ -1,0 +1,119 @@
+"""Generate the tables of docs/baselines.md: every built-in on six languages, and `auto` on the other collections.
+
+python benchmarks/baselines.py ../shared/data/ir --write docs/baselines.md
+"""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+from statistics import mean
+
+from met.api.score import score
+from met.errors import MetError
+from met.languages import language_name
+from met.statistics.level import is_significant
+from met.tables import Row
+
+DEVELOPMENT, HELD_OUT = ("bn", "gu", "hi"), ("mr", "or", "ta")
+LANGUAGES = DEVELOPMENT + HELD_OUT
+# Each row's spec for each language that it serves.
+SYSTEMS = {
+    spec: dict.fromkeys(LANGUAGES, spec)
+    for spec in (
+        "auto", "trunc:3", "trunc:4", "trunc:5", "trunc:6", "ngram:3", "ngram:4", "ngram:5", "yass",
+        "yass(distance=d1)", "yass(distance=d2)", "yass(distance=d4)", "gras", "morfessor",
+        "hf:FacebookAI/xlm-roberta-base", "normalise:indic",
+    )
+} | {
+    f"{name}:LANG": {code: f"{name}:{code}" for code in codes}
+    for name, codes in {
+        "light": LANGUAGES, "lucene": ("bn", "hi"), "normalise": ("bn", "hi"), "snowball": ("hi", "ta"),
+        "simplemma": ("hi",),
+    }.items()
+} | {"hunspell:hi_IN": {"hi": "hunspell:hi_IN"}}  # fmt: skip
+# A folder, and the parts that its file names do not tell.
+OTHERS = {
+    "xquad/hi": {}, "xquad/en": {}, "xquad/de": {}, "xquad/tr": {},
+    "vaswani": {"docs": "doc-text.trec.gz", "topics": "query-text.trec", "qrels": "qrels"},
+    "cranfield": {"docs": "cran.all.1400.gz", "topics": "cran.qry", "qrels": "cranqrel"},
+    "cisi": {"docs": "CISI.ALL.gz", "topics": "CISI.QRY", "qrels": "CISI.REL"},
+    "cacm": {"docs": "cacm.all.gz", "topics": "query.text", "qrels": "qrels.text"},
+}  # fmt: skip
+SNOWBALL = {"xquad/hi": "hi", "xquad/de": "de", "xquad/tr": "tr"}
+
+
+def scored(folder: Path, specs: dict[str, str], **parts: Path) -> dict[str, Row]:
+    print(f"scoring {folder}", file=sys.stderr)
+    rows = score.result(folder, *specs.items(), stopwords="none", **parts).main.rows
+    return {row["system"]: row for row in rows}
+
+
+def gain(row: Row | None) -> str:
+    return f"{row['change']:+.1f}" + "\\*" * is_significant(row["p"]) if row else ""
+
+
+def markdown(*rows: list[str]) -> str:
+    rule = ["---", *["---:"] * (len(rows[0]) - 1)]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in (rows[0], rule, *rows[1:]))
+
+
+def six_languages(data: Path) -> str:
+    results = {
+        code: scored(data / "bible-headings" / code, {name: by[code] for name, by in SYSTEMS.items() if code in by})
+        for code in LANGUAGES
+    }
+
+    def mean_gain(name: str, codes: tuple[str, ...]) -> float | None:
+        return mean(results[code][name]["change"] for code in codes) if set(codes) <= set(SYSTEMS[name]) else None
+
+    def cells(name: str) -> list[str]:
+        means = (mean_gain(name, codes) for codes in (DEVELOPMENT, HELD_OUT, LANGUAGES))
+        gains = (gain(results[code].get(name)) for code in LANGUAGES)
+        return [f"`{name}`", *gains, *("" if value is None else f"{value:+.1f}" for value in means)]
+
+    ranked = sorted(SYSTEMS, key=lambda name: (len(SYSTEMS[name]) < len(LANGUAGES), -(mean_gain(name, LANGUAGES) or 0)))
+    return markdown(
+        ["System", *map(language_name, LANGUAGES), "Mean of bn, gu, hi", "Mean of mr, or, ta", "Mean of all"],
+        ["MAP without stemming", *(f"{results[code]['auto']['baseline']:.4f}" for code in LANGUAGES), "", "", ""],
+        *map(cells, ranked),
+    )
+
+
+def other_collections(data: Path) -> str:
+    rows = []
+    for name, files in OTHERS.items():
+        specs = {spec: spec for spec in ("auto", "trunc:4", "ngram:3")}
+        specs["snowball"] = f"snowball:{SNOWBALL.get(name, 'en')}"
+        found = scored(data / name, specs, **{part: data / name / file for part, file in files.items()})
+        auto = found["auto"]
+        rows.append(
+            [name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}", *map(gain, found.values()), f"{auto['p_raw']:.4f}"]
+        )
+    return markdown(
+        ["Collection", "Topics", "MAP without stemming", *(f"`{spec}`" for spec in specs), "p of `auto`"], *rows
+    )
+
+
+TABLES = {"six-languages": six_languages, "other-collections": other_collections}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds bible-headings, xquad and the others")
+    parser.add_argument("--write", type=Path, help="the page whose marked tables to replace")
+    parser.add_argument("--only", choices=TABLES)
+    args = parser.parse_args()
+    for name in [args.only] if args.only else TABLES:
+        table = TABLES[name](args.data)
+        print(table)
+        if args.write:
+            page = args.write.read_text(encoding="utf-8")
+            marked = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
+            if not marked:
+                raise MetError(f"{args.write} has no place marked for {name}")
+            args.write.write_text(f"{page[: marked.start(1)]}\n{table}\n{page[marked.end(1) :]}", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
