@@ -32,7 +32,7 @@ class Compared:
 
     def __init__(self, output: Output, mapping: TagMapping | None, level: str, language: str | None) -> None:
         self.name, self._level, self._language = output.name, level, language
-        self.analyses = mapped(output.analyses, mapping)
+        self.analyses, self._unmapped = mapped(output.analyses, mapping), output.analyses
         segments = (self.analyses["structure"] != self.analyses["lemma"]).any()
         self.kind = "tagged" if has_tags(output.analyses) else "segments" if segments else "stems"
 
@@ -47,8 +47,8 @@ class Compared:
 
     @cached_property
     def classes(self) -> pl.DataFrame:
-        """Each word with the stem of its first analysis."""
-        first = self.analyses.filter(pl.col("word").is_first_distinct())
+        """Each word with the stem of its first analysis. A mapping may blank lemmas, so it is not applied."""
+        first = self._unmapped.filter(pl.col("word").is_first_distinct())
         return first.select("word", stem=fold(first["lemma"], self._language))
 
 

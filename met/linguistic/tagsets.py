@@ -54,7 +54,10 @@ def are_foreign(one: TagUse, other: TagUse) -> bool:
     pairs = ((one, other), (other, one))
     if not one.total or not other.total:
         return any(bare.uses.height and 2 * tagged.total > tagged.uses.height > 0 for bare, tagged in pairs)
-    known = max(1 - int(a.strange_to(b)["analyses"].sum()) / a.total for a, b in pairs)
+    if all(int(a.strange_to(b)["analyses"].sum()) < _FOREIGN_BELOW * a.total for a, b in pairs):
+        return False  # one tagset, at most in another letter case; otherwise `sg` beside `Sg` is only chance
+    shared = (a.counts.join(b.counts, on="tag", how="semi")["analyses"].sum() for a, b in pairs)
+    known = max(int(count) / side.total for count, side in zip(shared, (one, other), strict=True))
     enough = _ENOUGH_TO_JUDGE if known else _ENOUGH_IF_NONE_SHARED
     return known < _FOREIGN_BELOW and min(one.total, other.total) >= enough
 

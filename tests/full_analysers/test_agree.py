@@ -55,3 +55,8 @@ def test_the_command_prints_the_matrix_and_draws_it(cli, files, tmp_path):
     assert "33.33%" in outcome.out
     assert "<svg" in (tmp_path / "agree.html").read_text()
     assert "--text" in cli("agree", "trunc:2", "trunc:3").err
+
+
+def test_lemmas_that_a_mapping_ignores_form_no_class(write):
+    adverbs = write("a.txt", "^soon/soon<adv>$ ^sooner/soon<adv>$ ^here/here<adv>$")
+    assert met.agree(adverbs, "trunc:4", mapping="minif")["agreement"].tolist() == [1, 1, 1, 1]

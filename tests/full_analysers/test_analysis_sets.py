@@ -193,3 +193,7 @@ def test_shipped_mappings_cover_real_output(shared, file, name):
     analyses = load_mapping(name).apply(read_analyses(Source(shared / "morph" / "analysers" / f"{file}.txt")))
     assert analyses["uncovered"].list.len().sum() == 0
     assert analyses["features"].explode().drop_nulls().str.contains("=").all()
+
+
+def test_a_tagset_in_another_letter_case_is_the_same_tagset(score):
+    assert score(STREAM, STREAM.upper())["analyses"][0]["f"] == 1

@@ -15,7 +15,7 @@ def words_to_test(gold: pl.DataFrame, test_share: float, seed: int, language: st
     rows = gold.select(
         "word",
         form=fold(gold["word"], language),
-        lemma=pl.when(pl.col("verdict") != FALSE).then(fold(gold["lemma"], language)),
+        lemma=pl.when(pl.col("verdict") != FALSE, pl.col("lemma") != "_").then(fold(gold["lemma"], language)),
     )
     rows = rows.with_columns(pl.col("form").rank("dense") - 1)
     forms = rows["form"].n_unique()
