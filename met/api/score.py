@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 
+from met.analysers.read_ahead import analyses_of
 from met.analysers.systems import BASELINE, System, SystemLike, load_system, load_systems
 from met.api.command import Command, several
-from met.collection.collection import Collection
-from met.collection.load import load_collection
+from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
 from met.errors import MetError, quote
 from met.formats.runs import qrels_lines
 from met.formats.source import Encodings, PathName
@@ -25,7 +25,7 @@ from met.tables import Result, Row, Table
 
 @Command
 def score(
-    collection: PathName | Collection | None,
+    collection: "CollectionLike | None",
     *systems: "SystemLike | list[SystemLike]",
     model: str | Sequence[str] | None = None,
     measure: str | Sequence[str] | None = None,
@@ -34,10 +34,10 @@ def score(
     against: "SystemLike | None" = None,
     test: str = DEFAULT_TEST,
     seed: int = 0,
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
+    docs: "PartLike | None" = None,
+    topics: "PartLike | None" = None,
+    qrels: "PartLike | None" = None,
+    stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     encoding: Encodings = None,
     out: PathName | None = None,
@@ -69,15 +69,15 @@ def score(
     explanations: list[Table] = []
     distinct = {system.name: system for system in [reference, *rivals]}
     with progress("Scoring", len(distinct)) as advance:
-        reference_analyses = reference.analyse(loaded.lexicon)
-        for name, system in distinct.items():
-            analyses = reference_analyses if system is reference else system.analyse(loaded.lexicon)
+        for name, analyses in zip(distinct, analyses_of(list(distinct.values()), loaded.lexicon), strict=True):
+            if name == reference.name:
+                reference_analyses = analyses
             found[name] = evaluate(loaded, name, analyses, settings, folder and run_writer(folder, loaded, name))
             if report or (table or "").strip().lower() == STRENGTH:
                 from met.linguistic.strength import strength
 
                 strength_rows.append({"collection": loaded.name, "system": name} | strength(analyses, loaded.lexicon))
-            if explain and system is not reference:
+            if explain and name != reference.name:
                 from met.retrieval.explain.tables import moved_topic_tables
 
                 other = None if against is None else (reference.name, reference_analyses)

@@ -59,8 +59,9 @@ class Rewriting:
     @cached_property
     def digest(self) -> str:
         """The same for any two systems that rewrite the collection alike."""
-        vocabulary = self.collection.vocabulary
-        return digest(vocabulary.words.gather(self.changes["word"]), self.changes["term"])
+        words = self.changes["word"].to_numpy()
+        words = words[np.flatnonzero(np.diff(words, prepend=-1))]
+        return digest(self.collection.vocabulary.words.gather(words), self._further_terms[words], self.changes["term"])
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
