@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
-from met.campaign.submissions import LANG, check_pattern
+from met.campaign.submissions import LANG, check_pattern, storable
 from met.collection.description import Description
 from met.errors import MetError, one_of
 from met.formats.analysis_files import format_name
@@ -118,6 +118,6 @@ class Campaign:
     def path(self, given: str) -> Path:
         return self.base / Path(given).expanduser()
 
-    def relative(self, text: Any) -> str:
+    def relative(self, text: object) -> str:
         """The text with paths as the config writes them, so that results do not depend on where the campaign lies."""
-        return str(text).replace(f"{self.base}/", "")
+        return storable(str(text).replace(f"{self.base}/", ""))

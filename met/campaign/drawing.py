@@ -38,15 +38,20 @@ def draw(results: Results, folder: OutputFolder, *, always: bool = False) -> Res
         record.remember(_Drawn(), [*tables, REPORT_NAME, *folder.written(_PLOTS)])
     for row in (row for table in result.tables if table.name == "notes" for row in table.rows):
         note(": ".join(filter(None, (whose(row), row["note"]))))
-    for line in filter(None, [results.note]):
-        note(line)
+    if results.note:
+        note(results.note)
     note(f"the report is {folder.path / REPORT_NAME}")
-    return result
+    last = result.shown[-1]  # on a terminal, the notes above will have scrolled away
+    return replace(result, tables=[_noted(table, results.note) if table is last else table for table in result.tables])
+
+
+def _noted(table: Table, remark: str | None) -> Table:
+    return replace(table, notes=[*table.notes, remark]) if remark else table
 
 
 def _write_tables(result: Result, remark: str | None, folder: OutputFolder) -> list[str]:
     def files(table: Table) -> dict[str, str]:
-        noted = replace(table, notes=[*table.notes, *filter(None, [remark])])
+        noted = _noted(table, remark)
         for_people = {"md": markdown(noted), "tex": latex(noted)} if len(table.rows) <= MOST_ROWS else {}
         views = {"tsv": as_tsv(table), **for_people}
         return {f"{_TABLES}/{file_name(table.name)}.{suffix}": text for suffix, text in views.items()}

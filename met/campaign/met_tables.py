@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from met.campaign.stored import LanguageResult, Results
 from met.errors import examples
 from met.languages import language_name
-from met.retrieval.comparison.wording import counted, reference_name, score_name, shared_setting, varying_columns
+from met.retrieval.comparison.wording import (
+    counted,
+    reference_name,
+    score_name,
+    shared_setting,
+    significance_note,
+    varying_columns,
+)
+from met.statistics.level import is_significant
 from met.tables import Column, Row, Table
 
 FAILED = "failed"
@@ -59,10 +67,10 @@ def system_tables(results: Results, scores: Sequence[Row]) -> list[Table]:
             failed = {"collection": language.name, "system": system.name, "score": FAILED, "failure": system.failure}
             rows = [row | {"language": _language(results, language)} for row in own or [failed]]
             by_system.setdefault(system.name, []).extend(rows)
-    return [_system_table(system, rows, scores) for system, rows in by_system.items() if scores]
+    return [_system_table(system, rows, scores, results.test) for system, rows in by_system.items() if scores]
 
 
-def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row]) -> Table:
+def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row], test: str) -> Table:
     name = score_name(scores)
     columns = [
         Column("language", "Language"),
@@ -71,9 +79,9 @@ def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row]) -> Ta
         Column("score", f"{name} obtained", "score"),
         Column("change", "% improvement", "change", marked_by="p"),
     ]
-    return Table(
-        f"system-{system}", f"{system} against {reference_name(scores)}{shared_setting(scores)}", columns, rows
-    )
+    notes = [significance_note(test)] if any(is_significant(row.get("p")) for row in rows) else []
+    title = f"{system} against {reference_name(scores)}{shared_setting(scores)}"
+    return Table(f"system-{system}", title, columns, rows, notes)
 
 
 def _language(results: Results, language: LanguageResult) -> str:

@@ -22,6 +22,11 @@ class Submission:
     path: Path
 
 
+def storable(text: str) -> str:
+    """The text with escapes for those bytes of a file name that are not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def check_pattern(pattern: str) -> None:
     if SYSTEM not in pattern or re.search("[{}]", _WILDCARDS.sub("", pattern)):
         raise MetError(f"{quote(pattern)} needs {SYSTEM}, and no braces but those and {LANG}")
@@ -49,7 +54,7 @@ def find_submissions(
         for name in glob.glob("/".join([*folders, "*"]), root_dir=root):  # noqa: PTH207 (Path.glob lists hidden files)
             if match := expression.fullmatch(name):
                 language = spellings[match["lang"].lower()] if LANG in pattern else next(iter(languages))
-                found.setdefault(root / name, Submission(match["system"], language, root / name))
+                found.setdefault(root / name, Submission(storable(match["system"]), language, root / name))
             elif not _CLUTTER.search(name):
                 near.add(root / name)
     return sorted(found.values(), key=lambda each: (each.system, each.path)), sorted(near - set(found))

@@ -134,6 +134,15 @@ def test_submissions_are_found_as_people_name_them_and_never_run(campaign, caplo
     assert rows(result, "leaderboard", ["collections"], system="spelt") == [{"collections": 1}]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_folder_name_that_is_not_utf_8_stops_nothing(campaign):
+    campaign.submit("caf\udce9", "hi", campaign.truncating("hi", 3))
+    campaign.submit("caf\udce9", "bn", campaign.truncating("hi", 3))
+    result = met.run.result(campaign.config)
+    assert result.main.rows[0]["system"] == r"caf\udce9"
+    assert len(result.failures) == 1
+
+
 def test_a_program_runs_in_the_configs_folder_and_sees_only_the_term_list(campaign, work_done):
     program = campaign.path / "stem.py"
     source = "import sys; w = sys.stdin.read(); open(sys.argv[1], 'w').write(w); [print(x[:%d]) for x in w.split()]"
