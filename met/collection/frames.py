@@ -152,9 +152,10 @@ def _keys(keys: Sequence[Any], columns: _Columns, name: str) -> dict[str, Any]:
 def _tables(records: Any, columns: _Columns, name: str) -> Iterator[Mapping[Any, Sequence[Any]]]:
     """Runs of rows, as a list of values for each key."""
     if hasattr(records, "reset_index"):  # pandas; an id may be its index
+        records = records.to_frame() if records.ndim == 1 else records
         named = [level for level in records.index.names if level is not None and level not in records.columns]
         records = records.reset_index(named) if named else records
-        if records.ndim == 2 and records.columns.has_duplicates:
+        if records.columns.has_duplicates:
             raise MetError(f"{name} has two columns called {quote(records.columns[records.columns.duplicated()][0])}")
     if hasattr(records, "columns") and hasattr(records, "shape"):
         wanted = _keys(list(records.columns), columns, name).values()

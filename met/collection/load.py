@@ -63,14 +63,14 @@ def load_collection(
             raise MetError(f"{collection.name} is loaded already, so its {next(iter(given), 'lang')} cannot change")
         return collection
     place, dataset = None, dataset_of(collection)
-    if isinstance(collection, tuple | list) and len(collection) == len(_IN_A_TUPLE):
+    if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
         given = {part: value for part, value in zip(_IN_A_TUPLE, collection, strict=True) if value is not None} | given
     elif dataset is None and isinstance(collection, str | PathLike):
         place = collection
     elif dataset is None and collection is not None:
         raise MetError(
-            "a collection is a folder, a TOML file, irds:NAME, a PyTerrier dataset or (docs, topics, qrels), "
-            f"not a {type(collection).__name__}"
+            "a collection is a folder, a TOML file, irds:NAME, a PyTerrier dataset or a tuple (docs, topics, qrels), "
+            f"not this {type(collection).__name__}"
         )
 
     paths = {part: value for part, value in given.items() if isinstance(value, str | PathLike)}

@@ -21,7 +21,7 @@ from met.retrieval.terrier import engine, index
         ("BM25(qe=KL, fb_docs=3, fb_terms=20, k_1=2)", "BM25(fb_terms=20, k1=2.0, qe=KL)"),
         ("pl2(c=1)", "PL2"),
         ("dfr_bm25(c=2)", "DFR_BM25(c=2.0)"),
-        ("DFRWeightingModel(basic=in, after=l, norm='2exp')", "DFRWeightingModel(after=L, basic=In, norm='2exp')"),
+        ("DFRWeightingModel(basic=IN, after=l, norm='2exp')", "DFRWeightingModel(after=L, basic=In, norm='2exp')"),
     ],
 )
 def test_a_name_parses_back_to_itself(text, canonical):
@@ -79,11 +79,10 @@ def scores(collection, system, models, **options):
 def test_terriers_other_models_and_expansion(java, hindi):
     others = [name for name in TERRIER_ONLY if name != "DFRWeightingModel"]
     composed = "DFRWeightingModel(after=L, basic=In, norm=2)"
-    varied = ["InL2(qe=Bo1)", "InL2(qe=KL)", "InL2(fb_docs=8, qe=Bo1)", "InL2(fb_terms=2, qe=Bo1)", "InL2"]
-    found = scores(hindi, "none", [*others, composed, *varied, "LGD(c=0.01)", "DFR_BM25(c=0.01)"])
+    others += [f"DPH(qe={name})" for name in ("Bo1", "Bo2", "KL", "BA", "Information", "KLComplete", "KLCorrect")]
+    found = scores(hindi, "none", [*others, composed, "InL2", "LGD(c=0.01)", "DFR_BM25(c=0.01)"])
     assert all(found[name] > 0.1 for name in others)
     assert found[composed] == pytest.approx(found["InL2"])
-    assert len({found[name] for name in varied}) == len(varied)
     assert found["LGD(c=0.01)"] != found["LGD"] and found["DFR_BM25(c=0.01)"] != found["DFR_BM25"]
 
 

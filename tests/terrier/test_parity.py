@@ -103,7 +103,7 @@ def test_a_document_whose_score_is_nan_is_dropped_and_displaces_no_other():
 
 def test_terms_and_ids_of_any_script_and_length_and_no_query_language():
     stem = "போக்குவரத்து" * 20
-    texts = [f"{stem}அ", f"{stem}ஆ 𐐨𐐩 aaaa 1234567", "applypipeline off end 1 the", "t0 u1 combine 0 2"]
+    texts = [f"{stem}அ", f"{stem}ஆ 𐐨𐐩 aaaa 1234567", "applypipeline off end 1 the", "t0 _0 combine 0 2"]
     queries = [f"{stem}ஆ", "𐐨𐐩", "aaaa 1234567", "applypipeline:off end:1", '#combine:0=2(t0 -the)^9 "u1']
     docnos = [f"{'दस्तावेज़' * 40}{at}" for at in range(len(texts))]
     run = assert_parity(constructed(texts, queries, docnos), "none", ["InL2"])["InL2"]
@@ -116,6 +116,30 @@ def test_an_index_made_from_several_shards(monkeypatch):
     collection = constructed(["walks far", "talked", "", "", "walked walking", "far talks", "zebra"], ["walk talk"])
     assert len(collection.counts.shards) > 2
     assert_parity(collection, "trunc:4", ["InL2", "DPH"])
+
+
+def test_query_expansion_gives_what_plain_pyterrier_gives(java, tmp_path):
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"w{number}" for number in random.zipf(1.3, 60) % 500) for _ in range(200)]
+    queries = ["w20 w31", "w17 w17 w45 unseen", "w60"]
+    collection = constructed(texts, queries)
+    indexer = java.terrier.IterDictIndexer(str(tmp_path), stemmer=None, stopwords=None)
+    index = indexer.index({"docno": f"d{at}", "text": text} for at, text in enumerate(texts))
+    cases = {
+        "InL2(qe=KL, fb_docs=8, fb_terms=4)": {"qemodel": "KL", "qe_fb_docs": 8, "qe_fb_terms": 4},
+        "InL2(qe=Bo1, fb_terms=2)": {"qemodel": "Bo1", "qe_fb_terms": 2},
+        "InL2(qe=Bo1)": {"qemodel": "Bo1"},
+        "InL2": {"qe": "off"},
+    }
+    runs = engine.retrieve(*rewritten(collection, "none"), list(cases))
+    totals = set()
+    for controls, run in zip(cases.values(), runs, strict=True):
+        plain = java.terrier.Retriever(index, wmodel="InL2", controls={"qe": "on"} | controls)
+        found = plain(collection.topics.select(qid="id", query="title").to_pandas())
+        ours = {(topic, docno): score for topic, _, docno, _, score in run.ranked(collection).rows()}
+        assert ours == pytest.approx({(row.qid, row.docno): row.score for row in found.itertuples()}, abs=TOLERANCE)
+        totals.add(sum(ours.values()))
+    assert len(totals) == len(cases)
 
 
 def sampled(collection, step):
@@ -134,8 +158,9 @@ def test_vaswani(vaswani):
 
 
 def test_query_expansion_on_vaswani(vaswani):
+    """The reference is from an index with other spellings, which settle ties between expansion terms otherwise."""
     (run,) = engine.retrieve(*rewritten(vaswani, "none"), ["InL2(qe=Bo1)"])
-    assert mean_ap(run, vaswani) == pytest.approx(0.230997, abs=1e-6)
+    assert mean_ap(run, vaswani) == pytest.approx(0.230997, abs=5e-5)
 
 
 def test_marathi_bible_headings(shared):

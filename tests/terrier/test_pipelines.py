@@ -84,7 +84,7 @@ def test_a_word_that_is_in_no_document_or_topic_is_analysed(write):
         assert retriever.search("quux quuux quuuux").empty
 
 
-@pytest.mark.parametrize("system", ["yass", "mine=gras", "yass >> none"])
+@pytest.mark.parametrize("system", ["yass", "mine=gras(length=4)", "yass >> none"])
 def test_a_new_word_joins_the_class_that_a_learner_made(system):
     stems = [f"{first}{second}rplum" for first in "bcdfg" for second in "aeiou"]
     words = [stem + ending for stem in stems for ending in ("", "s", "er")]

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import pandas as pd
@@ -41,7 +41,7 @@ class Rewriter(Transformer):  # type: ignore[misc]
                 holders = [record for record in batch if column in record]
                 texts = self._rewritten([record[column] for record in holders], column)
                 for record, text in zip(holders, texts, strict=True):
-                    record.update(pt.model.push_queries_dict(record) if column == "query" else {})
+                    record.update(_former_queries(record) if column == "query" else {})
                     record[column] = text
             yield from batch
 
@@ -59,6 +59,14 @@ class Rewriter(Transformer):  # type: ignore[misc]
             running = running.with_columns(pl.col("term").replace_strict(terms, strings(map(_code, terms))))
         joined = running.group_by("text").agg(pl.col("term").str.join(" "))
         return strings([""] * len(texts)).scatter(joined["text"], joined["term"]).to_list()
+
+
+def _former_queries(record: dict[str, Any]) -> dict[str, Any]:
+    """What `push_queries` adds to a frame. PyTerrier 1.1.2's `push_queries_dict` never returns."""
+    names = ["query"]
+    while names[-1] in record:
+        names.append(f"query_{len(names) - 1}")
+    return {new: record[old] for old, new in pairwise(names)}
 
 
 @lru_cache(maxsize=1 << 20)

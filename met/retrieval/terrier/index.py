@@ -1,7 +1,7 @@
 """A cached Terrier index of a rewritten collection, built from the count matrix.
 
-Terrier limits the length of terms and ids, so it sees neither: a term is `t` and its place among the sorted terms,
-and a document is known by its position.
+Terrier limits the length of terms and ids, so a document is known by its position, and a term by `_` and its place
+among the sorted terms. Short ASCII terms keep their spelling, by which query expansion settles ties.
 """
 
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ from met.retrieval.terrier.java import TERRIER_VERSION, terrier
 
 _TERMS = "terms.arrow"
 _PREFIX = "data"
+_KEPT = "^[a-z0-9]{1,20}$"
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Index:
 
     def stand_ins(self, terms: pl.Series) -> list[str]:
         """Terrier's names for distinct terms. One that no document holds is kept: it bears on the others' weights."""
-        indexed = pl.read_ipc(self.folder / _TERMS).with_row_index("place")
-        places = terms.to_frame("term").join(indexed, on="term", how="left", maintain_order="left")["place"]
-        return [f"u{at}" if place is None else f"t{place}" for at, place in enumerate(places)]
+        indexed = pl.read_ipc(self.folder / _TERMS)
+        names = terms.to_frame("term").join(indexed, on="term", how="left", maintain_order="left")["name"]
+        return [name or f"_absent{at}" for at, name in enumerate(names)]
 
     @contextmanager
     def opened(self, pt: Any) -> Iterator[Any]:
@@ -62,7 +63,9 @@ def _build(rewriting: Rewriting, folder: Path) -> None:
     terms = rows["term"].unique().sort()
     if terms.is_empty():
         raise MetError(f"{rewriting.collection.name} holds only stop words, and Terrier cannot index nothing")
-    terms.to_frame("term").write_ipc(folder / _TERMS)
+    name = pl.when(pl.col("term").str.contains(_KEPT)).then("term").otherwise(pl.format("_{}", pl.int_range(pl.len())))
+    named = terms.to_frame("term").with_columns(name=name)
+    named.write_ipc(folder / _TERMS)
     places = terms.search_sorted(rows["term"]).to_numpy()
     by_word = count_matrix(rows["word"].to_numpy(), places, (counts.words.height, len(terms)))
 
@@ -70,7 +73,7 @@ def _build(rewriting: Rewriting, folder: Path) -> None:
     with progress("Indexing with Terrier"):
         with records.open("wb") as file:
             for block in on_threads(lambda shard: _rewritten(shard, by_word), counts.shards):
-                _as_json(block).write_csv(file, include_header=False, quote_style="never")
+                _as_json(block, named["name"]).write_csv(file, include_header=False, quote_style="never")
                 postings += block.nnz
         with terrier() as pt:
             _index_records(pt, records, folder)
@@ -87,9 +90,10 @@ def _rewritten(shard: Shard, by_word: csr_array) -> csr_array:
     return block
 
 
-def _as_json(block: csr_array) -> pl.DataFrame:
+def _as_json(block: csr_array, names: pl.Series) -> pl.DataFrame:
     """A line per document, as PyTerrier's pretokenised indexer reads them."""
-    entries = pl.DataFrame({"term": block.indices, "count": block.data}).select(pl.format('"t{}":{}', "term", "count"))
+    entries = pl.DataFrame({"name": names.gather(block.indices), "count": block.data})
+    entries = entries.select(pl.format('"{}":{}', "name", "count"))
     ranges = pl.DataFrame({"start": block.indptr[:-1], "size": np.diff(block.indptr)})
     per_document = pl.lit(entries.to_series()).implode().list.slice("start", "size").list.join(",")
     return ranges.select(pl.concat_str(pl.lit('{"docno":"d","toks":{'), per_document, pl.lit("}}")))
@@ -98,7 +102,9 @@ def _as_json(block: csr_array) -> pl.DataFrame:
 def _index_records(pt: Any, records: Path, folder: Path) -> None:
     """What `IterDictIndexer.index` does, without passing each document through Python."""
     settings = pt.terrier.IterDictIndexer(str(folder), pretokenised=True, meta={"docno": 1}, meta_reverse=[])
-    settings.createIndexer().indexDocuments(pt.terrier.J.JsonlPretokenisedIterator(str(records)))
+    documents = pt.terrier.J.JsonlPretokenisedIterator(str(records))
+    settings.createIndexer().indexDocuments(documents)
+    documents.scanner.close()  # else the file keeps its disk space until Java collects garbage
 
 
 def _check(index: Any, expected: tuple[int, int, int, int]) -> None:

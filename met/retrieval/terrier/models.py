@@ -11,10 +11,11 @@ from met.errors import MetError, one_of
 from met.retrieval.models import MODEL_NAMES, TERRIER_ONLY, checked_parameters, defaults_of
 
 _COMPOSED = "DFRWeightingModel"
+# Without those that score 0 or NaN, or do nothing, unless given further data or parameters.
 _COMPONENTS = {
     "basic": ("B", "BM", "Br", "DFR_BM", "IF", "In", "In_exp", "P", "PL"),
-    "after": ("B", "L", "L5", "LL"),
-    "norm": ("0", "1", "2", "2exp", "3", "B", "F", "J", "JN", "P", "Static"),
+    "after": ("B", "L", "LL"),
+    "norm": ("0", "2", "2exp", "3", "B"),
 }
 _EXPANSION_MODELS = ("Bo1", "Bo2", "KL", "BA", "Information", "KLComplete", "KLCorrect")
 _FEEDBACK = {"fb_docs": 3, "fb_terms": 10}
