@@ -12,8 +12,13 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-# What a page's examples must mention to need a program.
-PROGRAMS = {"java": r"--engine terrier|engine=\"terrier\"|pt\.terrier|pt\.java", "lt-proc": "lt-proc"}
+# Programs and files, and what a page's examples mention if they need them.
+NEEDS = {
+    "java": r"--engine terrier|engine=\"terrier\"|pt\.terrier|pt\.java",
+    "lt-proc": "lt-proc",
+    "apertium-destxt": "apertium-destxt",
+    "/usr/share/apertium/apertium-hin": "automorf",
+}
 
 
 def name(page):
@@ -26,9 +31,9 @@ def test_examples_run(page, tmp_path, request):
     code = "".join(text for _, text in blocks)
     if "../shared" in code:
         (tmp_path / "shared").symlink_to(request.getfixturevalue("shared").parent)
-    for program, mention in PROGRAMS.items():
-        if re.search(mention, code) and not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
+    for need, mention in NEEDS.items():
+        if re.search(mention, code) and not (shutil.which(need) or Path(need).exists()):
+            pytest.skip(f"{need} is not installed")
     checkout = tmp_path / "met"
     for folder in ("configs", "data", "examples", "runs/submissions"):
         shutil.copytree(ROOT / folder, checkout / folder)
