@@ -104,7 +104,7 @@ def _words(explanation: Explanation, _top: int | None) -> Table:
     return Table("words", "Query words", columns, explanation.word_rows())
 
 
-def _documents(explanation: Explanation, top: int | None) -> Table:
+def _documents(explanation: Explanation, _top: int | None) -> Table:
     columns = [
         _TOPIC,
         Column("docno", "Document"),
