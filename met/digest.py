@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
 from met.buffers import utf8_of
+from met.version import __version__
 
 SIGNATURE_DIGITS = 10
 
@@ -37,3 +39,8 @@ def _content(part: object) -> memoryview:
 def short(full_digest: str) -> str:
     """A digest as signatures show it."""
     return full_digest[:SIGNATURE_DIGITS]
+
+
+def signature(settings: Mapping[str, object], version: str = __version__) -> str:
+    """The one line that fixes a score: `key:value|key:value|met:VERSION`."""
+    return "|".join(f"{key}:{value}" for key, value in {**settings, "met": version}.items())
