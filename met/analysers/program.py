@@ -94,14 +94,17 @@ def _output(command: CommandLine, words: Path, streams: Streams, seconds: float)
 
 def _read_line_each(output: Source, lexicon: Lexicon) -> Analyses:
     lines = read_lines(output)["text"]
-    if not lines.slice(len(lexicon)).str.contains(r"\S").any():
+    names_words = lines.str.contains(r"\S *\t").any()
+    if names_words:
+        lines = lines.filter(lines.str.contains(r"\S"))
+    elif not lines.slice(len(lexicon)).str.contains(r"\S").any():
         lines = lines.head(len(lexicon))
     if len(lines) != len(lexicon):
         raise MetError(
             f"{output} has {len(lines):,} lines for {len(lexicon):,} words. Write one line for each word, empty if "
             "it has no analysis, and messages to standard error; or name another layout, as in cmd(format=apertium):"
         )
-    if lines.str.contains(r"\S *\t").any():
+    if names_words:
         return from_file(output)(lexicon)
     if _repeats_words(lines, lexicon):
         note(f"each line of {output} begins with its word, so the rest is taken as the analysis")

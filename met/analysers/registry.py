@@ -118,7 +118,7 @@ def baselines(language: str | None) -> list[str]:
     specs += [f"light:{code}"] * (code in LIGHT_LANGUAGES and code != "ta")  # light:ta is Snowball's stemmer
     specs += [f"lucene:{code}"] * (code in LUCENE_LANGUAGES)
     specs += [f"snowball:{language_name(code).lower()}"] * (code in (languages_of(BUILT_IN["snowball"]) or ()))
-    return [*specs, "yass", "gras"]
+    return [*specs, "yass", "gras", "auto"]
 
 
 def factory_of(entry: Entry) -> Callable[..., Any]:

@@ -88,6 +88,8 @@ def load_system(given: SystemLike, encodings: Encodings = None, base: PathName |
 
 
 def _from_text(text: str, encodings: Encodings, base: Path) -> System:
+    if "\0" in text:
+        raise MetError(f"a system cannot hold a NUL character, as {quote(text)} does")
     kind = re.split(r"[:(\s]", text.strip(), maxsplit=1)[0].lower()
     if path := _existing_file(text, base):
         if kind in registry.BUILT_IN and is_spec(text):

@@ -44,7 +44,7 @@ def test_a_line_is_an_analysis_or_word_and_analysis(program, line):
 
 
 def test_words_with_analyses_may_come_in_any_order(program):
-    assert program("for w in sys.stdin.read().split()[::-1]: print(w, w[:3], sep='\\t')") == STEMS
+    assert program("for w in sys.stdin.read().split()[::-1]: print(w, w[:3], sep='\\t', end='\\n\\n')") == STEMS
 
 
 def test_blank_lines_tags_and_alternatives(program):
