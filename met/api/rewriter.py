@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from met.analysers.systems import SystemLike
-from met.api.command import several
 from met.collection.load import CollectionLike, StopWordsLike, load_collection, load_stop_words
 from met.errors import MetError
 from met.formats.source import Encodings
@@ -27,7 +26,8 @@ def rewriter(
     The collection gives the stop list, the script and the term list, which yass, gras and morfessor learn from.
     `coded` writes each term as a short ASCII word that an indexer's own tokeniser and stemmer leave alone.
     """
-    if not (wanted := list(dict.fromkeys(several(columns)))):
+    wanted = [columns] if isinstance(columns, str) else list(dict.fromkeys(columns))
+    if not wanted:
         raise MetError("columns needs at least one name, such as text")
     if collection is None:
         language = language_code(lang) if lang else None

@@ -55,7 +55,7 @@ def _bernoulli_gain(p: Postings, tfn: Values) -> Values:
 
 
 def _expected_df(p: Postings) -> Values:
-    return p.documents * (1 - np.exp(-p.cf / p.documents))
+    return np.asarray(p.documents * (1 - np.exp(-p.cf / p.documents)))
 
 
 def _stirling(n: Values, m: Values) -> Values:
@@ -84,7 +84,7 @@ def _tf_idf(p: Postings, k1: float = 1.2, b: float = 0.75) -> Values:
 
 
 def _lemur_tf_idf(p: Postings, k1: float = 1.2, b: float = 0.75) -> Values:
-    return k1 * _saturation(p, k1, b) * log2(p.documents / p.df) ** 2
+    return np.asarray(k1 * _saturation(p, k1, b) * log2(p.documents / p.df) ** 2)
 
 
 def _in_l2(p: Postings, c: float = 1.0) -> Values:

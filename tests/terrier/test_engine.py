@@ -80,10 +80,9 @@ def test_terriers_other_models_and_expansion(java, hindi):
     others = [name for name in TERRIER_ONLY if name != "DFRWeightingModel"]
     composed = "DFRWeightingModel(after=L, basic=In, norm=2)"
     others += [f"DPH(qe={name})" for name in ("Bo1", "Bo2", "KL", "BA", "Information", "KLComplete", "KLCorrect")]
-    found = scores(hindi, "none", [*others, composed, "InL2", "LGD(c=0.01)", "DFR_BM25(c=0.01)"])
+    found = scores(hindi, "none", [*others, composed, "InL2"])
     assert all(found[name] > 0.1 for name in others)
     assert found[composed] == pytest.approx(found["InL2"])
-    assert found["LGD(c=0.01)"] != found["LGD"] and found["DFR_BM25(c=0.01)"] != found["DFR_BM25"]
 
 
 def test_one_cached_index_for_each_rewriting(java, data, tmp_path, monkeypatch):

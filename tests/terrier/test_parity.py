@@ -1,5 +1,6 @@
 """The native engine against real Terrier."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -74,6 +75,13 @@ def test_every_parameter_reaches_terrier_and_none_outlives_its_run(hindi):
     assert_parity(hindi, "trunc:3", [*TUNED, *defaults])
 
 
+@pytest.mark.parametrize("name", ["LGD", "DFR_BM25"])
+def test_the_parameter_of_a_model_that_only_terrier_has(name):
+    collection = constructed(["a b", "a a c c d", "e", "f", "g"], ["a"])
+    default, stated = engine.retrieve(*rewritten(collection, "none"), [name, f"{name}(c=5)"])
+    assert not np.allclose(default.scores, stated.scores)
+
+
 def test_empty_and_one_word_documents_a_common_term_and_repeated_query_words():
     texts = ["the cat the cat sat", "", "the", "the dog barks at the the cat", "…", "the the the end", "the dog", "cat"]
     queries = ["the cat", "cat cat cat dog", "unseen unseen cat", "unseen", "", "the", "cat dog cat the dog cat"]
@@ -123,8 +131,9 @@ def test_query_expansion_gives_what_plain_pyterrier_gives(java, tmp_path):
     texts = [" ".join(f"w{number}" for number in random.zipf(1.3, 60) % 500) for _ in range(200)]
     queries = ["w20 w31", "w17 w17 w45 unseen", "w60"]
     collection = constructed(texts, queries)
-    indexer = java.terrier.IterDictIndexer(str(tmp_path), stemmer=None, stopwords=None)
-    index = indexer.index({"docno": f"d{at}", "text": text} for at, text in enumerate(texts))
+    indexer = java.terrier.IterDictIndexer(str(tmp_path), pretokenised=True)
+    # Sorted as met sorts them, since Terrier settles a tie between expansion terms by the order in which it met them.
+    index = indexer.index({"docno": f"d{at}", "toks": Counter(sorted(text.split()))} for at, text in enumerate(texts))
     cases = {
         "InL2(qe=KL, fb_docs=8, fb_terms=4)": {"qemodel": "KL", "qe_fb_docs": 8, "qe_fb_terms": 4},
         "InL2(qe=Bo1, fb_terms=2)": {"qemodel": "Bo1", "qe_fb_terms": 2},
@@ -158,7 +167,7 @@ def test_vaswani(vaswani):
 
 
 def test_query_expansion_on_vaswani(vaswani):
-    """The reference is from an index with other spellings, which settle ties between expansion terms otherwise."""
+    """The reference is from an index of its own, which settles ties between expansion terms otherwise."""
     (run,) = engine.retrieve(*rewritten(vaswani, "none"), ["InL2(qe=Bo1)"])
     assert mean_ap(run, vaswani) == pytest.approx(0.230997, abs=5e-5)
 

@@ -1,7 +1,7 @@
 """A cached Terrier index of a rewritten collection, built from the count matrix.
 
 Terrier limits the length of terms and ids, so a document is known by its position, and a term by `_` and its place
-among the sorted terms. Short ASCII terms keep their spelling, by which query expansion settles ties.
+among the sorted terms. Short ASCII terms keep their spelling, which bears on ties in query expansion.
 """
 
 from collections.abc import Iterator
