@@ -12,11 +12,12 @@ from met.errors import MetError
 from met.formats.corpus import read_word_counts
 from met.formats.source import Encodings, PathName, Source, plain_name
 from met.languages import language_code
-from met.linguistic import profiles
 from met.linguistic.analysis_sets import score_analysis_sets
-from met.linguistic.cross_agreement import agreement_tables
-from met.linguistic.full_analyses import has_tags, level_names, load_mappings
-from met.linguistic.outputs import run_systems, shared_level
+from met.linguistic.full_analysers import profiles
+from met.linguistic.full_analysers.cross_agreement import agreement_tables
+from met.linguistic.full_analysers.full_form import has_tags, level_names
+from met.linguistic.full_analysers.outputs import run_systems, shared_level
+from met.linguistic.tag_mapping import load_mappings
 from met.tables import Result
 
 Paths: TypeAlias = PathName | Sequence[PathName] | None

@@ -7,7 +7,7 @@ from met.api.command import Command, several
 from met.errors import one_of
 from met.formats.source import Encodings, PathName, Source
 from met.linguistic.running_text import named_files
-from met.linguistic.tag_mapping import load_mapping
+from met.linguistic.tag_mapping import load_mappings
 from met.linguistic.tagging.stages import POS_COLUMNS, read_gold, read_stage
 from met.linguistic.tagging.study import study
 from met.tables import Result
@@ -31,7 +31,7 @@ def tagging(
     """
     pos, files = one_of("--pos", pos, POS_COLUMNS), named_files(stages, "stage", encoding)
     names: list[PathName] = several(mapping)
-    mappings = [load_mapping(name) for name in names]
+    mappings = load_mappings(names)
     reference = read_gold(Source.of(gold, "gold", encoding), pos)
     outputs = {name: read_stage(source, pos) for name, source in files.items()}
     result = Result(study(reference, outputs, mappings, _feature_names(features), allow_splits), table)

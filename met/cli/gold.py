@@ -7,9 +7,15 @@ import typer
 
 from met.cli import options
 
-command = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Draw, review, merge and hand out gold analyses."
-)
+_ABOUT = """Draw, review, merge and hand out gold analyses.
+
+\b
+Examples:
+  met gold sample treebank.conllu --size 100 --out words.txt
+  met gold review words.txt smor.txt --out sheet.tsv
+  met gold import sheet.tsv --out gold.tsv
+"""
+command = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help=_ABOUT)
 
 _TABLE = options.OutputFormat.TABLE
 _LEVELS = "The detail to compare: full, morphemes, compounds, lemma, lemma-pos, lemma-only, tags or pos."

@@ -25,6 +25,7 @@ _HEAD_BYTES = 1 << 16
 _HEAD_LINES = 300
 _LINES_ABOVE_DATA = 8
 _HEAD_LINE_CHARACTERS = 2000
+_SHORTEST_MEMBER = 2  # letters of a part of a compound
 _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
 
 
@@ -124,10 +125,11 @@ def detect_format(source: Source) -> str:
     if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, headers)):
         return "unimorph"
     filled = [_with_tabs(line) for line in filled if line != ">"]
-    if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and "" in lines):
+    in_blocks = _in_blocks(filled, lines)
+    if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and in_blocks):
         return "hfst"
-    in_blocks = "" in lines or len({line.split("\t")[0] for line in filled}) < len(filled)
-    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or (in_blocks and most(r"\t\S+\+[A-Z0-9]\S*$"))
+    with_plus_tags = 2 * sum(map(_ends_in_plus_tag, filled)) > len(filled)
+    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or (in_blocks and with_plus_tags)
     return "foma" if tags_attached or some(r"\t\+\?$") else "submission"
 
 
@@ -142,6 +144,19 @@ def _with_tabs(line: str) -> str:
     """A line as it was before a spreadsheet saved it."""
     separator = next((each for each in "\t;," if each in line), "\t")
     return line.replace(separator, "\t").replace('"', "").strip()
+
+
+def _in_blocks(filled: list[str], lines: list[str]) -> bool:
+    """Whether a blank line follows most words, or some word has several answers. A stray blank line tells nothing."""
+    words = {line.split("\t")[0] for line in filled}
+    return 2 * sum(not line.strip('\t,;"') for line in lines) >= len(words) or len(words) < len(set(filled))
+
+
+def _ends_in_plus_tag(line: str) -> bool:
+    """True of `cat+N+Pl`, but not of `Haus+Tür`, whose parts are in the word."""
+    word, _, analysis = line.partition("\t")
+    parts = re.findall(r"\+([A-Z0-9][^+]*)", analysis) if re.fullmatch(r"[^\s+]\S*", analysis) else []
+    return any(not part.istitle() or len(part) < _SHORTEST_MEMBER or part.lower() not in word.lower() for part in parts)
 
 
 def _is_unimorph_header(cells: set[str]) -> bool:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from met import limits
 from met.errors import MetError, quote
 from met.formats.lines import read_lines, refuse
 from met.formats.source import Source
 from met.formats.table import heading_key
+from met.formats.tagged import refuse_long_words
 from met.notes import note
 from met.text import clean
 
@@ -46,8 +46,7 @@ def read_bio(source: Source) -> BioFile:
     if len(columns) > 1:
         form, columns = pl.lit(clean(_unquoted(columns[numbered]))), columns[numbered + 1 :]
     tokens = rows.select("line", sentence=starts.cum_sum(), form=form)
-    too_long = tokens.filter(pl.col("form").str.len_chars() > limits.WORD_CHARACTERS)
-    refuse(too_long, source, f"the token is over the limit of {limits.WORD_CHARACTERS:,} characters")
+    refuse_long_words(tokens.rename({"form": "word"}), source)
     return BioFile(source, tokens, _entity_columns(columns, tokens, source), numbered)
 
 

@@ -3,9 +3,10 @@
 import polars as pl
 
 from met.errors import MetError
+from met.formats.distinct import distinct_rows
 from met.formats.lines import read_lines, refuse
 from met.formats.source import Source
-from met.formats.tagged import refuse_oversize
+from met.formats.tagged import refuse_crowded, refuse_long_words
 from met.text import clean
 
 COHORT = r'^"<.*>"(?:\s|$)'
@@ -16,28 +17,32 @@ _NOT_MORPHOLOGY = (
 )
 
 
-def read_constraint_grammar(source: Source) -> pl.DataFrame:
-    """One row per surviving reading: `token` (from 0), `line` (the cohort's), `word` and `tags`.
+def read_constraint_grammar(source: Source) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The cohorts (`token`, from 0, `line` and `word`), and the surviving readings (`token` and `tags`).
 
     `tags` is `<tag><tag>`, with `+` between the parts of a reading that has subreadings, the deepest first. A
-    cohort that is unknown (`"*form"`, or the tag `?`) or has no reading left has one row, with null tags.
+    cohort that is unknown (`"*form"`, or the tag `?`) has no reading.
     """
     text = pl.col("text")
-    lines = read_lines(source).with_columns(is_cohort=text.str.contains(COHORT))
-    broken = lines.filter(text.str.starts_with('"') & ~pl.col("is_cohort") & text.str.contains(r'^"(?:<|.*"\s+\w)'))
+    lines = read_lines(source)
+    kinds, numbers = distinct_rows(lines, "text")
+    kinds = kinds.with_columns(is_cohort=text.str.contains(COHORT), is_reading=text.str.contains(r'^\s+"'))
+    broken = kinds.filter(text.str.starts_with('"') & ~pl.col("is_cohort") & text.str.contains(r'^"(?:<|.*"\s+\w)'))
     refuse(broken, source, 'expected a cohort such as "<form>", or a reading with white space before it')
-    cohorts = lines.filter("is_cohort").select("line", word=text.str.slice(2).str.replace(r'>"(?:\s.*)?$', ""))
-    if cohorts.is_empty():
+    if not kinds["is_cohort"].any():
         raise MetError(f'{source} holds no cohorts such as "<form>"')
-    cohorts = cohorts.with_columns(word=clean(cohorts["word"])).with_row_index("token")
-    readings = lines.with_columns(token=pl.col("is_cohort").cum_sum()).filter(text.str.contains(r'^\s+"'))
+    is_cohort, is_reading = (kinds[name].gather(numbers) for name in ("is_cohort", "is_reading"))
+    lines = lines.select("line", kind=numbers, token=is_cohort.cum_sum())
+    cohorts, readings = lines.filter(is_cohort).with_columns(pl.col("token") - 1), lines.filter(is_reading)
     refuse(readings.filter(token=0), source, 'a reading comes before the first cohort such as "<form>"')
-    readings = readings.with_columns(pl.col("token") - 1)
-    readings = readings.join(_parsed(readings["text"].unique()), on="text", how="left", maintain_order="left")
-    refuse(readings.filter(~pl.col("whole")), source, "the reading's lemma has no closing quotation mark")
-    rows = cohorts.join(_with_subreadings(readings), on="token", how="left", maintain_order="left_right")
-    refuse_oversize(rows, source)
-    return rows
+    words = kinds.select(pl.when("is_cohort").then(text).str.slice(2).str.replace(r'>"(?:\s.*)?$', "")).to_series()
+    cohorts = cohorts.select("token", "line", word=clean(words).gather(cohorts["kind"]))
+    parsed = _parsed(kinds.select(pl.when("is_reading").then(text)).to_series())
+    refuse(kinds.filter(~parsed["whole"]), source, "the reading's lemma has no closing quotation mark")
+    readings = readings.select("line", pl.col("token") - 1).hstack(parsed.select("depth", "tags")[readings["kind"]])
+    refuse_long_words(cohorts, source)
+    refuse_crowded(readings, source)
+    return cohorts, _with_subreadings(readings)
 
 
 def _parsed(texts: pl.Series) -> pl.DataFrame:

@@ -2,10 +2,9 @@
 
 import polars as pl
 
-from met import limits
-from met.analyses import TAG_MARK, Analyses
+from met.analyses import Analyses
 from met.errors import MetError
-from met.formats.lines import refuse
+from met.formats.tagged import refuse_long_words, word_tags
 from met.notes import note
 from met.text import clean
 
@@ -20,8 +19,7 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     entries = entries.group_by(keys, maintain_order=True).agg(pl.col("line").first(), count=pl.len())
     entries = entries.with_columns(word=clean(entries["word"]), lemma=clean(entries["lemma"]))
     word, lemma = pl.col("word"), pl.col("lemma")
-    too_long = entries.filter(word.str.len_chars() > limits.WORD_CHARACTERS)
-    refuse(too_long, file, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
+    refuse_long_words(entries, file)
     entries = entries.filter(word.str.contains(r"\p{L}"))
     for reason, unusable in (("hold a space", word.str.contains(r"\s")), ("have no lemma", lemma.fill_null("") == "")):
         if left_out := entries.filter(unusable)["count"].sum():
@@ -32,6 +30,5 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     features = pl.col("features").fill_null("").str.extract_all(r"[^|\s]+").list.unique().list.sort()
     entries = entries.with_columns(features).group_by(keys, maintain_order=True)
     entries = entries.agg(pl.col("line").first(), pl.col("count").sum())
-    tags = pl.concat_list("pos", "features").list.drop_nulls().list.eval(TAG_MARK + pl.element())
-    morphemes = pl.concat_list(lemma.str.replace_all(r"\s+", "_"), tags)
+    morphemes = pl.concat_list(lemma.str.replace_all(r"\s+", "_"), word_tags())
     return entries.select("word", morphemes.alias("morphemes"), "lemma", "pos", "features", "line", "count")

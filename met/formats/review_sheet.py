@@ -5,7 +5,9 @@ that a row which the spreadsheet garbled is never read as another. Rows may be s
 file saved with tabs, commas or semicolons. A row without a check is one that the reviewer added.
 """
 
+import os
 import re
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -51,7 +53,7 @@ class SheetKind:
 def write_sheet(source: Source, kind: SheetKind, rows: pl.DataFrame) -> int:
     """Write the rows, which need the key columns, and return how many were new.
 
-    An existing sheet is never rewritten: the rows whose keys it lacks are added to its end.
+    No row of an existing sheet is changed: the rows whose keys it lacks are added to its end.
     """
     cells = (pl.col(name).cast(pl.String) if name in rows.columns else pl.lit(None, pl.String) for name in kind.columns)
     rows = _cleaned(rows.select(cell.alias(name) for cell, name in zip(cells, kind.columns, strict=True)), kind.keys)
@@ -61,7 +63,18 @@ def write_sheet(source: Source, kind: SheetKind, rows: pl.DataFrame) -> int:
         write_file(source.path, table_text(rows, source.path, plain=list(kind.choices)))
         return rows.height
     sheet = _parse(source, kind)
-    new = rows.join(_checked(sheet, source, kind), on=kind.keys, how="anti", nulls_equal=True, maintain_order="left")
+    old = _checked(sheet, source, kind)
+    new = rows.join(old, on=kind.keys, how="anti", nulls_equal=True, maintain_order="left")
+    new = new.filter(~pl.col(kind.stamp).is_in(sheet.rows[kind.stamp].implode()))  # those that were filled in
+    unfilled = [pl.col(name).is_not_null() & pl.col(f"{name}_right").is_null() for name in kind.choices]
+    if (
+        unfilled
+        and (skipped := rows.join(old, on=kind.keys, nulls_equal=True).filter(pl.any_horizontal(unfilled))).height
+    ):
+        raise MetError(
+            f"{source} exists, and met changes none of its rows, so {skipped.height:,} verdicts cannot be carried "
+            "into it. Write a new sheet"
+        )
     if new.height:
         _append(source, sheet, new, kind)
     return new.height
@@ -150,9 +163,27 @@ def _append(source: Source, sheet: Sheet, rows: pl.DataFrame, kind: SheetKind) -
         raise MetError(f"{source} lacks {rows.height:,} rows, but met adds only to plain UTF-8. Write a new sheet")
     in_its_order = (pl.col(name) if name else pl.lit(None, pl.String) for name in sheet.layout.columns)
     rows = _guarded(rows, list(kind.choices)).select(cell.alias(str(at)) for at, cell in enumerate(in_its_order))
-    ending = b"" if source.path.read_bytes().endswith((b"\n", b"\r")) else b"\n"
-    with source.path.open("ab") as file:
-        file.write(ending + rows.write_csv(separator=sheet.layout.separator, include_header=False).encode())
+    old = source.path.read_bytes()
+    ending = b"" if old.endswith((b"\n", b"\r")) else b"\n"
+    added = rows.write_csv(separator=sheet.layout.separator, include_header=False).encode()
+    _replace(source.path.resolve(), old + ending + added)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """The file is whole at every moment. It is kept out of the folder's ledger, so no command may overwrite it."""
+    draft = path.with_name(f".{path.name}.met-draft")
+    try:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
+            shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise MetError(f"{path} could not be added to, and is as it was: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _guarded(rows: pl.DataFrame, plain: Sequence[str]) -> pl.DataFrame:

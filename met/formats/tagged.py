@@ -4,6 +4,8 @@ Beside the usual columns of analyses, the result has `structure`: the morphs wit
 stand between them, such as `un<PREF>klar`.
 """
 
+import re
+
 import polars as pl
 
 from met import limits
@@ -21,13 +23,12 @@ _SILENT = r"<CAP>|<>|@[PNRDCUE]\.[^@\s]+@|@_EPSILON_SYMBOL_@|@0@"
 # While a text is parsed, its backslash-escaped characters are held as Unicode non-characters.
 _RESERVED = "\\^$/<>[]{}@*+#:"
 _HIDDEN = [chr(0xFDD0 + at) for at in range(len(_RESERVED))]
+_HIDDEN_BYTES = {f"\\{reserved}".encode(): hidden.encode() for reserved, hidden in zip(_RESERVED, _HIDDEN, strict=True)}
+_ESCAPE = re.compile(rb"\\[%b]" % re.escape(_RESERVED.encode()))
 
 
 def hide_escapes(data: bytes) -> bytes:
-    if b"\\" in data:
-        for reserved, hidden in zip(_RESERVED, _HIDDEN, strict=True):
-            data = data.replace(f"\\{reserved}".encode(), hidden.encode())
-    return data
+    return _ESCAPE.sub(lambda escape: _HIDDEN_BYTES[escape[0]], data) if b"\\" in data else data
 
 
 def unescaped(text: pl.Expr) -> pl.Expr:
@@ -56,12 +57,22 @@ def parse_tagged(entries: pl.DataFrame, file: object) -> pl.DataFrame:
 
 def refuse_oversize(entries: pl.DataFrame, file: object) -> None:
     """Hold rows of `line` and `word`, one per analysis, to the limits."""
+    refuse_long_words(entries, file)
+    refuse_crowded(entries, file)
+
+
+def refuse_long_words(entries: pl.DataFrame, file: object) -> None:
     too_long = entries.filter(pl.col("word").str.len_bytes() > limits.WORD_CHARACTERS)
     too_long = too_long.filter(pl.col("word").str.len_chars() > limits.WORD_CHARACTERS)
     refuse(too_long, file, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
-    token = pl.col("token" if "token" in entries.columns else "word")
-    crowded = entries.filter(pl.len().over(token) > limits.ALTERNATIVES_PER_WORD).head(1)
-    refuse(crowded, file, f"the word has more than the limit of {limits.ALTERNATIVES_PER_WORD:,} alternatives")
+
+
+def refuse_crowded(entries: pl.DataFrame, file: object) -> None:
+    owners = entries["token"] if "token" in entries.columns else entries["word"].sort()  # tokens come in order
+    owners = owners.filter(owners == owners.shift(limits.ALTERNATIVES_PER_WORD))
+    if len(owners):
+        crowded = entries.filter(pl.col(owners.name) == owners[0]).head(1)
+        refuse(crowded, file, f"the word has more than the limit of {limits.ALTERNATIVES_PER_WORD:,} alternatives")
 
 
 def morphs_of(structure: pl.Expr) -> pl.Expr:

@@ -17,11 +17,18 @@ from met.errors import MetError, examples, one_of
 from met.formats.analysis_files import detect_format, loaded
 from met.formats.gold_list import MISS, POSSIBLE, UNDECIDED
 from met.formats.source import Source
-from met.linguistic import set_tables
-from met.linguistic.full_analyses import default_level, full_form, keyed, level_names, load_mappings, mapped, read_gold
-from met.linguistic.set_comparison import CELLS, Comparison, superfluous
-from met.linguistic.tag_mapping import TagMapping, shipped_mappings
-from met.linguistic.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
+from met.linguistic.full_analysers import tables
+from met.linguistic.full_analysers.comparison import CELLS, Comparison, superfluous
+from met.linguistic.full_analysers.full_form import (
+    default_level,
+    full_form,
+    keyed,
+    level_names,
+    mapped,
+    read_gold,
+)
+from met.linguistic.full_analysers.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
+from met.linguistic.tag_mapping import TagMapping, load_mappings, shipped_mappings
 from met.notes import note
 from met.tables import Row, Table
 from met.version import __version__
@@ -84,12 +91,12 @@ def score_analysis_sets(
         one_of("part of speech in --cell", pos, sorted({row["pos"] for row in rows["pos"]}))
     notes = [_TREEBANK_NOTE] if (gold_format or detect_format(gold)) == "conllu" else []
     return [
-        set_tables.scores_table(rows["scores"], notes),
-        set_tables.pos_table(rows["pos"]),
-        set_tables.golden_table(rows["golden"]),
-        set_tables.superfluous_table(rows["superfluous"]),
+        tables.scores_table(rows["scores"], notes),
+        tables.pos_table(rows["pos"]),
+        tables.golden_table(rows["golden"]),
+        tables.superfluous_table(rows["superfluous"]),
         uncovered_table(rows["uncovered"]),
-        *([set_tables.words_table(rows["words"], cell)] if cell else []),
+        *([tables.words_table(rows["words"], cell)] if cell else []),
     ]
 
 

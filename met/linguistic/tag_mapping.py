@@ -150,6 +150,16 @@ def load_mapping(given: str | PathLike[str]) -> TagMapping:
     return TagMapping(" >> ".join(Path(part).stem for part in parts), [_Step(file) for file in files.values()])
 
 
+def load_mappings(given: Iterable[str | PathLike[str] | TagMapping]) -> dict[str | None, TagMapping | None]:
+    """Mappings by distinct names. With none given, tags are compared as they are."""
+    named: dict[str | None, TagMapping | None] = {}
+    for each in given:
+        mapping = each if isinstance(each, TagMapping) else load_mapping(each)
+        namesake = named.get(mapping.name)
+        named[str(each) if namesake and namesake.digest != mapping.digest else mapping.name] = mapping
+    return named or {None: None}
+
+
 def _collect(name: str, folder: Path, files: dict[Path, MappingFile], within: tuple[Path, ...]) -> None:
     """Add the named file after those that it extends. A file is applied once, where it is first needed."""
     shipped = shipped_mappings()

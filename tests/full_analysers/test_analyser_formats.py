@@ -14,6 +14,7 @@ from met.analyses import Lexicon
 from met.formats.analysis_files import READERS, detect_format, read_analyses, read_entries
 from met.formats.apertium import read_apertium
 from met.formats.source import Source
+from met.linguistic.tagging.stages import read_stage
 from met.text import strings
 
 HINDI = Path("/usr/share/apertium/apertium-hin/hin.automorf.bin")
@@ -57,6 +58,9 @@ def test_every_format_gives_the_same_analysis(format, saved):
         "cats\tcat +PL\n\ndogs\tdog +PL\n",
         "cats\tcat s</w>\n",
         "walked\twalk+ed\n",
+        "Haustür\tHaus+Tür\n\nHofhund\tHof+Hund\n\n",
+        "cats\tcat+PL\ndogs\tdog+PL\nhens\then+PL\ncows\tcow+PL\n\n",
+        "cats\tcat+PL\ndogs\tdog+PL\ncats\tcat+PL\n",
         ">\t>\n",
         "word\tlemma\ncats\tcat\n",
     ],
@@ -98,7 +102,7 @@ def test_apertium_running_text_keeps_tokens_and_lines():
     assert read_apertium(text(stream)).select("token", "line", "word", "lemma").rows() == [
         (0, 1, "a", "a"), (0, 1, "a", "a"), (1, 2, "/", "/"), (2, 2, "x", None),
     ]  # fmt: skip
-    assert read_apertium(text(stream), bare=True)["word"].to_list() == ['"', "a", "a", "/", "$", "x"]
+    assert read_stage(text(stream), "upos").units["form"].to_list() == ['"', "a", "/", "$", "x"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import met
 from met.formats.analysis_files import read_analyses
 from met.formats.source import Source
-from met.linguistic.full_analyses import full_form, spelt_out
+from met.linguistic.full_analysers.full_form import full_form, spelt_out
 from met.linguistic.tag_mapping import load_mapping, shipped_mappings
 
 

@@ -11,7 +11,7 @@ import met
 from met.formats.gold_list import gold_list_text, read_gold_list
 from met.formats.review_sheet import SheetKind, read_sheet, write_sheet
 from met.formats.source import Source
-from met.linguistic.full_analyses import read_gold
+from met.linguistic.full_analysers.full_form import read_gold
 
 SMOR = """> Haustür
 Haus<NN>Tür<+NN><Sg>

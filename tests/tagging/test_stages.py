@@ -99,7 +99,7 @@ def test_real_apertium_output_scores_as_its_cg_conversion(shared, write):
     stream = shared / "morph/analysers/hi.apertium.txt"
     converted = subprocess.run(["cg-conv", "-a"], input=stream.read_bytes(), capture_output=True, check=True).stdout
     cohorts = write("converted.cg", converted)
-    words = read_constraint_grammar(Source(cohorts)).unique("token", maintain_order=True)["word"]
+    words = read_constraint_grammar(Source(cohorts))[0]["word"]
     gold = write("gold.conllu", "".join(f"1\t{word}\t_\tNOUN\t_\t_\t_\t_\t_\t_\n\n" for word in words))
     rows = met.tagging(gold, stream, cohorts, mapping="apertium-ud", features="none").drop(columns="system")
     assert rows.iloc[0].equals(rows.iloc[1])

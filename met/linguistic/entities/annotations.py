@@ -7,7 +7,7 @@ import polars as pl
 from met.errors import MetError, examples
 from met.formats.bio import BioFile
 from met.linguistic.entities.spans import decode, scheme_of
-from met.linguistic.misalignment import first_difference, misaligned
+from met.linguistic.running_text import first_difference, misaligned
 from met.notes import note
 
 LEVELS = ("outer", "inner")

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from met.linguistic.running_text import share
+from met.linguistic.counts import share
 from met.statistics.holm import holm
 from met.tables import Chart, Column, Row, Table
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from met.formats.entity_codes import FAULTS
-from met.linguistic.running_text import share
+from met.linguistic.counts import share
 from met.tables import Column, Row, Table
 
 

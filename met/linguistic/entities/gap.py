@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from met.linguistic.running_text import share
+from met.linguistic.counts import share
 from met.tables import Chart, Column, Row, Table
 
 _EXAMPLES_SHOWN = 3

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from met.digest import digest, short
+from met.linguistic.counts import SCORE_COLUMNS, scores
 from met.linguistic.entities.annotations import SPAN, Gold
-from met.linguistic.running_text import SCORE_COLUMNS, scores
 from met.tables import Chart, Column, Row, Table
 from met.version import __version__
 

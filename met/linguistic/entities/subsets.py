@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from met.linguistic.counts import share
 from met.linguistic.entities.codes import Code
-from met.linguistic.running_text import share
 from met.tables import Column, Row, Table
 
 

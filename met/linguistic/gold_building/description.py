@@ -3,9 +3,8 @@
 import polars as pl
 
 from met.formats.gold_list import NON_WORD, POSSIBLE, UNDECIDED
-from met.linguistic.full_analyses import NO_POS, keyed
-from met.linguistic.running_text import share
-from met.linguistic.set_tables import count_columns
+from met.linguistic.counts import count_columns, share
+from met.linguistic.full_analysers.full_form import NO_POS, keyed
 from met.tables import Column, Table
 
 

@@ -6,11 +6,11 @@ import polars as pl
 
 from met.errors import MetError, examples
 from met.formats.gold_list import FALSE, MISS, NON_WORD, POSSIBLE, UNDECIDED
-from met.linguistic.full_analyses import COLUMNS, LEVELS, keyed, mapped, spelt_out
-from met.linguistic.outputs import Output
-from met.linguistic.set_tables import count_columns, text_columns
+from met.linguistic.counts import count_columns, text_columns
+from met.linguistic.full_analysers.full_form import COLUMNS, LEVELS, keyed, mapped, spelt_out
+from met.linguistic.full_analysers.outputs import Output
+from met.linguistic.full_analysers.tagsets import TagUse, are_foreign
 from met.linguistic.tag_mapping import TagMapping
-from met.linguistic.tagsets import TagUse, are_foreign
 from met.tables import Column, Table
 
 POLICIES = ("undecided", "majority", "union")
@@ -23,13 +23,15 @@ def merge(
     """The merged list, and the table of conflicts.
 
     Each list that settles a word votes on all that any list says of it: for what it holds possible, against what it
-    marks false or leaves out, and not at all on what it leaves undecided.
+    marks false or leaves out, and not at all on what it leaves undecided. A list that leaves a word open votes only
+    with its verdicts, and its `miss` is a vote against `non-word`.
     """
     verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
     rows = _together(lists, level, language).with_columns(pl.col("key").fill_null(""))
     is_open = (bare & verdict.is_in([MISS, UNDECIDED])).any().over("word", "source")
     rows = rows.with_columns(voter=~is_open)
-    claims = rows.filter(~bare | (verdict == NON_WORD))
+    is_rejected = (verdict == NON_WORD).any().over("word")
+    claims = rows.filter(~bare | (verdict == NON_WORD) | ((verdict == MISS) & is_rejected))
     voters = (
         rows.filter("voter")
         .group_by("word", maintain_order=True)
@@ -40,9 +42,12 @@ def merge(
         pl.col("lemma", "pos", "features", "structure").first(),
         ayes=source.filter(verdict.is_in([POSSIBLE, NON_WORD])).unique(maintain_order=True),
         abstain=source.filter(verdict == UNDECIDED),
+        denials=source.filter(verdict.is_in([FALSE, MISS])),
     )
-    noes = pl.col("voters").list.set_difference(pl.concat_list("ayes", "abstain")).list.sort()
-    votes = votes.join(voters, on="word", maintain_order="left").with_columns(noes=noes)
+    noes = pl.concat_list(pl.col("voters").fill_null([]), "denials").list.set_difference(
+        pl.concat_list("ayes", "abstain")
+    )
+    votes = votes.join(voters, on="word", how="left", maintain_order="left").with_columns(noes=noes.list.sort())
     ayes, against = pl.col("ayes").list.len().cast(pl.Int64), pl.col("noes").list.len().cast(pl.Int64)
     conflict = (ayes > 0) & (against > 0)
     margin = {"undecided": pl.lit(0), "majority": ayes - against, "union": pl.when(bare).then(-1).otherwise(1)}[policy]
@@ -53,8 +58,12 @@ def merge(
     votes = votes.with_columns(verdict=decided).with_columns(
         verdict=pl.when(bare & (verdict == POSSIBLE)).then(pl.lit(NON_WORD)).otherwise(verdict)
     )
-    unsettled = rows.join(voters, on="word", how="anti").unique(["word", "key"], keep="first", maintain_order=True)
-    merged = pl.concat([votes.filter(~(bare & (verdict == FALSE))).select(COLUMNS), unsettled.select(COLUMNS)])
+    settled = votes.filter(verdict.is_in([POSSIBLE, NON_WORD]) | (bare & (verdict == UNDECIDED)))
+    still_open = rows.filter(bare, verdict.is_in([MISS, UNDECIDED])).join(
+        settled, on="word", how="anti", maintain_order="left"
+    )
+    still_open = still_open.sort(verdict != MISS, maintain_order=True).unique("word", keep="first", maintain_order=True)
+    merged = pl.concat([votes.filter(~(bare & (verdict == FALSE))).select(COLUMNS), still_open.select(COLUMNS)])
     conflicts = votes.filter(conflict).select(
         "word",
         analysis=pl.when(bare).then(pl.lit(NON_WORD)).otherwise(spelt_out(level)),
@@ -119,5 +128,5 @@ def _together(lists: Mapping[str, pl.DataFrame], level: str, language: str | Non
 
 def _conflicts_table(conflicts: pl.DataFrame) -> Table:
     rows = conflicts.to_dicts()
-    columns = [Column(column.key, column.key.replace("_", " ")) for column in text_columns(rows, *conflicts.columns)]
+    columns = text_columns(rows, *conflicts.columns)
     return Table("conflicts", "Conflicts", columns, rows, on_request=not 0 < len(rows) <= _MOST_ROWS_SHOWN)

@@ -13,10 +13,9 @@ from met.formats.lines import refuse
 from met.formats.review_sheet import SheetKind, read_sheet
 from met.formats.source import Source
 from met.formats.tagged import morphs_of
-from met.linguistic.full_analyses import NO_POS, keyed, mapped
-from met.linguistic.outputs import Output
-from met.linguistic.running_text import share
-from met.linguistic.set_tables import count_columns
+from met.linguistic.counts import count_columns, share
+from met.linguistic.full_analysers.full_form import NO_POS, keyed, mapped
+from met.linguistic.full_analysers.outputs import Output
 from met.linguistic.tag_mapping import TagMapping
 from met.tables import Column, Table
 

@@ -13,8 +13,8 @@ from met.formats.analysis_files import detect_format, loaded
 from met.formats.conllu import read_conllu
 from met.formats.corpus import read_word_counts
 from met.formats.source import Source
-from met.linguistic.full_analyses import NO_POS, full_form, mapped
-from met.linguistic.set_tables import count_columns
+from met.linguistic.counts import count_columns
+from met.linguistic.full_analysers.full_form import NO_POS, full_form, mapped
 from met.linguistic.tag_mapping import TagMapping
 from met.tables import Column, Row, Table
 

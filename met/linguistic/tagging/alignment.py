@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from met.errors import MetError
-from met.linguistic.misalignment import REMEDY, misaligned
+from met.linguistic.running_text import REMEDY, misaligned
 from met.linguistic.tagging.stages import Stage
 
 _SPLIT_OTHERWISE = 0  # as `parts`: no reading has this many

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from met.linguistic.running_text import share
+from met.linguistic.counts import share
 from met.linguistic.tagging.cascade import Cascade, Output
 from met.linguistic.tagging.scores import STAGE
 from met.linguistic.tagging.tagset import POS, Tag, differences

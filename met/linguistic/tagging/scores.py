@@ -5,7 +5,7 @@ from itertools import pairwise
 import polars as pl
 
 from met.digest import digest, short
-from met.linguistic.running_text import SCORE_COLUMNS, scores, share
+from met.linguistic.counts import SCORE_COLUMNS, scores, share
 from met.linguistic.tagging.cascade import Cascade, Output
 from met.tables import Chart, Column, Row, Table
 from met.version import __version__

@@ -11,12 +11,13 @@ import polars as pl
 
 from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded
-from met.formats.apertium import read_apertium
+from met.formats.apertium import read_units
 from met.formats.conllu import read_tokens
-from met.formats.constraint_grammar import read_constraint_grammar
+from met.formats.constraint_grammar import COHORT, read_constraint_grammar
+from met.formats.distinct import distinct_rows
 from met.formats.lines import refuse
 from met.formats.source import Source
-from met.formats.tagged import refuse_oversize
+from met.formats.tagged import refuse_oversize, unescaped
 from met.notes import note
 from met.text import clean
 
@@ -47,13 +48,14 @@ def read_gold(source: Source, pos: str) -> Stage:
 def read_stage(source: Source, pos: str) -> Stage:
     source = loaded(source)
     head = source.data()[:_HEAD_BYTES]
-    if re.search(rb'(?m)^"<.*>"(?:\s|$)', head):
-        rows = read_constraint_grammar(source)
-        return _from_stream(source, rows, rows["tags"])
+    if re.search(f"(?m){COHORT}".encode(), head):
+        cohorts, readings = read_constraint_grammar(source)
+        return _from_stream(
+            source, cohorts, readings.with_columns(reading=_converted(readings["tags"], _stream_reading))
+        )
     format = detect_format(source)
     if format == "apertium":
-        rows = read_apertium(source, bare=True)
-        return _from_stream(source, rows, rows["analysis"])
+        return _from_apertium(source)
     if format == "conllu" or re.search(rb'(?m)^"?1"?[\s,;]', head):
         return _from_conllu(source, pos)
     raise MetError(
@@ -91,22 +93,28 @@ def _conllu_reading(written: pl.Expr) -> pl.Expr:
     return pl.concat_str(cells.struct[0], features, separator=" ", ignore_nulls=True)
 
 
-def _from_stream(source: Source, rows: pl.DataFrame, analyses: pl.Series) -> Stage:
-    units = rows.filter(pl.col("token").is_first_distinct()).select(
-        "line", form="word", surface=pl.lit(None, pl.String), width=pl.lit(None, pl.UInt32)
-    )
-    readings = rows.select(unit="token", reading=_converted(analyses, _stream_reading))
-    return Stage(source, units, readings.filter(pl.col("reading") != ""))
+def _from_apertium(source: Source) -> Stage:
+    tokens, analyses = read_units(source, bare=True)
+    refuse_oversize(analyses.rename({"kind": "token"}), source)
+    words = clean(analyses.filter(pl.col("kind").is_first_distinct()).select(unescaped(pl.col("word"))).to_series())
+    tags = analyses.select("kind", reading=_converted(clean(analyses["analysis"]), _stream_reading))
+    readings = tokens.join(tags, on="kind", maintain_order="left")
+    return _from_stream(source, tokens.with_columns(word=words.gather(tokens["kind"])), readings)
+
+
+def _from_stream(source: Source, tokens: pl.DataFrame, readings: pl.DataFrame) -> Stage:
+    units = tokens.select("line", form="word", surface=pl.lit(None, pl.String), width=pl.lit(None, pl.UInt32))
+    return Stage(source, units, readings.select("reading", unit="token").filter(pl.col("reading") != ""))
 
 
 def _stream_reading(analysis: pl.Expr) -> pl.Expr:
     """The tags of `in<pr>+der<det><m>`. Of a compound only the head has tags that count."""
     head = analysis.str.replace(r"^.*<(?:cmp|compound)[^<>]*>\+", "").str.replace_all("<[@§][^<>]+>", "")
     tags = head.str.replace_all(">+", "><\t>", literal=True).str.extract_all("<[^<>]+>").list.join(" ")
-    return tags.str.replace_all("[<>]", "").str.replace_all(" ?\t ?", "\t").str.strip_chars()
+    return unescaped(tags.str.replace_all("[<>]", "").str.replace_all(" ?\t ?", "\t").str.strip_chars())
 
 
 def _converted(texts: pl.Series, convert: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
     """Convert each distinct text once."""
-    distinct = texts.unique().to_frame("text").with_columns(new=convert(pl.col("text")))
-    return texts.to_frame("text").join(distinct, on="text", how="left", maintain_order="left")["new"]
+    distinct, places = distinct_rows(texts.to_frame("text"), "text")
+    return distinct.select(convert(pl.col("text"))).to_series().gather(places)

@@ -16,16 +16,16 @@ from met.tables import Column, Table
 def study(
     gold: Stage,
     stages: Mapping[str, Stage],
-    mappings: Sequence[TagMapping],
+    mappings: Mapping[str | None, TagMapping | None],
     features: Collection[str] | None,
     allow_splits: bool,
 ) -> list[Table]:
     """Score the stages under each mapping, or as they are written. `features` are those that count; None is all."""
     linked = {name: (stage, links(gold, stage, allow_splits)) for name, stage in stages.items()}
-    each = [_tables(cascade_of(gold, linked, Tagset(mapping, features))) for mapping in mappings or (None,)]
-    if not mappings:
+    each = [_tables(cascade_of(gold, linked, Tagset(mapping, features))) for mapping in mappings.values()]
+    if None in mappings:
         return each[0]
-    return [_side_by_side(tables, [mapping.name for mapping in mappings]) for tables in zip(*each, strict=True)]
+    return [_side_by_side(tables, list(filter(None, mappings))) for tables in zip(*each, strict=True)]
 
 
 def _tables(cascade: Cascade) -> list[Table]:

@@ -11,7 +11,7 @@ from met.analyses import Lexicon
 from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded, read_entries
 from met.formats.conllu import read_tokens
-from met.linguistic.full_analyses import full_form
+from met.linguistic.full_analysers.full_form import full_form
 from met.text import clean
 
 

@@ -5,7 +5,6 @@ A gold row with a null `structure` stands for a whole word, such as a non-word.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from os import PathLike
 
 import polars as pl
 
@@ -16,7 +15,7 @@ from met.formats.gold_list import NON_WORD, POSSIBLE
 from met.formats.source import Source
 from met.formats.tagged import PREFIX_TAG, TAG
 from met.linguistic.stems import stem_of
-from met.linguistic.tag_mapping import TagMapping, load_mapping
+from met.linguistic.tag_mapping import TagMapping
 from met.text import fold
 
 COLUMNS = ("word", "lemma", "pos", "features", "structure", "verdict")
@@ -54,16 +53,6 @@ LEVELS: dict[str, tuple[Callable[[], pl.Expr], bool, bool]] = {
 
 def level_names(given: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(one_of("level", level, LEVELS) for level in given))
-
-
-def load_mappings(given: Iterable[str | PathLike[str] | TagMapping]) -> dict[str | None, TagMapping | None]:
-    """Mappings by distinct names. With none given, tags are compared as they are."""
-    named: dict[str | None, TagMapping | None] = {}
-    for each in given:
-        mapping = each if isinstance(each, TagMapping) else load_mapping(each)
-        namesake = named.get(mapping.name)
-        named[str(each) if namesake and namesake.digest != mapping.digest else mapping.name] = mapping
-    return named or {None: None}
 
 
 def full_form(analyses: pl.DataFrame) -> pl.DataFrame:

@@ -2,35 +2,26 @@
 
 from collections.abc import Sequence
 
+from met.linguistic.counts import SCORE_COLUMNS, count_columns, text_columns
 from met.tables import Chart, Column, Row, Table
 
 _MOST_ROWS_SHOWN = 20
-_SCORES = [Column(key, name, "score", "highest") for key, name in (("precision", "P"), ("recall", "R"), ("f", "F"))]
 _GOLDEN = (
     "forms", "analyses", "equal_forms", "equal_analyses", "different_number", "more", "fewer", "different_pos",
     "unanalysed",
 )  # fmt: skip
 
 
-def text_columns(rows: Sequence[Row], *keys: str) -> list[Column]:
-    """Columns for those of the keys that some row has a value for."""
-    return [Column(key, key) for key in keys if not rows or any(row[key] for row in rows)]
-
-
-def count_columns(*keys: str) -> list[Column]:
-    return [Column(key, key.upper() if len(key) == 2 else key.replace("_", " "), "count") for key in keys]
-
-
 def scores_table(rows: Sequence[Row], notes: Sequence[str]) -> Table:
     rare = (key for key in ("tn", "undecided", "superfluous", "set_aside") if any(row[key] for row in rows))
-    columns = [*_keys(rows), *_SCORES, *count_columns("tp", "fp", "fn", *rare, "words")]
+    columns = [*_keys(rows), *SCORE_COLUMNS, *count_columns("tp", "fp", "fn", *rare, "words")]
     varying = [key for key in ("mapping", "level") if len({row[key] for row in rows}) > 1]
     charts = [Chart("bars", "F", "system", "f", next(iter(varying), None))] if len(varying) < 2 else []
     return Table("analyses", "Sets of analyses", columns, rows, notes, ("mapping", "level"), charts)
 
 
 def pos_table(rows: Sequence[Row]) -> Table:
-    columns = [*_keys(rows), Column("pos", "part of speech"), *_SCORES, *count_columns("tp", "fp", "fn")]
+    columns = [*_keys(rows), Column("pos", "part of speech"), *SCORE_COLUMNS, *count_columns("tp", "fp", "fn")]
     alone = len({row["pos"] for row in rows}) < 2
     return Table("pos", "By part of speech", columns, rows, groups=("mapping", "level", "pos"), on_request=alone)
 

@@ -11,12 +11,11 @@ from itertools import combinations_with_replacement
 import polars as pl
 
 from met.errors import examples
-from met.linguistic.full_analyses import has_tags, keyed, mapped
-from met.linguistic.outputs import Output
-from met.linguistic.running_text import share
-from met.linguistic.set_tables import count_columns, text_columns
+from met.linguistic.counts import count_columns, share, text_columns
+from met.linguistic.full_analysers.full_form import has_tags, keyed, mapped
+from met.linguistic.full_analysers.outputs import Output
+from met.linguistic.full_analysers.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
 from met.linguistic.tag_mapping import TagMapping
-from met.linguistic.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
 from met.notes import note
 from met.tables import Chart, Column, Row, Table
 from met.text import fold

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from met.linguistic.full_analyses import LEVELS
-from met.linguistic.set_tables import text_columns
+from met.linguistic.counts import text_columns
+from met.linguistic.full_analysers.full_form import LEVELS
 from met.linguistic.tag_mapping import TagMapping
 from met.tables import Column, Row, Table
 

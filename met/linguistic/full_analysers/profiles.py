@@ -6,10 +6,9 @@ import polars as pl
 
 from met.analyses import Lexicon
 from met.formats.tagged import morphs_of
-from met.linguistic.full_analyses import keyed
-from met.linguistic.outputs import Output
-from met.linguistic.running_text import share
-from met.linguistic.set_tables import count_columns, text_columns
+from met.linguistic.counts import count_columns, share, text_columns
+from met.linguistic.full_analysers.full_form import keyed
+from met.linguistic.full_analysers.outputs import Output
 from met.tables import Chart, Column, Row, Table
 
 ALL = "all"

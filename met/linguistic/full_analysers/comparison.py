@@ -6,8 +6,8 @@ from functools import cached_property
 import polars as pl
 
 from met.formats.gold_list import FALSE, NON_WORD, POSSIBLE
-from met.linguistic.full_analyses import NO_POS, spelt_out
-from met.linguistic.running_text import scores
+from met.linguistic.counts import scores
+from met.linguistic.full_analysers.full_form import NO_POS, spelt_out
 from met.tables import Row
 
 _ANALYSED, _KNOWN = pl.col("given") > 0, pl.col("wanted") > 0
@@ -78,7 +78,12 @@ class Comparison:
         return _with_scores(totals) | {"words": self.words.height, "set_aside": len(self.set_aside)}
 
     def scores_by_pos(self) -> list[Row]:
-        counts = self.outcomes.group_by("pos").agg((pl.col("outcome") == name).sum().alias(name) for name in OUTCOMES)
+        """Spellings of a part of speech that differ in case share a row, under the gold's."""
+        counts = self.outcomes.group_by("pos", maintain_order=True).agg(
+            (pl.col("outcome") == name).sum().alias(name) for name in OUTCOMES
+        )
+        folded = pl.col("pos").str.to_lowercase().alias("folded")
+        counts = counts.group_by(folded).agg(pl.col("pos").first(), pl.col(OUTCOMES).sum()).drop("folded")
         return [{"pos": row.pop("pos")} | _with_scores(row) for row in counts.sort("pos").iter_rows(named=True)]
 
     def golden_list(self) -> Row:

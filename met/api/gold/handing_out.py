@@ -1,0 +1,74 @@
+"""`met gold split` and `hide`: what participants get."""
+
+from pathlib import Path
+
+import polars as pl
+
+from met.api.command import Command
+from met.api.gold.common import at_least, files_table, language_of, lines_text
+from met.errors import MetError
+from met.formats.analysis_files import detect_format, loaded, read_analyses
+from met.formats.corpus import read_sentences
+from met.formats.gold_list import gold_list_text
+from met.formats.source import Encodings, PathName, Source
+from met.formats.submission import submission_text
+from met.linguistic.full_analysers.full_form import read_gold
+from met.linguistic.gold_building import hiding
+from met.output import OutputFolder
+from met.tables import Result
+
+
+@Command
+def split(
+    gold: PathName,
+    *,
+    out: PathName,
+    test_share: float = 0.5,
+    seed: int = 0,
+    lang: str | None = None,
+    encoding: Encodings = None,
+) -> Result:
+    """Write `train.tsv` and `test.tsv`, with no lemma in both, to the folder `out`."""
+    from met.linguistic.gold_building.splitting import words_to_test
+
+    at_least(seed=(seed, 0))
+    if not 0 < test_share < 1:
+        raise MetError(f"the test share lies between 0 and 1, such as 0.5, not {test_share}")
+    source = loaded(Source.of(gold, "gold", encoding))
+    analyses = read_gold(source)
+    tested = pl.col("word").is_in(words_to_test(analyses, test_share, seed, language_of(lang)).implode())
+    as_submission = detect_format(source) == "submission" and not analyses["structure"].has_nulls()
+    rows = []
+    for name, side in (("train.tsv", ~tested), ("test.tsv", tested)):
+        part = analyses.filter(side)
+        text = (
+            submission_text(read_analyses(source).filter(side)) if as_submission else gold_list_text(part, Path(name))
+        )
+        counts = {"words": part["word"].n_unique(), "lemmas": part["lemma"].drop_nulls().n_unique()}
+        rows.append({"file": str(OutputFolder(out).write(name, text))} | counts)
+    return Result([files_table("Training and test words", rows)])
+
+
+@Command
+def hide(
+    gold: PathName,
+    *texts: PathName,
+    out: PathName,
+    tokens: int | None = None,
+    seed: int = 0,
+    encoding: Encodings = None,
+) -> Result:
+    """Write running text that holds every gold word to the folder `out`, as `ts.txt`, `uul.txt` and `uts.txt`."""
+    at_least(tokens=(1 if tokens is None else tokens, 1), seed=(seed, 0))
+    if not texts:
+        raise MetError("give at least one text to hide the words in")
+    words = read_gold(Source.of(gold, "gold", encoding))["word"].unique()
+    running = [read_sentences(Source.of(path, "words", encoding)) for path in texts]
+    text, planted = hiding.hide(words, running, tokens, seed)
+    rows = [
+        {"file": str(OutputFolder(out).write(f"{name}.txt", lines_text(lines))), "lines": len(lines)}
+        | {"gold_words": len(words), "planted": planted}
+        for name, lines in hiding.input_formats(text).items()
+    ]
+    notes = ["Planted words were not in the text. They stand at random places, where a reader may notice them."]
+    return Result([files_table("Text to hand out", rows, notes if planted else [])])
