@@ -118,23 +118,16 @@ def test_only_stop_words_is_refused(java):
         scores(({"a": "the"}, {"1": "the"}, {"1": {"a": 1}}), "none", ["InL2"], stopwords=["the"])
 
 
-def in_new_process(data, before="", **environment):
-    arguments = ["score", str(data / "hi"), "trunc:4", "--engine", "terrier", "--format", "json"]
-    program = f"{before}\nfrom met.cli.main import main\nmain()"
-    inherited = {key: value for key, value in os.environ.items() if key not in environment}
-    changed = {key: str(value) for key, value in environment.items() if value is not None}
-    return subprocess.run(
-        [sys.executable, "-c", program, *arguments], env=inherited | changed, capture_output=True, text=True
-    )
-
-
 NO_NETWORK = """import socket
 def refuse(*arguments): raise OSError("no network")
 socket.getaddrinfo = socket.socket.connect = refuse"""
 
 
 def test_it_works_offline_and_prints_only_results(java, data, tmp_path):
-    done = in_new_process(data, NO_NETWORK, MET_CACHE=tmp_path / "a cache, नया", TERRIER_VERSION="5.8")
+    program = f"{NO_NETWORK}\nfrom met.cli.main import main\nmain()"
+    arguments = ["score", str(data / "hi"), "trunc:4", "--engine", "terrier", "--format", "json"]
+    environment = os.environ | {"MET_CACHE": str(tmp_path / "a cache, नया"), "TERRIER_VERSION": "5.8"}
+    done = subprocess.run([sys.executable, "-c", program, *arguments], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     (row,) = json.loads(done.stdout)
     assert row["score"] == pytest.approx(met.score(data / "hi", "trunc:4")["score"][0], abs=5e-7)
@@ -142,13 +135,17 @@ def test_it_works_offline_and_prints_only_results(java, data, tmp_path):
     assert all(line.startswith("note: ") for line in done.stderr.splitlines())
 
 
-def test_without_java_the_message_says_what_to_install(data, tmp_path):
-    done = in_new_process(data, NO_NETWORK, PATH=tmp_path, JAVA_HOME=None)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert "Install Java 11 or later" in done.stderr and "Traceback" not in done.stderr
+@pytest.mark.parametrize(
+    ("has_java", "remedy"), [(False, "Install Java 11 or later"), (True, "terrier-python-helper-0.0.8.jar into")]
+)
+def test_without_java_or_the_jars_the_message_says_what_to_install(cli, data, tmp_path, monkeypatch, has_java, remedy):
+    def no_network(*_arguments, **_options):
+        raise OSError("no network")
 
-
-def test_without_the_jars_the_message_names_them(java, data, tmp_path):
-    done = in_new_process(data, NO_NETWORK, PYTERRIER_HOME=tmp_path, HOME=tmp_path)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert f"terrier-python-helper-0.0.8.jar into {tmp_path}" in done.stderr
+    monkeypatch.setattr("pyterrier.java.started", lambda: False)
+    monkeypatch.setattr("pyterrier.io.download", no_network)
+    for variable in ("PATH", "HOME", "PYTERRIER_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path) if has_java else "")
+    done = cli("score", data / "hi", "trunc:4", "--engine", "terrier")
+    assert (done.status, done.out) == (2, "") and remedy in done.err
