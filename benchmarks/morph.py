@@ -2,7 +2,8 @@
 
     python benchmarks/morph.py ../shared/data/morph/sigmorphon2022 [WORDS]
 
-Both tools are timed from the files to the figures. met's time includes its two floor systems.
+Each tool is timed twice. "From files" ends at the figures; for met it includes checking the files, two floors and
+signatures. "Metric alone" starts from one system's analyses, as each tool has read them.
 """
 
 import logging
@@ -19,10 +20,15 @@ import morphoeval
 import polars as pl
 from timing import MET, print_header, print_row, time_call, time_process
 
+from met.analysers.systems import load_system
 from met.api.morph import morph
 from met.formats.sigmorphon import read_sigmorphon
 from met.formats.source import Source
 from met.formats.submission import read_submission, submission_text
+from met.linguistic.morph.catalogue import METRICS
+from met.linguistic.morph.gold import load_gold
+from met.linguistic.morph.pairs import Sampling
+from met.linguistic.morph.predictions import predict
 
 PEERS: dict[str, Callable[..., tuple[float, float]]] = {
     "emma-2": morphoeval.emma2,
@@ -47,9 +53,16 @@ def write_pair(folder: Path, scratch: Path, words: int) -> tuple[Path, Path]:
     return paths
 
 
-def peer_figures(metric: str, gold: Path, system: Path) -> tuple[float, float]:
-    with gold.open(encoding="utf-8") as gold_file, system.open(encoding="utf-8") as system_file:
-        return PEERS[metric](*map(morphoeval.AnalysisSet.from_file, (gold_file, system_file)))
+def peer_reading(path: Path) -> object:
+    with path.open(encoding="utf-8") as file:
+        return morphoeval.AnalysisSet.from_file(file)
+
+
+def metric_alone(metric: str, gold: Path, system: Path) -> float:
+    """Both files are read anew, so that nothing is left from an earlier timing."""
+    reference = load_gold(Source(gold))
+    prediction = predict(reference, load_system(system))
+    return time_call(lambda: METRICS[metric].score(reference, [prediction], Sampling()))
 
 
 def compare(metric: str, gold: Path, system: Path) -> None:
@@ -57,10 +70,15 @@ def compare(metric: str, gold: Path, system: Path) -> None:
     ours = min(
         time_call(lambda: found.update(morph.result(gold, system, metric=metric).main.rows[0])) for _ in range(3)
     )
+    ours_alone = min(metric_alone(metric, gold, system) for _ in range(3))
+    read: list[object] = []
     figures: list[float] = []
-    theirs = time_call(lambda: figures.extend(peer_figures(metric, gold, system)))
+    their_reading = time_call(lambda: read.extend(map(peer_reading, (gold, system))))
+    theirs_alone = time_call(lambda: figures.extend(PEERS[metric](*read)))
+    theirs = their_reading + theirs_alone
+    timings = f"{ours:.3f}", theirs, theirs / ours, f"{ours_alone:.3f}", theirs_alone, theirs_alone / ours_alone
     shown = [f"{p:.4f}, {r:.4f}" for p, r in ((found["precision"], found["recall"]), figures)]
-    print_row(metric, f"{found['words']:,}", f"{ours:.3f}", theirs, theirs / ours, *shown)
+    print_row(metric, f"{found['words']:,}", *timings, *shown)
 
 
 def large_submission(gold: Path, system: Path, scratch: Path) -> None:
@@ -86,7 +104,8 @@ def main(folder: Path, words: int) -> None:
         print_row(f"met morph --metric {metric}", timed.seconds, timed.peak_gb)
     with tempfile.TemporaryDirectory() as scratch:
         full, small, tiny = (write_pair(folder, Path(scratch), size) for size in (words, 1000, MOST_STRICT_WORDS))
-        print_header("Metric", "Words", "met, s", "morphoeval, s", "Ratio", "met P, R", "morphoeval P, R")
+        timings = ("met from files, s", "morphoeval, s", "Ratio", "met, metric alone, s", "morphoeval, s", "Ratio")
+        print_header("Metric", "Words", *timings, "met P, R", "morphoeval P, R")
         for metric in PEERS:
             compare(metric, *(tiny if metric == "comma-s0" else full))
         large_submission(*small, Path(scratch))

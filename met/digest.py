@@ -27,7 +27,8 @@ def digest(*parts: object) -> str:
 def _content(part: object) -> memoryview:
     if isinstance(part, pl.Series):
         if part.dtype == pl.List:
-            part = part.cast(pl.List(pl.String)).list.join("\x1f")
+            sizes = part.list.len().cast(pl.Int64).fill_null(-1)
+            return memoryview(bytes.fromhex(digest(sizes, part.explode().cast(pl.String))))
         if part.dtype == pl.String:
             return memoryview(bytes.fromhex(digest(*utf8_of(part.fill_null("\x00")))))
         part = part.to_numpy()

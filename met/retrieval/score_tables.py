@@ -27,7 +27,7 @@ def score_tables(
 
     `baselines` has one evaluation for each collection, model and measure. A system need not cover every collection.
     `against` names one of the systems, which replaces the baseline wherever it was evaluated.
-    `morph_rows` have collection, system, metric, precision, recall and f. `strength_rows` have collection, system and
+    `morph_rows` have collection, system, metric and its figures. `strength_rows` have collection, system and
     the keys of `met.linguistic.strength.strength`. `topic_titles` maps collections to topic ids to titles.
     """
     if not evaluations:

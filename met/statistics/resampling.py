@@ -5,7 +5,7 @@
 Every call draws from its own seed and sorts the units, so neither other calls nor the units' order change a result.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -20,7 +20,8 @@ MOST_ENUMERATED = 17  # with no more differing units than this, every way to swa
 _ROUNDING = 1e-12  # relative error within which two differences are equal
 _BATCH_CELLS = 1 << 17
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float64)
-_MOST_KEPT = 40_000_000  # bytes of bootstrap draws
+_MOST_APART, _POOLS = 4000, 2000  # more units than the first are dealt into about as many pools as the second
+_RESAMPLES = 10_000
 
 
 def randomisation_p(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int) -> float | None:
@@ -32,7 +33,7 @@ def randomisation_p(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int)
         return None
     steps = (second - first)[(first != second).any(axis=1)]
     exact = len(steps) <= MOST_ENUMERATED
-    moved = _subset_sums(steps) if exact else _random_subset_sums(steps, seed)
+    moved = _subset_sums(steps) if exact else _random_subset_sums(_pooled(steps, seed), seed)
     differences = np.abs(_difference(statistic, first_sums + moved, second_sums - moved))
     slack = _ROUNDING * max(observed, abs(statistic(first_sums)))
     as_large = int(np.count_nonzero(~(differences < observed - slack)))  # an undefined swap counts against the claim
@@ -40,17 +41,15 @@ def randomisation_p(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int)
 
 
 def bootstrap_interval(a: ArrayLike, b: ArrayLike, statistic: Statistic, seed: int) -> tuple[float, float] | None:
-    """The 95% percentile interval of the difference, from 10,000 resamples, or 2,000 of more than 4,000 units.
+    """The 95% percentile interval of the difference, from 10,000 resamples.
 
     Resamples in which the difference is undefined are left out. None if all are, or with fewer than two units.
     """
-    parts = np.hstack(_paired(a, b))
-    units = len(parts)
-    if units < 2:
+    parts = _pooled(np.hstack(_paired(a, b)), seed)
+    if len(parts) < 2:
         return None
-    resamples = 10_000 if units <= 4000 else 2000
-    batches = (_kept_draws if units * resamples <= _MOST_KEPT else _draws)(units, resamples, seed)
-    sums, used = np.zeros((resamples, parts.shape[1])), parts.any(axis=0)
+    batches = _draws(len(parts), seed)
+    sums, used = np.zeros((_RESAMPLES, parts.shape[1])), parts.any(axis=0)
     columns = np.ascontiguousarray(parts.T[used])
     # Not a matrix product: on a busy machine, BLAS's threads make these thin ones ten times slower.
     sums[:, used] = np.vstack([np.einsum("ru,ku->rk", drawn.astype(np.float64), columns) for drawn in batches])
@@ -68,6 +67,14 @@ def _paired(a: ArrayLike, b: ArrayLike) -> tuple[Floats, Floats]:
         raise ValueError(f"paired parts must both have shape (units, k), not {first.shape} and {second.shape}")
     order = np.lexsort(np.hstack([first, second]).T)
     return first[order], second[order]
+
+
+def _pooled(rows: Floats, seed: int) -> Floats:
+    """The sums of equal, random pools of many units. They are as independent as the units, and cost less to draw."""
+    if len(rows) <= _MOST_APART:
+        return rows
+    dealt = rows[np.random.default_rng([seed, len(rows)]).permutation(len(rows))]
+    return np.add.reduceat(dealt, np.arange(0, len(rows), round(len(rows) / _POOLS)))
 
 
 def _difference(statistic: Statistic, first_sums: Floats, second_sums: Floats) -> Floats:
@@ -92,16 +99,12 @@ def _random_subset_sums(rows: Floats, seed: int) -> Floats:
     return sums
 
 
-def _draws(units: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
-    """How often each resample drew each unit, a batch of resamples at a time."""
-    random, batch = np.random.default_rng(seed), max(1, _BATCH_CELLS // units)
-    for start in range(0, resamples, batch):
-        size = min(batch, resamples - start)
+@lru_cache(maxsize=1)  # drawing is most of the cost, and is the same for all systems
+def _draws(units: int, seed: int) -> list[NDArray[np.uint8]]:
+    """How often each resample drew each unit, in batches of resamples."""
+    random, batch, batches = np.random.default_rng(seed), _BATCH_CELLS // units, []
+    for start in range(0, _RESAMPLES, batch):
+        size = min(batch, _RESAMPLES - start)
         drawn = random.integers(units, size=(size, units)) + np.arange(size)[:, None] * units
-        yield np.bincount(drawn.ravel(), minlength=size * units).astype(np.uint8).reshape(size, units)
-
-
-@lru_cache(maxsize=1)
-def _kept_draws(units: int, resamples: int, seed: int) -> Iterable[NDArray[np.uint8]]:
-    """Drawing is most of the cost, and is the same for all systems of a collection."""
-    return list(_draws(units, resamples, seed))
+        batches.append(np.bincount(drawn.ravel(), minlength=size * units).astype(np.uint8).reshape(size, units))
+    return batches

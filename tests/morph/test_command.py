@@ -1,12 +1,18 @@
 """`met morph` as people use it."""
 
 import math
+from dataclasses import replace
 
 import pytest
 
 import met
+from met.analysers.systems import load_system
 from met.api.morph import morph
 from met.errors import MetError
+from met.formats.source import Source
+from met.linguistic.morph.gold import load_gold
+from met.linguistic.morph.scoring import score_gold
+from met.linguistic.morph.tables import score_tables
 
 GOLD = "walk\twalk\nwalks\twalk +S\nwalked\twalk +ED\ntalks\ttalk +S\ntalked\ttalk +ED\nwall\twall\n"
 SURFACE = GOLD.replace("+S", "s").replace("+ED", "ed")
@@ -173,6 +179,42 @@ def test_sigmorphon_pairs_respelt_lines_by_position_and_reordered_lines_by_word(
     lines[3] = "-st\t-st @@\n"
     swapped = first_row(gold, write("b.tsv", "".join([lines[1], lines[0], *lines[2:]])), metric="sigmorphon")
     assert (*figures(swapped), swapped["distance"]) == (5 / 8, 5 / 8, 3 / 4)
+
+
+def test_sigmorphon_takes_a_marked_morph_for_the_morph_and_a_tag_for_none(write, files):
+    gold = write("gold.tsv", "walked\twalk @@ed\nflies\tfly @@s\n+1\t+1\n")
+    system = {"walked": "walk +ed +PAST", "flies": "fly +s"}
+    row = first_row(gold, system, metric="sigmorphon")
+    assert (*figures(row), row["distance"]) == (1, 1, 0)
+    marked = write("marked.txt", "walked\twalk +ed\nflies\tflie s +PL\n")
+    assert figures(first_row(marked, {"walked": "walk ed", "flies": "+PL"}, metric="sigmorphon")) == (1, 1 / 2)
+    with pytest.raises(MetError, match=r"tags in their place, as in 'walk \+S'"):
+        morph.result(*files, metric="sigmorphon")
+
+
+def test_a_signature_tells_apart_what_changes_a_figure(write, files):
+    backwards = write("other/mine.txt", "".join(reversed(SYSTEM.splitlines(keepends=True))))
+    once, reordered = (first_row(files[0], system, repeats=1) for system in (files[1], backwards))
+    assert once["f"] != reordered["f"] and once["signature"] != reordered["signature"]
+    assert once["signature"].endswith(f"|seed:0|met:{met.__version__}")
+    assert len({first_row(*files, against=floor)["signature"] for floor in ("trunc:4", "one label")}) == 2
+
+
+def test_several_golds_are_named_by_language_or_collection_and_never_by_path(write):
+    def tables(*languages):
+        parts = []
+        for number, language in enumerate(languages):
+            lines = [f"w{n}s\tw{n} @@s\t100\n" for n in range(20)] + ["went\tgo @@ed\t100\n"] * number
+            gold = load_gold(Source(write(f"gold{number}.tsv", "".join(lines))), language=language)
+            found = score_gold(gold, [load_system("trunc:2")], ["bpr", "sigmorphon"])
+            parts.append(replace(found, rows=[row | {"collection": f"c{number}"} for row in found.rows]))
+        return {table.name: table for table in score_tables(parts)}
+
+    for found, key, name in ((tables("en", "de"), "language", "German"), (tables("en", "en"), "collection", "c1")):
+        assert found["bpr"].charts[0].panels == [key]
+        assert found["bpr"].notes[0].startswith(f"{name}: Left out")
+        assert key in [column.key for column in found["categories"].columns]
+        assert found["categories"].rows[-1][key] == name
 
 
 def test_differences_are_tested_over_words(write):

@@ -72,6 +72,14 @@ def test_many_units_give_the_normal_interval():
     assert bootstrap_interval(a, b, total, 0) == pytest.approx(expected, abs=half * 0.1)
 
 
+def test_many_units_give_the_normal_p_and_a_large_mean_does_not_widen_the_interval():
+    noise = np.random.default_rng(3).normal(size=(30_001, 1))
+    a, b = noise - noise.mean() + 2 / np.sqrt(len(noise)), np.zeros_like(noise)
+    assert randomisation_p(a, b, total, 0) == pytest.approx(2 * stats.norm.sf(2), abs=0.012)
+    low, high = bootstrap_interval(a + 3, b, total, 0)
+    assert high - low == pytest.approx(2 * 1.96 * np.sqrt(len(noise)), rel=0.06)
+
+
 def test_only_the_seed_changes_a_result():
     a, b = np.random.default_rng(0).random((2, 60, 1))
     for method in (randomisation_p, bootstrap_interval):

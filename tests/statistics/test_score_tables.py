@@ -128,6 +128,23 @@ def test_orders_are_compared_across_models_and_with_gold():
     assert by_f["rho"] == pytest.approx(stats.spearmanr([0.9, 0.2, 0.5, 0.7], [0.1, 0.2, 0.3, 0.5]).statistic)
 
 
+def test_paice_s_error_rate_is_correlated_too():
+    evaluations = [evaluation(name, [score] * 3) for name, score in {"none": 0.1, "a": 0.2, "b": 0.3, "c": 0.4}.items()]
+    gold = [{"collection": "hi", "system": name, "metric": "paice", "errt": -at} for at, name in enumerate("abc")]
+    (row,) = tables(evaluations, morph_rows=gold)["correlation"].rows
+    assert (row["part"], row["tau"]) == ("errt", -1)
+
+
+def test_the_reference_is_never_said_to_lead_the_leaderboard():
+    scores = {"none": 0.1, "a": 0.4, "b": 0.3, "c": 0.2}
+    evaluations = [evaluation(name, [score] * 9, place) for place in ("hi", "ta") for name, score in scores.items()]
+    assert (
+        "none gains over a. The nearest is b, with -25.0%"
+        in tables(evaluations, against="a")["leaderboard"].findings[0]
+    )
+    assert "a has the largest mean gain over no stemming: +300.0%" in tables(evaluations)["leaderboard"].findings[0]
+
+
 def test_one_topic_and_a_zero_baseline_still_give_every_view():
     evaluations = [
         evaluation(name, [value], place) for place in ("hi", "ta") for name, value in (("none", 0), ("a", 1))

@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.analyses import TAG_MARK, Analyses, is_tag
+from met.buffers import cut_text, utf8_of
 from met.errors import quote
 from met.linguistic.morph.alternatives import Candidates
-from met.linguistic.morph.gold import Gold
+from met.linguistic.morph.gold import MOST_UNSPELT, Gold
 from met.linguistic.morph.labelling import row_products, tally
 from met.linguistic.morph.predictions import Prediction
 from met.linguistic.morph.ragged import Floats, Ints, numbered, offsets, share
 from met.linguistic.morph.scores import Score, UnfitGold, mean_score
-
-_MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as surface segmentations
 
 
 @dataclass(frozen=True)
@@ -31,19 +30,20 @@ class _Cuts:
 
     @classmethod
     def of(cls, analyses: Analyses, stems_too: bool) -> "_Cuts":
-        words = analyses["word"].str.to_lowercase()
-        morphs = _morphs(analyses)
-        letters = morphs.list.join("").str.to_lowercase()
-        begins = pl.select(pl.lit(words).str.starts_with(pl.lit(letters))).to_series() & (letters != "")
-        spelt = begins if stems_too else words == letters
-
+        morphs, word, letters = _morphs(analyses), pl.col("word"), pl.col("letters")
         counts = morphs.list.len().to_numpy()
-        alternative, ends = numbered(counts)[0], offsets(morphs.filter(counts > 0).explode().str.len_chars().to_numpy())
+        each = morphs.filter(counts > 0).explode()
+        content, byte_ends = utf8_of(each)
+        joined = pl.Series(cut_text(content, byte_ends[offsets(counts)]))  # twice as fast as list.join
+        folded = pl.DataFrame({"word": analyses["word"], "letters": joined}).select(pl.all().str.to_lowercase())
+        spelt = folded.select(word.str.starts_with(letters) & (letters != "") if stems_too else word == letters)
+
+        alternative, ends = numbered(counts)[0], offsets(each.str.len_chars().to_numpy())
         position = ends[1:] - ends[offsets(counts)[alternative]]
         lengths = analyses["word"].str.len_chars().to_numpy()
         inner = (position > 0) & (position < lengths[alternative])
-        positions = tally(alternative[inner], position[inner], (len(words), int(lengths.max()))).sign()
-        return cls(positions, spelt.to_numpy(), offsets(np.bincount(analyses["id"].to_numpy())))
+        positions = tally(alternative[inner], position[inner], (len(counts), int(lengths.max()))).sign()
+        return cls(positions, spelt.to_series().to_numpy(), offsets(np.bincount(analyses["id"].to_numpy())))
 
 
 def boundaries(gold: Gold, predictions: Sequence[Prediction], *, strict: bool) -> list[Score]:
@@ -53,7 +53,7 @@ def boundaries(gold: Gold, predictions: Sequence[Prediction], *, strict: bool) -
     notes = []
     if left_out.any():
         problem = f"the gold's morphs do not spell {_some_words(left_out, gold)}"
-        if left_out.mean() > _MOST_UNSPELT:
+        if left_out.mean() > MOST_UNSPELT:
             raise UnfitGold(f"it needs surface segmentations, but {problem}")
         notes.append(f"Left out: {problem}.")
     scored = ~left_out & (gold.lexicon.words.str.len_chars() > 1).to_numpy()
@@ -63,11 +63,10 @@ def boundaries(gold: Gold, predictions: Sequence[Prediction], *, strict: bool) -
         unspelt = scored & ~np.logical_or.reduceat(theirs.spelt, theirs.starts[:-1])
         if unspelt.any():
             problem = f"the morphs of {prediction.name} do not spell {_some_words(unspelt, gold)}"
-            if unspelt.sum() > _MOST_UNSPELT * scored.sum():
+            if unspelt.sum() > MOST_UNSPELT * scored.sum():
                 return Score({}, notes=notes if prediction.is_floor else [*notes, f"Undefined: {problem}."])
             remarks = [*notes, f"Counted as wrong: {problem}."]
-        precision, recall = _shares(ours, theirs, strict)
-        found = mean_score(precision[scored], recall[scored])
+        found = mean_score(*(np.where(scored, shares, np.nan) for shares in _shares(ours, theirs, strict)))
         return Score(found.figures | {"words": int(scored.sum())}, found.parts, remarks)
 
     return list(map(score, predictions))

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from met.linguistic.morph import outside_links
 from met.linguistic.morph.boundaries import boundaries
 from met.linguistic.morph.comma import comma
 from met.linguistic.morph.emma import emma, emma_2
@@ -16,6 +17,7 @@ from met.linguistic.morph.lemma_accuracy import lemma_accuracy
 from met.linguistic.morph.paice import paice
 from met.linguistic.morph.pairs import Sampling, word_pairs
 from met.linguistic.morph.predictions import Prediction
+from met.linguistic.morph.ragged import Floats
 from met.linguistic.morph.scores import Score
 from met.linguistic.morph.sigmorphon import sigmorphon
 from met.tables import Column
@@ -42,12 +44,13 @@ class Metric:
     score: Scorer
     columns: Sequence[Column] = F_COLUMNS
     tested: str = "f"  # the figure whose differences are tested
+    outside_links: Callable[[Gold, Prediction], Floats] | None = None  # if it scores pairs of words
 
 
 def _pairs(gold: Gold, predictions: Sequence[Prediction], sampling: Sampling) -> list[Score]:
     """A single run follows the order of the system's file, as the scripts do. A mean owes nothing to that order."""
     in_gold_order = np.arange(len(gold.lexicon))
-    systems = [(p.labelling, p.file_order() if sampling.repeats == 1 else in_gold_order) for p in predictions]
+    systems = [(p.labelling, p.file_order if sampling.repeats == 1 else in_gold_order) for p in predictions]
     return word_pairs(gold.labelling, systems, sampling)
 
 
@@ -63,18 +66,28 @@ def _by_labels(score: Callable[[Labelling, Labelling], Score]) -> Scorer:
     return _each(lambda gold, prediction: score(gold.labelling, prediction.labelling))
 
 
+def _comma(title: str, *, strict: bool, with_self: bool) -> Metric:
+    score = _by_labels(partial(comma, strict=strict, with_self=with_self))
+    return Metric(title, score, outside_links=partial(outside_links.of_labels, each_label_once=False))
+
+
 METRICS = {
-    "pairs": Metric("Word pairs", _pairs, (*F_COLUMNS, Column("f_se", "SE of F", "share"))),
+    "pairs": Metric(
+        "Word pairs",
+        _pairs,
+        (*F_COLUMNS, Column("f_se", "SE of F", "share")),
+        outside_links=partial(outside_links.of_labels, each_label_once=True),
+    ),
     "emma": Metric("EMMA", _by_labels(emma)),
     "emma-2": Metric("EMMA-2", _by_labels(emma_2)),
-    "comma-b0": Metric("CoMMA-B0", _by_labels(partial(comma, strict=False, with_self=False))),
-    "comma-b1": Metric("CoMMA-B1", _by_labels(partial(comma, strict=False, with_self=True))),
-    "comma-s0": Metric("CoMMA-S0", _by_labels(partial(comma, strict=True, with_self=False))),
-    "comma-s1": Metric("CoMMA-S1", _by_labels(partial(comma, strict=True, with_self=True))),
+    "comma-b0": _comma("CoMMA-B0", strict=False, with_self=False),
+    "comma-b1": _comma("CoMMA-B1", strict=False, with_self=True),
+    "comma-s0": _comma("CoMMA-S0", strict=True, with_self=False),
+    "comma-s1": _comma("CoMMA-S1", strict=True, with_self=True),
     "bpr": Metric("Boundaries (BPR)", _together(partial(boundaries, strict=False))),
     "bpr-s": Metric("Boundaries (BPR-S)", _together(partial(boundaries, strict=True))),
     "sigmorphon": Metric("SIGMORPHON 2022", _each(sigmorphon), (*F_COLUMNS, DISTANCE)),
-    "paice": Metric("Paice's indices", _together(paice), _PAICE_COLUMNS, "errt"),
+    "paice": Metric("Paice's indices", _together(paice), _PAICE_COLUMNS, "errt", outside_links.of_paice),
     "lemma": Metric(
         "Lemma accuracy", _each(lemma_accuracy), [Column("accuracy", "Accuracy", "share", "highest")], "accuracy"
     ),

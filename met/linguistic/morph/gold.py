@@ -14,11 +14,13 @@ from met.formats.source import Source
 from met.languages import OF_SCRIPT, language_code, language_named_by
 from met.linguistic.morph.labelling import Labelling
 from met.linguistic.morph.levels import LEVELS, at_level, refuse_oversized
+from met.linguistic.morph.ragged import Ints
 from met.linguistic.morph.scores import UnfitGold
 from met.linguistic.stems import stem_of
 from met.notes import note
 from met.text import commonest_script
 
+MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
 _MORPH_AND_LABEL = r"^((?:\\:|[^:])+):(.+)$"  # Morpho Challenge segmentations; `~` stands for nothing
 
@@ -39,8 +41,14 @@ class Gold:
         return Labelling.of(self.analyses)
 
     @cached_property
+    def families(self) -> Ints:
+        """By word, the number of its main lemma."""
+        return self.main_lemmas.rank("dense").cast(pl.Int64).to_numpy() - 1
+
+    @cached_property
     def digest(self) -> str:
-        return digest(self.analyses, self.main_lemmas, self.segmentations)
+        lines = self.segmentations if self.format == "sigmorphon" else None  # elsewhere they follow from the analyses
+        return digest(self.analyses, self.main_lemmas, lines)
 
     @property
     def lemma_notes(self) -> list[str]:
@@ -71,9 +79,10 @@ def load_gold(
     entries = _with_morphs(entries) if format == "submission" else entries.with_columns(morphs="morphemes")
     lemmas = stem_of(entries).fill_null(entries["word"])
     main_lemmas = _main_lemmas(entries.with_columns(lemma=lemmas))
-    written = pl.concat_list("morphemes", "morphs").list.join("\t")
-    on_first_line = pl.col("line") == pl.col("line").min().over("id", written)
-    analyses = at_level(entries.filter(on_first_line), level)
+    if entries.height > len(lexicon):  # a line that is repeated counts once
+        written = pl.concat_list("morphemes", "morphs").list.join("\t")
+        entries = entries.filter(pl.col("line") == pl.col("line").min().over("id", written))
+    analyses = at_level(entries, level)
     analyses = analyses.select("id", "word", "morphemes", "morphs", lemma=stem_of(analyses).fill_null(analyses["word"]))
     refuse_oversized(analyses, source)
     if lines is None:
@@ -108,9 +117,10 @@ def _analysed(source: Source, entries: pl.DataFrame) -> pl.DataFrame:
     analysed = entries.filter(pl.col("morphemes").list.len() > 0, pl.col("word") != "")
     if analysed.is_empty():
         raise MetError(f"{source} analyses no word")
-    if len(
-        bare := entries.join(analysed, on="word", how="anti", maintain_order="left")["word"].unique(maintain_order=True)
-    ):
+    if analysed.height == entries.height:
+        return entries
+    bare = entries.join(analysed, on="word", how="anti", maintain_order="left")["word"].unique(maintain_order=True)
+    if len(bare):
         note(f"{source}: {len(bare):,} words have no analysis, and are left out: {examples(bare)}")
     return analysed
 
@@ -137,7 +147,7 @@ def _level(given: str | None, format: str, names_lemmas: bool, source: Source) -
 
 def _with_morphs(entries: pl.DataFrame) -> pl.DataFrame:
     """Part `morph:label` into the two, if the whole file is written so."""
-    if not entries["morphemes"].explode().str.contains(_MORPH_AND_LABEL).all():
+    if not all(part["morphemes"].explode().str.contains(_MORPH_AND_LABEL).all() for part in (entries.head(), entries)):
         return entries.with_columns(morphs="morphemes")
 
     def side(group: int) -> pl.Expr:

@@ -25,12 +25,12 @@ class Labelling:
     def of(cls, analyses: Analyses) -> "Labelling":
         """`analyses` are sorted by `id`, and every word has one."""
         occurrences = analyses["morphemes"].explode()
-        names = occurrences.unique().sort().to_frame("name")
+        names = occurrences.unique().sort()
         return cls(
             offsets(np.bincount(analyses["id"].to_numpy())),
             offsets(analyses["morphemes"].list.len().to_numpy()),
-            occurrences.rank("dense").to_numpy().astype(np.int64) - 1,
-            names.select(is_tag(pl.col("name"))).to_series().to_numpy(),
+            occurrences.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int64),
+            pl.select(is_tag(pl.lit(names))).to_series().to_numpy(),
         )
 
     @property

@@ -1,5 +1,6 @@
 """The level at which analyses are compared, and the limits on their size."""
 
+import numpy as np
 import polars as pl
 
 from met.analyses import Analyses, is_tag
@@ -31,10 +32,12 @@ def at_level(analyses: Analyses, level: str) -> Analyses:
 
 
 def refuse_oversized(analyses: Analyses, whose: object) -> None:
+    ids = analyses["id"].to_numpy()
     limits = (
-        (pl.len().over("id"), MOST_ALTERNATIVES, "alternatives"),
-        (pl.col("morphemes").list.len(), MOST_MORPHEMES, "morphemes in one analysis"),
+        (np.bincount(ids)[ids], MOST_ALTERNATIVES, "alternatives"),
+        (analyses["morphemes"].list.len().to_numpy(), MOST_MORPHEMES, "morphemes in one analysis"),
     )
-    for size, most, what in limits:
-        if (oversized := analyses.filter(size > most)).height:
-            raise MetError(f"{whose} gives {quote(oversized['word'][0])} more than the limit of {most:,} {what}")
+    for sizes, most, what in limits:
+        if sizes.max() > most:
+            word = analyses["word"][int(sizes.argmax())]
+            raise MetError(f"{whose} gives {quote(word)} more than the limit of {most:,} {what}")

@@ -79,7 +79,10 @@ def partners(source: Labelling, order: Ints, samples: int) -> tuple[Ints, Ints]:
     slots = starts[focus][line] + place
     line_of_word = np.empty_like(order)
     line_of_word[order] = np.arange(len(order))
-    carriers = np.sort(source.labels << 32 | line_of_word[source.word_of_occurrence])
+    is_sought = np.zeros(len(source.is_affix), dtype=bool)
+    is_sought[source.labels[slots]] = True
+    sought = np.flatnonzero(is_sought[source.labels])
+    carriers = np.sort(source.labels[sought] << 32 | line_of_word[source.word_of_occurrence[sought]])
 
     queue = np.argsort(source.labels[slots], kind="stable")
     label = source.labels[slots[queue]]

@@ -49,6 +49,7 @@ class Prediction:
     def digest(self) -> str:
         return digest(self.analyses.select("id", "morphemes"), self.stems, self.pieces)
 
+    @cached_property
     def file_order(self) -> Ints:
         """The words in the order of the submission, if the system is one, and then those that it lacks."""
         line = np.full(len(self.lexicon), np.inf)
@@ -56,12 +57,6 @@ class Prediction:
             listed = match_words(read_submission(self.submission).select("line", "word"), self.lexicon)
             np.minimum.at(line, listed["id"].to_numpy(), listed["line"].to_numpy())
         return np.argsort(line, kind="stable")
-
-    def segmentations(self, gold: Gold) -> pl.Series:
-        """One list of morphs for each row of the gold's segmentations."""
-        first = self.analyses.unique("id", keep="first", maintain_order=True)["morphemes"]
-        by_word = first.gather(gold.segmentations["id"])
-        return by_word if self.pieces is None else self.pieces.zip_with(self.pieces.is_not_null(), by_word)
 
 
 def predict(gold: Gold, system: System, words: Lexicon | None = None, is_floor: bool = False) -> Prediction:

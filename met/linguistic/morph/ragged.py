@@ -48,6 +48,11 @@ def run_means(values: Floats, starts: Ints) -> Floats:
     return means
 
 
+def group_sums(values: Floats, group: Ints) -> Floats:
+    """The sum of each group's rows, which need not be neighbours."""
+    return np.column_stack([np.bincount(group, column) for column in values.T])
+
+
 def batches(cells: NDArray[Any]) -> Iterator[slice]:
     """Cut rows into slices of bounded memory, given the cells that each row needs."""
     starts = run_starts(offsets(cells)[:-1] // _BATCH_CELLS)

@@ -1,24 +1,21 @@
 """Scoring systems against gold, as plain rows. `met morph` and campaigns both come through `score_gold`."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from met.analysers.systems import System
 from met.analyses import Lexicon
-from met.digest import short
+from met.digest import digest, short, signature
 from met.errors import MetError, one_of
 from met.languages import language_name
 from met.linguistic.morph.catalogue import METRICS
+from met.linguistic.morph.differences import differences
 from met.linguistic.morph.gold import Gold
 from met.linguistic.morph.pairs import Sampling
 from met.linguistic.morph.predictions import FLOORS, Prediction, predict
 from met.linguistic.morph.scores import Score, UnfitGold
 from met.notes import progress
-from met.statistics.holm import holm
-from met.statistics.resampling import bootstrap_interval, randomisation_p
 from met.tables import Row
-from met.version import __version__
 
 DEFAULT_METRIC = "pairs"
 ALL_METRICS = "all"
@@ -72,9 +69,10 @@ def score_gold(
             except UnfitGold as reason:
                 unfit.append(f"{name} does not fit {gold.source}: {reason}")
                 scores = [Score({}, notes=[unfit[-1] + "."])] * len(predictions)
-            tests = _tests(predictions, scores, reference, METRICS[name].tested, sampling.seed)
+            tests = differences(gold, predictions, scores, reference, METRICS[name], sampling.seed)
             for rows, prediction, score, test in zip(by_system, predictions, scores, tests, strict=True):
-                rows.append(_row(gold, prediction, name, sampling, score.figures | test))
+                settings = _settings(gold, prediction, name, sampling, predictions[reference] if test else None)
+                rows.append(_row(gold, prediction, name, score.figures | test | settings))
                 whose = {key: rows[-1][key] for key in ("system", "metric", "language", "floor", "signature")}
                 categories += [whose | category for category in score.categories]
             notes[name] = list(dict.fromkeys(line for score in scores for line in score.notes))
@@ -84,37 +82,7 @@ def score_gold(
     return Scores([row for rows in by_system for row in rows], categories, notes)
 
 
-def _tests(
-    predictions: Sequence[Prediction], scores: Sequence[Score], reference: int, key: str, seed: int
-) -> list[Row]:
-    """Each system's difference from the reference. The floors are not tested, and do not count in Holm's correction."""
-    tests: list[Row] = [{} for _ in scores]
-    base = scores[reference]
-    for at, (prediction, score) in enumerate(zip(predictions, scores, strict=True)):
-        if at == reference or prediction.is_floor:
-            continue
-        tests[at] = {"against": predictions[reference].name} | dict.fromkeys(
-            ("difference", "ci_low", "ci_high", "p_raw")
-        )
-        ours, theirs = score.figures.get(key), base.figures.get(key)
-        if score.parts is None or base.parts is None or None in (ours, theirs):
-            continue
-        if math.isfinite(difference := score.figures[key] - base.figures[key]):
-            low, high = bootstrap_interval(score.parts, base.parts, score.statistic, seed) or (None, None)
-            p_raw = randomisation_p(score.parts, base.parts, score.statistic, seed)
-            tests[at] |= {"difference": difference, "ci_low": low, "ci_high": high, "p_raw": p_raw}
-    corrected = holm([test.get("p_raw") for test in tests])
-    return [test | {"p": p} if test else test for test, p in zip(tests, corrected, strict=True)]
-
-
-def _row(gold: Gold, prediction: Prediction, metric: str, sampling: Sampling, figures: Row) -> Row:
-    settings = {"samples": sampling.samples, "repeats": sampling.repeats} if metric == "pairs" else {}
-    signed = {"gold": short(gold.digest), "level": gold.level, "system": short(prediction.digest), "metric": metric}
-    signed |= {
-        **{key: str(value) for key, value in settings.items()},
-        "seed": str(sampling.seed),
-        "version": __version__,
-    }
+def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:
     language = gold.lexicon.likely_language
     return {
         "system": prediction.name,
@@ -127,6 +95,15 @@ def _row(gold: Gold, prediction: Prediction, metric: str, sampling: Sampling, fi
         "coverage": prediction.coverage,
         "floor": prediction.is_floor,
         **figures,
-        **settings,
-        "signature": "|".join(f"{key}:{value}" for key, value in signed.items()),
     }
+
+
+def _settings(gold: Gold, prediction: Prediction, metric: str, sampling: Sampling, against: Prediction | None) -> Row:
+    settings: Row = {"samples": sampling.samples, "repeats": sampling.repeats} if metric == "pairs" else {}
+    signed = {"gold": short(gold.digest), "level": gold.level, "system": short(prediction.digest), "metric": metric}
+    signed |= settings
+    if settings.get("repeats") == 1:
+        signed["order"] = short(digest(prediction.file_order))
+    if against:
+        signed["against"] = short(against.digest)
+    return settings | {"signature": signature(signed | {"seed": sampling.seed})}

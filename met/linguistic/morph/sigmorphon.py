@@ -7,18 +7,19 @@ import polars as pl
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cpdist
 
-from met.linguistic.morph.gold import Gold
+from met.analyses import TAG_MARK, is_tag
+from met.errors import quote
+from met.linguistic.morph.gold import MOST_UNSPELT, Gold
 from met.linguistic.morph.predictions import Prediction
-from met.linguistic.morph.ragged import Floats
-from met.linguistic.morph.scores import Score, f_figures
+from met.linguistic.morph.ragged import Floats, group_sums
+from met.linguistic.morph.scores import Score, UnfitGold, f_figures
 from met.tables import Row
 
 
 def sigmorphon(gold: Gold, prediction: Prediction) -> Score:
     gold.require_morphs()
-    ours = gold.segmentations["pieces"]
-    theirs = prediction.segmentations(gold)
-    lines = gold.segmentations.select("case", "category").with_columns(
+    ours, theirs = _gold_morphs(gold), _predicted_morphs(gold, prediction)
+    lines = gold.segmentations.select("case", "id", "category").with_columns(
         hits=cpdist(ours.to_list(), theirs.to_list(), scorer=LCSseq.similarity),
         predicted=theirs.list.len(),
         gold=ours.list.len(),
@@ -28,7 +29,41 @@ def sigmorphon(gold: Gold, prediction: Prediction) -> Score:
     lines = lines.sort("case", -f, "distance", "gold").unique("case", keep="first", maintain_order=True)
     categories = lines.drop_nulls("category").sort("category").partition_by("category")
     by_category = [{"category": part["category"][0], **_figures(part)} for part in categories]
-    return Score(_figures(lines), _parts(lines), categories=by_category)
+    return Score(_figures(lines), group_sums(_parts(lines), lines["id"].to_numpy()), categories=by_category)
+
+
+def _gold_morphs(gold: Gold) -> pl.Series:
+    pieces = gold.segmentations["pieces"]
+    if gold.format == "sigmorphon":
+        return pieces
+    words = gold.lexicon.words.gather(gold.segmentations["id"])
+    morphs = _without_tags(pieces, words)
+    has_tags = morphs.list.len() < pieces.list.len()
+    for_morphs = has_tags & (morphs.list.join("").str.to_lowercase() != words.str.to_lowercase())
+    if for_morphs.sum() > MOST_UNSPELT * len(words):
+        example = quote(" ".join(pieces.filter(for_morphs)[0]))
+        raise UnfitGold(f"it needs morphs, but the gold has tags in their place, as in {example}")
+    return morphs
+
+
+def _predicted_morphs(gold: Gold, prediction: Prediction) -> pl.Series:
+    """One list for each row of the gold's segmentations."""
+    first = prediction.analyses.unique("id", keep="first", maintain_order=True)
+    by_word = _without_tags(first["morphemes"], first["word"]).gather(gold.segmentations["id"])
+    pieces = prediction.pieces
+    return by_word if pieces is None else pieces.zip_with(pieces.is_not_null(), by_word)
+
+
+def _without_tags(morphemes: pl.Series, words: pl.Series) -> pl.Series:
+    """A tag that the word holds, as `+ed`, is a morph with a mark. Any other, as `+PAST`, is no morph."""
+    morpheme, word = pl.col("morpheme"), pl.col("word")
+    each = pl.DataFrame({"morpheme": morphemes, "word": words}).with_row_index().explode("morpheme")
+    if not each.select(is_tag(morpheme).any()).item():
+        return morphemes
+    marked = is_tag(morpheme) & ~word.str.contains(morpheme, literal=True)
+    bare = morpheme.str.strip_prefix(TAG_MARK)
+    morph = pl.when(~marked).then(morpheme).when(word.str.contains(bare, literal=True)).then(bare)
+    return each.group_by("index", maintain_order=True).agg(morph.drop_nulls())["morpheme"]
 
 
 def _parts(lines: pl.DataFrame) -> Floats:

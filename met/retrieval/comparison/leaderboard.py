@@ -60,7 +60,7 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
     )  # fmt: skip
     by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=chart.panels)
     title = f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}"
-    findings = _findings(settings[0], len(collections))
+    findings = _findings([row for row in settings[0] if row in tested], len(collections), reference_name(scores))
     groups = (*_SETTING, "covers")
     return Table(
         "leaderboard", title, columns, rows, notes, groups, [chart, by_rank], findings=findings, opens_report=True
@@ -118,12 +118,13 @@ def _standing(row: Row) -> tuple[int, float]:
     return -row["collections"], np.inf if row["mean_change"] is None else -row["mean_change"]
 
 
-def _findings(standing: Sequence[Row], collections: int) -> list[str]:
-    leader = standing[0]
-    if len(standing) < 2 or leader["collections"] < collections or leader["ci_low"] is None:
+def _findings(standing: Sequence[Row], collections: int, reference: str) -> list[str]:
+    """The p-value is against the reference, so the sentence must not read as a win over the other systems."""
+    if len(standing) < 2 or (leader := standing[0])["collections"] < collections or leader["ci_low"] is None:
         return []
-    return [
-        f"Of the systems scored on all {collections} collections, {leader['system']} leads with a mean gain of "
-        f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
-        + ("." if is_significant(leader["p"]) else ", which could be chance.")
-    ]
+    figures = f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
+    subject = f"Of the systems scored on all {collections} collections"
+    if leader["mean_change"] <= 0:
+        return [f"{subject}, none gains over {reference}. The nearest is {leader['system']}, with {figures}."]
+    doubt = "" if is_significant(leader["p"]) else ", which could be chance"
+    return [f"{subject}, {leader['system']} has the largest mean gain over {reference}: {figures}{doubt}."]

@@ -10,7 +10,7 @@ from met.statistics.ranks import agreement
 from met.tables import Chart, Column, Row, Table
 
 _FEWEST_TO_CORRELATE = 3
-_PARTS = ("precision", "recall", "f")
+_PARTS = ("precision", "recall", "f", "accuracy", "ui", "oi", "errt")
 _SYSTEMS, _TAU = Column("systems", "Systems", "count"), Column("tau", "Kendall's tau", "difference")
 _TAU_NOTE = "Kendall's tau is +1 for the same order of systems and -1 for the reverse, and n/a if all systems tie."
 
@@ -61,7 +61,10 @@ def correlation_tables(scores: Sequence[Row], morph_rows: Sequence[Row]) -> list
     name, labels = score_name(scores), [*varying_columns(points, FAMILY), Column("metric", "Metric")]
     figures = [_SYSTEMS, _TAU, Column("p_raw", "p raw", "p"), Column("rho", "Spearman's rho", "difference")]
     notes = [_TAU_NOTE, "p is tau's, two-sided and not corrected. Few or similar systems make it weak evidence."]
+    if any(row["part"] in ("ui", "oi", "errt") for row in rows):
+        notes.append("For ui, oi and errt less is better, so it is a negative tau that agrees with retrieval.")
     plotted = [Column("system", "System"), *labels, Column("f", "F", "share"), Column("score", name, "score")]
+    with_f = [point for point in points if point["f"] is not None]
     chart = Chart("scatter", f"F against {name}", "f", "score", "system", panels=keys)
     return [
         Table(
@@ -71,5 +74,5 @@ def correlation_tables(scores: Sequence[Row], morph_rows: Sequence[Row]) -> list
             rows,
             notes,
         ),
-        Table("f-and-score", f"F against {name}", plotted, points, charts=[chart], on_request=True),
+        *([Table("f-and-score", chart.title, plotted, with_f, charts=[chart], on_request=True)] if with_f else []),
     ]

@@ -91,7 +91,7 @@ def _sensitivity(family: Sequence[Row]) -> Row:
 def _sensitivity_sentence(row: Row) -> str | None:
     topics = counted(row["topics"], "topic")
     if row["topics"] < FEWEST_TO_DETECT:
-        return f"With {topics}, no difference can be told from chance."
+        return f"Too few topics: with {topics}, even a gain on every one could be chance."
     if row["detectable"] is None:
         return None
     relative = "" if row["detectable_change"] is None else f", or {row['detectable_change']:.1f}%"

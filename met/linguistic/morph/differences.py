@@ -1,0 +1,65 @@
+"""Whether two systems differ on the gold by more than chance.
+
+Words are not independent, and a test that took them one by one would find many differences that are not there. So the
+words of one lemma are resampled together, and in a metric of pairs a word also answers for its partners' scores.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from met.linguistic.morph.catalogue import Metric
+from met.linguistic.morph.gold import Gold
+from met.linguistic.morph.predictions import Prediction
+from met.linguistic.morph.ragged import Floats, group_sums, share
+from met.linguistic.morph.scores import Score
+from met.statistics.holm import holm
+from met.statistics.resampling import bootstrap_interval, randomisation_p
+from met.tables import Row
+
+_KEYS = ("difference", "ci_low", "ci_high", "p_raw")
+
+
+def differences(
+    gold: Gold, predictions: Sequence[Prediction], scores: Sequence[Score], reference: int, metric: Metric, seed: int
+) -> list[Row]:
+    """Each system's difference from the reference. The floors are not tested, and do not count in Holm's correction."""
+
+    @cache
+    def by_lemma(at: int) -> Floats:
+        parts = scores[at].parts
+        assert parts is not None
+        if metric.outside_links:
+            parts = _with_partners(parts, metric.outside_links(gold, predictions[at]))
+        return group_sums(parts, gold.families)
+
+    def statistic(sums: Floats) -> Floats:
+        return scores[reference].statistic(sums.clip(0))
+
+    def test(at: int) -> Row:
+        ours, theirs = (scores[each].figures.get(metric.tested) for each in (at, reference))
+        if ours is None or theirs is None or not math.isfinite(ours - theirs):
+            return dict.fromkeys(_KEYS)
+        compared = by_lemma(at), by_lemma(reference), statistic, seed
+        low, high = bootstrap_interval(*compared) or (None, None)
+        return dict(zip(_KEYS, (ours - theirs, low, high, randomisation_p(*compared)), strict=True))
+
+    tests = [
+        {} if at == reference or prediction.is_floor else {"against": predictions[reference].name} | test(at)
+        for at, prediction in enumerate(predictions)
+    ]
+    corrected = holm([found.get("p_raw") for found in tests])
+    return [found | {"p": p} if found else found for found, p in zip(tests, corrected, strict=True)]
+
+
+def _with_partners(parts: Floats, outside: Floats) -> Floats:
+    """Count twice a word's departure from the mean, as far as its pairs leave its lemma. The totals do not change.
+
+    A pair scores for both its words, so what a word loses on its pairs, its partners lose again. This is the
+    first-order influence of a word on a mean over pairs (Hoeffding, 1948).
+    """
+    points, weights = outside * parts[:, ::2], outside * parts[:, 1::2]
+    departures = points - weights * share(points.sum(axis=0), weights.sum(axis=0))
+    return parts + np.insert(departures, [1, 2], 0, axis=1)
