@@ -21,6 +21,11 @@ def quote(value: object) -> str:
     return repr(text if len(text) <= _EXAMPLE_WIDTH else text[:_EXAMPLE_WIDTH] + "…")
 
 
+def printable(name: str) -> str:
+    """A file name as text, with escapes for any bytes that are not UTF-8."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def examples(values: Iterable[object], most: int = 3) -> str:
     """The first few values, quoted."""
     shown = list(islice(values, most + 1))

@@ -4,8 +4,10 @@ MEGABYTE = 1 << 20
 
 WORD_CHARACTERS = 10_000
 ALTERNATIVES_PER_WORD = 10_000
+COLUMNS = 200  # of a table's header
 RECORD_BYTES = 32 * MEGABYTE  # one line, or one document
 WHOLE_FILE_BYTES = 1024 * MEGABYTE  # any file but documents, which are streamed
+WHOLE_FILE_LINES = 50_000_000
 
 # A compressed file may expand to the larger of these two.
 EXPANSION_BYTES = 128 * MEGABYTE

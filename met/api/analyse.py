@@ -3,9 +3,9 @@
 from met.analysers.systems import SystemLike, load_system
 from met.api.command import Command
 from met.api.frame_rows import FrameRows
-from met.collection.collection import Collection
-from met.collection.load import load_collection
-from met.formats.source import Encodings, PathName
+from met.api.terms import qrels_if_named
+from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
+from met.formats.source import Encodings
 from met.formats.submission import submission_lines
 from met.linguistic.strength import strength, strength_table
 from met.tables import Column, Result, Table
@@ -13,19 +13,20 @@ from met.tables import Column, Result, Table
 
 @Command
 def analyse(
-    collection: PathName | Collection | None,
+    collection: "CollectionLike | None",
     system: SystemLike,
     *,
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
+    docs: "PartLike | None" = None,
+    topics: "PartLike | None" = None,
+    qrels: "PartLike | None" = None,
+    stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     encoding: Encodings = None,
     table: str | None = None,
 ) -> Result:
     """A row per analysed word, as a submission has it. The table `strength` says how much the system merges."""
     analyser = load_system(system, encoding)
+    qrels = qrels_if_named(collection, qrels)
     loaded = load_collection(
         collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
     )

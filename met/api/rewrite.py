@@ -4,8 +4,7 @@ import polars as pl
 
 from met.analysers.systems import SystemLike, load_system
 from met.api.command import Command
-from met.collection.collection import Collection
-from met.collection.load import load_collection
+from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
 from met.collection.pieces import replace_words
 from met.errors import one_of
 from met.formats.collection_files import DOCUMENT_WRITERS, topic_lines
@@ -21,15 +20,15 @@ from met.tables import Column, Result, Table
 
 @Command
 def rewrite(
-    collection: PathName | Collection | None,
+    collection: "CollectionLike | None",
     system: SystemLike,
     out: PathName,
     *,
     to: str = "jsonl",
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
+    docs: "PartLike | None" = None,
+    topics: "PartLike | None" = None,
+    qrels: "PartLike | None" = None,
+    stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     encoding: Encodings = None,
 ) -> Result:

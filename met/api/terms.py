@@ -5,24 +5,31 @@ import polars as pl
 from met.api.command import Command
 from met.api.frame_rows import FrameRows
 from met.collection.collection import Collection
-from met.collection.load import load_collection
-from met.formats.source import Encodings, PathName
+from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
+from met.collection.parts import UNREAD
+from met.formats.source import Encodings
 from met.tables import Column, Result, Table
+
+
+def qrels_if_named(collection: "CollectionLike | None", qrels: "PartLike | None") -> "PartLike | None":
+    """The term list needs no judgments, so a collection's own are left unread, and cannot be at fault."""
+    return UNREAD if qrels is None and not isinstance(collection, Collection) else qrels
 
 
 @Command
 def terms(
-    collection: PathName | Collection | None,
+    collection: "CollectionLike | None",
     *,
     counts: bool = False,
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
+    docs: "PartLike | None" = None,
+    topics: "PartLike | None" = None,
+    qrels: "PartLike | None" = None,
+    stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     encoding: Encodings = None,
 ) -> Result:
     """The words that analysers see, in code point order. A word found only in topics counts 1, so nothing marks it."""
+    qrels = qrels_if_named(collection, qrels)
     loaded = load_collection(
         collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
     )

@@ -4,7 +4,6 @@ import io
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -51,8 +50,6 @@ def _about(
 
 
 for _name in COMMANDS:
-    if find_spec(f"met.cli.{_name}") is None:
-        continue
     _command = import_module(f"met.cli.{_name}").command
     if isinstance(_command, typer.Typer):
         app.add_typer(_command, name=_name)

@@ -58,8 +58,12 @@ Encoding = Annotated[
 Seed = Annotated[int, typer.Option(min=0, help="The seed of everything random.")]
 Format = Annotated[OutputFormat, typer.Option(case_sensitive=False, help="How to print the result.")]
 TableName = Annotated[str | None, typer.Option("--table", metavar="NAME", help="Print only this table.")]
-OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file, not to standard output.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a self-contained HTML report.")]
+OutFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write to this file, not to standard output.")
+]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write a self-contained HTML report.")
+]
 
 
 def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:

@@ -14,8 +14,9 @@ from met.collection.judgments import Judgments
 from met.collection.stop_list import StopList
 from met.collection.vocabulary import Vocabulary
 from met.digest import digest
-from met.errors import MetError, one_of
+from met.errors import MetError, examples, one_of
 from met.formats.topics import FIELDS
+from met.notes import note
 from met.text import fold, strings, tokenise
 
 NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
@@ -32,6 +33,7 @@ class Collection:
     judgments: Judgments | None
     stop_list: StopList
     gold_words: pl.Series = field(default_factory=lambda: strings([]))  # mixed into the term list
+    _noted: set[str] = field(default_factory=set, repr=False)  # the choices of fields that have had their note
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -94,4 +96,8 @@ class Collection:
             raise MetError("--fields needs at least one of title, desc and narr")
         if self.topics.height and (absent := sorted(wanted - set(present))):
             raise MetError(f"no topic of {self.name} has a {absent[0]}. They have: {', '.join(present) or 'no text'}")
+        empty, lacking = self.topics.filter(pl.all_horizontal(pl.col(*wanted) == ""))["id"], " or ".join(sorted(wanted))
+        if len(empty) and lacking not in self._noted:
+            self._noted.add(lacking)
+            note(f"{len(empty):,} topics have no {lacking} and retrieve nothing: {examples(empty)}")
         return tuple(name for name in FIELDS if name in wanted)

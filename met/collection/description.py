@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from met.collection.parts import is_named_stop_list
-from met.formats.source import PathName, Source
+from met.formats.source import PathName, Source, user_path
 from met.formats.toml_file import read_toml
 
 
@@ -24,7 +24,7 @@ class Description(BaseModel):
         """The parts that are named, relative to `base`."""
         given = {"docs": self.docs, "topics": self.topics, "qrels": self.qrels, "stopwords": self.stopwords}
         return {
-            part: path if part == "stopwords" and is_named_stop_list(path) else base / Path(path).expanduser()
+            part: path if part == "stopwords" and is_named_stop_list(path) else base / user_path(path)
             for part, path in given.items()
             if path is not None
         }

@@ -7,7 +7,7 @@ import polars as pl
 from met.errors import MetError, examples, quote
 from met.formats.smart import unpadded
 from met.notes import note
-from met.text import strings
+from met.text import clean, strings
 
 _CRANFIELD_GRADES = {-1, 1, 2, 3, 4}
 
@@ -57,13 +57,19 @@ def follow_smart_conventions(topics: pl.DataFrame, qrels: pl.DataFrame) -> tuple
     qrels = qrels.with_columns(strings(map(unpadded, qrels[name]), name) for name in ("topic", "docno"))
     positions = strings(map(str, range(1, topics.height + 1)), "id")
     judged = set(qrels["topic"])
+    is_cranfield = set(qrels["grade"]) == _CRANFIELD_GRADES
     if not judged <= set(topics["id"]) and judged <= set(positions):
         note("the judgments number the queries by position, not by their .I lines, and so does met")
         topics = topics.with_columns(positions)
-        if set(qrels["grade"]) == _CRANFIELD_GRADES:
-            note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
-            grade = pl.col("grade")
-            qrels = qrels.with_columns(pl.when(grade > 0).then(5 - grade).otherwise(grade).alias("grade"))
+    elif is_cranfield and not judged <= set(topics["id"]) and not topics["id"].equals(positions):
+        raise MetError(
+            f"Cranfield's judgments number {len(judged):,} queries by position, but the topics file has only "
+            f"{topics.height:,}. Give the whole file, and to score fewer queries cut the judgments"
+        )
+    if is_cranfield:
+        note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
+        grade = pl.col("grade")
+        qrels = qrels.with_columns(pl.when(grade > 0).then(5 - grade).otherwise(grade).alias("grade"))
     return topics, qrels.with_row_index("line", offset=1)
 
 
@@ -79,7 +85,7 @@ def _no_shared_id(what: str, judged: pl.Series, own: pl.Series, file: object) ->
 
 def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, file: object) -> None:
     def loose(ids: pl.Series, name: str) -> pl.DataFrame:
-        key = ids.str.to_lowercase().str.strip_suffix(".utf8").str.strip_chars_start("0")
+        key = clean(ids).str.to_lowercase().str.strip_suffix(".utf8").str.strip_chars_start("0")
         return pl.DataFrame({name: ids, "key": key})
 
     near = loose(unmatched, "judged").join(loose(candidates, "own"), on="key", maintain_order="left")
@@ -87,6 +93,7 @@ def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, 
         judged, own = near["judged"][0], near["own"][0]
         cause = "letter case" if judged.lower() == own.lower() else "leading zeros"
         cause = "'.utf8'" if judged.lower().endswith(".utf8") != own.lower().endswith(".utf8") else cause
+        cause = "their Unicode form" if clean(strings([judged, own])).n_unique() == 1 else cause
         raise MetError(
             f"{near.height:,} {what} ids in {file} match no {what}, but differ from one only by {cause}: "
             f"{quote(judged)} against {quote(own)}. Ids are compared as strings, as in trec_eval, so spell them alike"

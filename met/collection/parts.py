@@ -1,11 +1,12 @@
 """Finding a collection's parts: in a folder, in a TOML file, or where the options say."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from met.errors import MetError
-from met.formats.source import Encodings, PathName, Source
+from met.errors import MetError, printable
+from met.formats.source import Encodings, PathName, Source, encodings_by_part, user_path
 from met.languages import language_code
 from met.notes import note
 
@@ -13,10 +14,11 @@ _NAMES = {
     "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
     "topics": r"topics.*|queries.*|query[.-].*|.*\.qry(\.gz)?",
     "qrels": r"qrels.*|.*qrel(\.gz)?|.*\.rel(\.gz)?",
-    "stopwords": r"stop[-_]?words.*",
+    "stopwords": r"stop[-_]?(words|list).*",
 }
 _NEVER_A_PART = r"\..*|.*\.(readme|bak|orig)|.*~"
 _NAMED_STOP_LISTS = ("iso", "none")
+UNREAD = Path(os.devnull)  # in place of topics or qrels: neither look for them nor read them
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def find_parts(
 ) -> Parts:
     options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
     paths = {part: path for part, path in options.items() if path is not None}
-    place = None if collection is None else Path(collection).expanduser()
+    place = None if collection is None else user_path(collection)
     if place is None:
         name = Path(docs or ".").resolve().parent.name
     elif place.is_dir():
@@ -53,20 +55,23 @@ def find_parts(
         from met.collection.description import read_description
 
         described = read_description(place)
-        name, lang, encoding = described.name or place.stem, lang or described.lang, encoding or described.encoding
+        name, lang = described.name or place.stem, lang or described.lang
+        asked = encodings_by_part(encoding)
+        encoding = asked if "" in asked else encodings_by_part(described.encoding) | asked
         paths = described.paths(place.parent) | paths
     else:
         raise MetError(f"{place} is a file, but a collection is a folder, a TOML file or irds:NAME. It comes first")
     if "docs" not in paths:
         raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
 
-    sources = {part: Source.of(path, part, encoding) for part, path in paths.items()}
+    sources = {part: Source.of(path, part, encoding) for part, path in paths.items() if path is not UNREAD}
     if "qrels" in sources and sources["qrels"].path.is_dir():
         sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding)
     stop_list: Source | str | None = sources.get("stopwords")
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
     language = language_code(lang) if lang else None
+    name = printable(name)
     return Parts(name, sources["docs"], sources.get("topics"), sources.get("qrels"), stop_list, language)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from met.errors import MetError, examples
+from met.errors import MetError, examples, printable
 from met.formats.source import Source
 from met.formats.stop_words import read_stop_entries
 from met.languages import language_name
@@ -27,7 +27,7 @@ NO_STOP_LIST = StopList("none", strings([]))
 def load_stop_list(given: Source | str | None, language: str | None, likely_language: str | None) -> StopList:
     """`given` is a file, `iso`, `none` or None."""
     if isinstance(given, Source):
-        return stop_list_of(given.path.name, read_stop_entries(given), language)
+        return stop_list_of(printable(given.path.name), read_stop_entries(given), language)
     if given == "iso":
         return stop_list_of("Stopwords ISO", strings(iso_stop_words(likely_language)), language)
     return NO_STOP_LIST

@@ -2,13 +2,15 @@
 
 import os
 import re
+import stat
 import tarfile
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
+from met import limits
 from met.errors import MetError
 from met.formats.source import Allowance, decompressed, reporting_damage
 
@@ -39,6 +41,8 @@ def files_under(path: Path) -> list[File]:
     visited: set[str] = set()
 
     def add(name: str, status: os.stat_result) -> None:
+        if not stat.S_ISREG(status.st_mode):
+            raise MetError(f"{name} is a pipe or a device. met may read it more than once, so save it as a file")
         found.append(File(name, status.st_size, (status.st_mtime_ns, status.st_ctime_ns)))
 
     def walk(folder: str) -> None:
@@ -52,10 +56,13 @@ def files_under(path: Path) -> list[File]:
             elif not _CLUTTER.match(entry.name):
                 add(entry.path, entry.stat())
 
-    if path.is_dir():
-        walk(str(path))
-    else:
-        add(str(path), path.stat())
+    try:
+        if path.is_dir():
+            walk(str(path))
+        else:
+            add(str(path), path.stat())
+    except OSError as error:  # such as a link to nothing
+        raise MetError(f"{error.filename} cannot be read: {error.strerror}") from error
     return found
 
 
@@ -82,8 +89,23 @@ def members(file: File) -> Iterator[Member]:
             yield member(f"{file.path}/{name.removeprefix('./')}", content)
 
 
+class _Sipped:
+    """A stream that refuses large reads: tarfile loads a header whole, whatever size it claims."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.seek, self.tell = stream, stream.seek, stream.tell
+
+    def read(self, size: int) -> bytes:
+        if size > limits.RECORD_BYTES:
+            raise tarfile.ReadError(f"a header is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
+        return self._stream.read(size)
+
+    def seekable(self) -> bool:
+        return True
+
+
 def _tar_files(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=stream, mode="r:") as archive:
+    with tarfile.open(fileobj=cast(IO[bytes], _Sipped(stream)), mode="r:") as archive:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header
             skipped = _CLUTTER.search(entry.name) or entry.isdir()

@@ -15,19 +15,15 @@ def smart_records(text: str, file: object, first_line: int = 1) -> Iterator[tupl
     line = first_line + before.count("\n")
     if before.strip() or (rest and rest[0] is None):
         raise MetError.at(file, first_line, f"expected a line such as '.I 1', not {quote(text.strip())}")
-    record: tuple[int, str, dict[str, str]] | None = None
+    records: list[tuple[int, str, dict[str, list[str]]]] = []
     for identity, marker, body in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         if identity is not None:
-            if record:
-                yield record
-            record = (line, unpadded(identity), {})
-        assert record
+            records.append((line, unpadded(identity), {}))
         if body.strip():
-            key = (marker or "W").upper()
-            record[2][key] = record[2].get(key, "") + body
+            records[-1][2].setdefault((marker or "W").upper(), []).append(body)
         line += body.count("\n")
-    if record:
-        yield record
+    for line, identity, fields in records:
+        yield line, identity, {marker: "".join(bodies) for marker, bodies in fields.items()}
 
 
 def unpadded(identity: str) -> str:

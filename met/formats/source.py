@@ -4,13 +4,13 @@ import bz2
 import codecs
 import gzip
 import lzma
+import os
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
@@ -20,13 +20,18 @@ from met import limits
 from met.buffers import is_text
 from met.errors import MetError, one_of, quote
 
-PathName: TypeAlias = str | PathLike[str]
+PathName: TypeAlias = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
 Encodings: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
 
 PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
 BLOCK_BYTES = 8 * limits.MEGABYTE
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or a workbook. Give a text file, such as CSV UTF-8",
+    b"\x1f\x8b": "gzipped. End its name with .gz",
+    b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",
+}
 _DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
 
@@ -41,7 +46,7 @@ class Source:
 
     @classmethod
     def of(cls, path: PathName, part: str, encodings: Encodings = None) -> "Source":
-        return cls(Path(path), _encoding_of(part, encodings), part)
+        return cls(user_path(path), _encoding_of(part, encodings), part)
 
     def __str__(self) -> str:
         return str(self.path)
@@ -54,7 +59,11 @@ class Source:
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
         raw = self._read() if self.content is None else self.content
-        return self.utf8(raw) if self.encoding == "utf-8" else self.utf8(b"".join(self.transcoded(iter([raw]))))
+        if self.encoding == "utf-8":
+            return self.utf8(raw)
+        if not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it without an error
+            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
+        return self.utf8(b"".join(self.transcoded(iter([raw]))))
 
     def text(self) -> str:
         return self.data().decode()
@@ -64,16 +73,20 @@ class Source:
             raise MetError(f"{self} is a folder, where a file is needed")
         if not self.path.exists():
             raise MetError(f"{self}: no such file")
-        blocks, size, allowance = [], 0, Allowance(self, self.path.stat().st_size)
+        too_large = MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+        blocks, size, stored = [], 0, self.path.stat().st_size
+        if stored > limits.WHOLE_FILE_BYTES:
+            raise too_large
         with reporting_damage(self), self.path.open("rb") as file:
             stream = decompressed(file, self.path.name)
-            if stream is file and self.path.is_file() and self.path.stat().st_size <= limits.WHOLE_FILE_BYTES:
+            if stream is file and self.path.is_file():
                 return file.read()
-            for block in allowance.blocks(stream):
+            piped = iter(lambda: file.read(limits.MEGABYTE), b"")
+            for block in piped if stream is file else Allowance(self, stored).blocks(stream):
                 blocks.append(block)
                 size += len(block)
                 if size > limits.WHOLE_FILE_BYTES:
-                    raise MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+                    raise too_large
         return b"".join(blocks)
 
     def transcoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -88,6 +101,8 @@ class Source:
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if (at := first_bad_byte(data)) is not None:
+            for what in (what for start, what in _NOT_TEXT.items() if data.startswith(start)):
+                raise MetError(f"{self} is {what}")
             line, column = first_line + data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at)
             problem = f"byte {column} of the line, 0x{data[at]:02X}, is not UTF-8 text. {self._remedy}"
             raise MetError.at(self, line, problem)
@@ -96,6 +111,11 @@ class Source:
     @property
     def _remedy(self) -> str:
         return f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as utf-16 or cp1252)"
+
+
+def user_path(path: PathName) -> Path:
+    """With `~` expanded. Unlike pathlib, os.path leaves a name such as `~draft.tsv` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def first_bad_byte(data: bytes) -> int | None:
@@ -151,14 +171,19 @@ def reporting_damage(file: object) -> Iterator[None]:
         raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
 
 
-def _encoding_of(part: str, encodings: Encodings) -> str:
+def encodings_by_part(encodings: Encodings) -> dict[str, str]:
+    """The key of the encoding for all other parts is empty."""
     if not isinstance(encodings, Mapping):
         given = [encodings] if isinstance(encodings, str) else encodings or []
         encodings = {item.rpartition("=")[0]: item.rpartition("=")[2] for item in given}
-    by_part = {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+    return {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+
+
+def _encoding_of(part: str, encodings: Encodings) -> str:
+    by_part = encodings_by_part(encodings)
     name = by_part.get(part, by_part.get("", "utf-8"))
     try:
         "a".encode(name)
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise MetError(f"unknown encoding {quote(name)}. Python's names work: utf-16, cp1252, latin-1") from error
     return codecs.lookup(name).name.removesuffix("-sig")

@@ -1,32 +1,55 @@
-"""Stop lists: entries parted by line ends, spaces, commas or semicolons. `#` and `|` begin comments."""
+"""Stop lists: entries parted by line ends, tabs, commas or semicolons. `#` and `|` begin comments."""
 
 import polars as pl
 
-from met.errors import MetError
+from met.errors import MetError, quote
+from met.formats.layout import heading_key
 from met.formats.lines import read_lines
 from met.formats.source import Source
-from met.formats.table import heading_key
 
 _HEADINGS = ("word", "words", "term", "terms", "stopword", "stopwords", "stoplist")
-_ENTRY = r'[^\s,;"]+'
+_NUMBER = r"^[0-9.]+$"
 _LINES_ABOVE_HEADER = 12
 
 
 def read_stop_entries(source: Source) -> pl.Series:
-    lines = read_lines(source).with_columns(pl.col("text").str.replace(r"(^|\s)[#|].*", ""))
-    lines = lines.with_columns(entries=pl.col("text").str.extract_all(_ENTRY)).filter(pl.col("entries").list.len() > 0)
+    """Spaces part entries too if half of the lines have them. In a list of single words, they mark a phrase."""
+    text = pl.col("text").str.replace(r'(^|\s)[#|].*|^"?sep=.*', "").str.replace_all('"', "")
+    lines = read_lines(source).with_columns(text).filter(pl.col("text").str.contains(r"[^\s,;]"))
     if lines.is_empty():
         raise MetError(f"{source} holds no stop words. For no stop list, use --stopwords none")
-    several = lines["entries"].list.len() > 1
-    for at, text in enumerate(lines["text"].head(_LINES_ABOVE_HEADER)):
-        first_cell = heading_key(text.replace(";", ",").replace("\t", ",").split(",")[0])
-        if first_cell in _HEADINGS and (first_cell.startswith("stop") or several.head(at).all()):
-            body = lines["entries"].slice(at + 1)
-            is_table = any(separator in text.strip(",;\t ") for separator in ",;\t")
-            return body.list.first() if is_table else body.explode().drop_nulls()
-    if lines.height > 2 and several[0] and several.sum() == 1:
-        problem = "every other line holds one word. If this one is a title, begin it with #; if not, give each a line"
-        raise MetError.at(source, lines["line"][0], problem)
-    entries = lines["entries"]
-    counted = several.all() and entries.list.last().str.contains(r"^[0-9.]+$").all()
-    return entries.list.first() if counted else entries.explode()
+    texts = lines["text"].str.strip_chars(" ")
+    spaced = 2 * texts.str.contains(r"[^\s,;] +[^\s,;]").sum() >= len(texts)
+    cells = texts.str.replace_all(r"[,;\t]", "\t").str.split("\t").list.eval(pl.element().str.strip_chars())
+    if header := _header(cells):
+        at, column = header
+        cells, is_table = cells.slice(at + 1), cells.list.filter(pl.element() != "").list.len()[at] > 1
+        if is_table or column:
+            return _filled(cells.list.get(column, null_on_oob=True))
+    entries = cells.list.join("\t").str.extract_all(r"\S+" if spaced else r"[^\t]+")
+    worded = entries.list.filter(~pl.element().str.contains(_NUMBER))
+    words = worded.list.len()
+    if words.max() == 1 and (words < entries.list.len()).all():  # a count or a row number beside each word
+        entries = worded
+    if len(entries) > 2 and (entries.list.len() == 2).all():
+        problem = f"every line has two entries. Is {quote(entries[0][1])} a stop word? Give each stop word a line"
+        raise MetError.at(source, lines["line"][-len(entries)], problem + ", or head their column 'word'")
+    return _filled(entries.explode())
+
+
+def _header(cells: pl.Series) -> tuple[int, int] | None:
+    """The row and column of the heading. In a list of words, `word` may be one of them."""
+    top = cells.head(_LINES_ABOVE_HEADER).list.head(_LINES_ABOVE_HEADER).to_list()
+    for at, row in enumerate(top):
+        keys = [heading_key(cell) for cell in row]
+        below_titles = all(" " in above[0] for above in top[:at])
+        heads_rows = len(top) > at + 1 and all(len(below) == len(row) for below in top[at + 1 :])
+        for column, key in enumerate(keys):
+            could_head = len(list(filter(None, keys))) == 1 or (heads_rows and len(row) <= len(top) - at)
+            if key in _HEADINGS and could_head and (below_titles or key.startswith("stop")):
+                return at, column
+    return None
+
+
+def _filled(entries: pl.Series) -> pl.Series:
+    return entries.filter(entries != "")

@@ -4,7 +4,8 @@ import polars as pl
 
 from met import limits
 from met.analyses import Analyses
-from met.errors import MetError, quote
+from met.errors import MetError, examples, quote
+from met.formats.layout import heading_key, meanings
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import SEPARATOR_NAMES, Sheet, missing_separator, read_table
@@ -17,6 +18,8 @@ HEADINGS = {
         "output", "prediction", "gold",
     ),
 }  # fmt: skip
+_OTHER_NOTATION = r"""^(?:[-=]+>|[→:=]) |^(?:[\[(]|b)['"].*['"],?[\])]?$"""  # an arrow, or as Python prints
+_LINES_SAMPLED = 200
 _NOT_SINGLY_SPACED = r"[,\s&&[^ ]]|  |^ | $"
 
 
@@ -26,6 +29,7 @@ def read_submission(source: Source) -> pl.DataFrame:
     if sheet.rows.is_empty():
         raise MetError(f"{source} holds no analyses. Each line should be word<TAB>analysis")
     entries = submission_entries(sheet)
+    _refuse_other_notation(entries, sheet, source)
     missing_separator(Sheet(entries, sheet.layout), source, "analysis", "a word and its analysis")
     if (wide := entries.filter(pl.col("rest").is_not_null())).height:
         separator = SEPARATOR_NAMES.get(sheet.layout.separator, "separator")
@@ -36,6 +40,19 @@ def read_submission(source: Source) -> pl.DataFrame:
     too_long = too_long.filter(pl.col("word").str.len_chars() > limits.WORD_CHARACTERS)
     refuse(too_long, source, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
     return entries.drop("rest")
+
+
+def _refuse_other_notation(entries: pl.DataFrame, sheet: Sheet, source: Source) -> None:
+    """Files that could be read, but as analyses that nobody meant."""
+    meaning = meanings(HEADINGS)
+    rivals = [cell for cell in sheet.layout.header if meaning.get(heading_key(cell)) == "analysis"]
+    if len(rivals) > 1:
+        problem = f"several columns could be the analysis: {examples(rivals)}. Remove or rename all but one"
+        raise MetError.at(source, sheet.layout.first_line - 1, problem)
+    sample = entries.gather_every(max(1, entries.height // _LINES_SAMPLED))
+    if sample["analysis"].fill_null("").str.contains(_OTHER_NOTATION).all():
+        problem = f"every analysis is written like {quote(sample['analysis'][0])}. Write word<TAB>morph1 morph2"
+        raise MetError.at(source, sample["line"][0], problem + ", with no arrow, brackets or quotation marks")
 
 
 def submission_entries(sheet: Sheet) -> pl.DataFrame:

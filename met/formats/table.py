@@ -1,40 +1,22 @@
-"""Delimited text as people save it: any usual separator, quoted cells, blank rows, a header and a title above it.
-
-Every table that met reads begins with an id or a word, so what follows the first cell tells the separator.
-"""
+"""Delimited text as people save it: any usual separator, quoted cells, blank rows, a header and a title above it."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
-from typing import TypeAlias
 
 import polars as pl
 
+from met import limits
 from met.errors import MetError, quote
-from met.formats.lines import split_lines
+from met.formats.layout import QUOTED, Headings, Layout, find_layout, heading_key
+from met.formats.lines import refuse, split_lines
 from met.formats.plain_table import plain_columns
 from met.formats.source import Source
 
-# Each column's name, in the order of a file without a header, and the headings that mean it.
-Headings: TypeAlias = Mapping[str, Collection[str]]
+__all__ = ["Headings", "Layout", "heading_key"]  # what callers need of met.formats.layout
 
 SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
-_QUOTED = r'"(?:[^"]|"")*"'
-_AFTER_FIRST_CELL = re.compile(rf"\s*(?:{_QUOTED}|[^\s;,|]+)(?: *([;,|])|( )(?=.*\S))")
-_BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
 LARGE_BYTES = 1 << 16
-_LINES_SAMPLED = 400
-_LINES_ABOVE_HEADER = 12
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str  # a space stands for any run of white space
-    columns: tuple[str | None, ...]  # by position; None for a column that the header names but met does not use
-    first_line: int  # where the data begins
-    has_header: bool
+_BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
 
 
 @dataclass(frozen=True)
@@ -69,10 +51,12 @@ def parse_table(
     else:
         lines = split_lines(data, file, first_line).filter(~pl.col("text").str.contains(_BLANK_ROW))
         layout = layout or find_layout(lines, headings, separator)
+        if len(layout.columns) > limits.COLUMNS:
+            raise MetError.at(file, layout.first_line - 1, f"the header is over the limit of {limits.COLUMNS} columns")
         lines = lines.filter(pl.col("line") >= layout.first_line)
         quoted = b'"' in data
         if quoted and layout.separator != " ":
-            lines = _join_broken_cells(lines, layout.separator)
+            lines = _join_broken_cells(lines, layout)
         rows = _split(lines, layout, quoted)
     absent = [pl.lit(None, pl.String).alias(name) for name in (*headings, "rest") if name not in rows.columns]
     return Sheet(rows.with_columns(absent).select("line", *headings, "rest"), layout)
@@ -91,32 +75,6 @@ def _plain_rows(data: bytes, file: object, headings: Headings, first_line: int) 
     return rows.with_row_index("line", first_line).slice(layout.first_line - first_line), layout
 
 
-def find_layout(lines: pl.DataFrame, headings: Headings, separator: str | None = None) -> Layout:
-    """The separator, and the header if the top of the file has one. Comments and a title above the data are skipped."""
-    top = lines.head(_LINES_ABOVE_HEADER).rows()
-    if top and (declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0][1])):  # Excel's hint
-        separator, top = declared[1], top[1:]
-    for number, text in top:
-        for candidate in separator or ("\t" if "\t" in text.strip() else ";,| "):
-            if columns := _header(text, candidate, headings):
-                return Layout(candidate, columns, number + 1, has_header=True)
-    if separator is None:
-        sample = lines["text"].gather_every(max(1, lines.height // _LINES_SAMPLED)).str.head(2000)
-        separator = _commonest_separator(sample.to_list())
-    first_line = top[0][0] if top else lines.height + 1
-    for (number, text), (following, _) in pairwise(top):
-        one_cell = len(headings) > 1 and len(_cells(text, separator)) == 1
-        if not (text.startswith("# ") or (one_cell and (text.startswith("#") or following > number + 1))):
-            break
-        first_line = following
-    return Layout(separator, tuple(headings), first_line, has_header=False)
-
-
-def heading_key(heading: str) -> str:
-    """A heading without case, spaces or punctuation: `Query-ID` gives `queryid`."""
-    return re.sub(r"[\W_]+", "", heading.lower())
-
-
 def missing_separator(sheet: Sheet, file: object, column: str, expected: str) -> None:
     """Refuse the first line that does not reach `column`."""
     short = sheet.rows.filter(pl.col(column).is_null())
@@ -126,35 +84,24 @@ def missing_separator(sheet: Sheet, file: object, column: str, expected: str) ->
         raise MetError.at(file, short["line"][0], f"expected {expected}, but no {name} follows {quote(first)}")
 
 
-def _commonest_separator(lines: list[str]) -> str:
-    tabbed = sum("\t" in line.strip() for line in lines)
-    after_first_cell = (_AFTER_FIRST_CELL.match(line) for line in lines if "\t" not in line.strip())
-    others = Counter(match[1] or match[2] for match in after_first_cell if match)
-    other, count = max(others.items(), key=lambda item: (item[1], item[0] != " "), default=("\t", 0))
-    return "\t" if tabbed >= count else other
+def refuse_surplus(sheet: Sheet, file: object) -> None:
+    """Refuse the first line with more cells than there are columns."""
+    name = SEPARATOR_NAMES.get(sheet.layout.separator, "separator")
+    problem = f"the line has more than {len(sheet.layout.columns)} columns. Quote any cell that holds a {name}"
+    refuse(sheet.rows.filter(pl.col("rest").is_not_null()), file, problem)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return line.rstrip(separator + " ").split(None if separator == " " else separator)
+def _within_quotes(separator: str) -> str:
+    """In a tab-separated file a quotation mark may be a word, so there no cell spans a tab."""
+    return r'(?:[^"\t]|"")*' if separator == "\t" else r'(?:[^"]|"")*'
 
 
-def _header(line: str, separator: str, headings: Headings) -> tuple[str | None, ...] | None:
-    """The columns that this line names, if it names two of them, or the only one."""
-    meaning = {heading_key(alias): name for name, aliases in headings.items() for alias in (name, *aliases)}
-    found = [meaning.get(heading_key(cell)) for cell in _cells(line, separator)]
-    unknown_allowed = {"\t": len(found), " ": 0}.get(separator, len(found) * 2 // 3)
-    if found.count(None) > unknown_allowed:  # running text may hold any two headings
-        return None
-    columns = tuple(None if name in found[:at] else name for at, name in enumerate(found))
-    return columns if len(set(columns) - {None}) >= min(2, len(headings)) else None
-
-
-def _join_broken_cells(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
+def _join_broken_cells(lines: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """Join the lines of quoted cells that hold line breaks. A stray quotation mark joins nothing."""
-    between = re.escape(separator)
-    inside = r'(?:[^"\t]|"")*'
-    whole_cell = rf'(?:{_QUOTED}|[^"{between}][^{between}]*)?'
-    opens = lines["text"].str.contains(rf'^(?:{whole_cell}{between})*"{inside}$').arg_true()
+    between, inside = re.escape(layout.separator), _within_quotes(layout.separator)
+    whole_cell = rf'(?:{QUOTED}|[^"{between}][^{between}]*)?'
+    cells_before = "*" if layout.has_header else "+"  # an id or a word holds no line break
+    opens = lines["text"].str.contains(rf'^(?:{whole_cell}{between}){cells_before}"{inside}$').arg_true()
     if opens.is_empty():
         return lines
     continues = lines["text"].str.contains(f"^{inside}$").to_list()
@@ -175,9 +122,9 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
     names = [name or f"unused {at}" for at, name in enumerate(layout.columns)]
     if separator == " ":
         text = text.str.strip_chars().str.replace_all(r"\s+", " ")
-    if quoted:  # in a tab-separated file a quotation mark may be a word, so there no cell spans a tab
+    if quoted:
         between = re.escape(separator)
-        cell = rf'( *"(?:[^"\t]|"")*" *|[^{between}]*)' if separator != " " else rf"({_QUOTED}|[^ ]*)"
+        cell = rf'( *"{_within_quotes(separator)}" *|[^{between}]*)' if separator != " " else rf"({QUOTED}|[^ ]*)"
         pattern = f"(?s)^{cell}" + f"(?:{between}{cell})?" * (len(names) - 1) + f"(?:{between}(.*))?$"
         fields = text.str.extract_groups(pattern)
     else:
@@ -193,4 +140,4 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
 
 def _unquote(cell: pl.Expr) -> pl.Expr:
     inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
-    return pl.when(cell.str.contains(f"^{_QUOTED}$")).then(inner.str.strip_chars()).otherwise(cell)
+    return pl.when(cell.str.contains(f"^{QUOTED}$")).then(inner.str.strip_chars()).otherwise(cell)

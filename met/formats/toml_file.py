@@ -18,8 +18,6 @@ def read_toml(source: Source, model: type[Model]) -> Model:
     text = source.text()
     try:
         return model.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise MetError(f"{source} is not valid TOML: {error}") from error
     except ValidationError as invalid:
         fault = min(invalid.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         place = fault["loc"]
@@ -31,6 +29,8 @@ def read_toml(source: Source, model: type[Model]) -> Model:
             keys = ".".join(str(key) for key in place if isinstance(key, str) and key in text)
             problem = (f"{keys}: " if keys else "") + fault["msg"].removeprefix("Value error, ")
         raise MetError.at(source, line_of(text, place), problem) from invalid
+    except (ValueError, RecursionError) as error:
+        raise MetError(f"{source} is not valid TOML: {error}") from error
 
 
 def line_of(text: str, place: Sequence[str | int]) -> int:
@@ -39,7 +39,7 @@ def line_of(text: str, place: Sequence[str | int]) -> int:
     at, previous = 0, ""
     for key in place:
         if isinstance(key, int):
-            tables = list(re.finditer(rf"\[\[[^\]\n]*{re.escape(previous)}\s*\]\]", text))
+            tables = list(re.finditer(rf"\[\[[^\[\]\n]*{re.escape(previous)}\s*\]\]", text))
             at = tables[key].start() if key < len(tables) else at
         elif found := re.compile(rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=.\]]""").search(
             text, at

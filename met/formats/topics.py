@@ -8,10 +8,11 @@ import polars as pl
 from met.errors import MetError, quote
 from met.formats import smart
 from met.formats.json_lines import json_records
+from met.formats.layout import QUOTED
 from met.formats.lines import refuse
 from met.formats.markup import TAG, decode_entities
 from met.formats.source import Source
-from met.formats.table import missing_separator, parse_table
+from met.formats.table import missing_separator, parse_table, refuse_surplus
 
 FIELDS = ("title", "desc", "narr")
 _KEYS = {
@@ -20,9 +21,13 @@ _KEYS = {
     "desc": ("desc", "description"),
     "narr": ("narr", "narrative"),
 }
-_FIELD_OF_TAG = {"num": "id", "number": "id", "query": "title", "description": "desc", "narrative": "narr"}
+_FIELD_OF_TAG = {
+    "num": "id", "number": "id", "identifier": "id", "title": "title", "query": "title",
+    "desc": "desc", "description": "desc", "question": "desc", "narr": "narr", "narrative": "narr",
+}  # fmt: skip
 _INLINE_TAGS = ("a", "b", "br", "em", "i", "p", "span", "strong", "sub", "sup", "u")
-_LABEL = re.compile(r"^\s*(number|topic|description|narrative)\s*:", re.IGNORECASE)
+_LABELS = {"id": "number", "title": "topic", "desc": "description", "narr": "narrative"}
+_COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
 _SCHEMA = {"line": pl.Int64, "id": pl.String, "title": pl.String, "desc": pl.String, "narr": pl.String}
 
 _Records = list[tuple[int, dict[str, str]]]
@@ -41,7 +46,7 @@ def read_topics(source: Source) -> TopicFile:
         topics = _frame(_smart_topics(data.decode(), source))
     elif data.lstrip().startswith((b"{", b"[")):
         topics = _frame(list(json_records(data, source, _KEYS)))
-    elif re.search(rb"(?im)(^|>)\s*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
+    elif re.search(rb"(?im)(^|>)[ \t]*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
         topics = _frame(_marked_up_topics(data.decode()))
     else:
         topics = _delimited_topics(data, source)
@@ -75,39 +80,57 @@ def _smart_topics(text: str, source: Source) -> _Records:
 
 
 def _marked_up_topics(text: str) -> _Records:
-    """Closing tags are optional: a field ends at the next tag, and a topic at the next <top> or second <num>."""
-    records: _Records = []
+    """A field ends at its closing tag or, lacking one, at the next tag. A topic ends at a <top> or second <num>."""
+    text = re.sub(_COMMENT, lambda comment: " " + "\n" * comment[0].count("\n"), text)
+    records: list[tuple[int, dict[str, list[str]]]] = []
     field, line, at = None, 1, 0
+    doubtful: list[str] | None = None  # what follows an unknown tag: the field's only if the field is then closed
     for tag in re.finditer(TAG + r"|\Z", text):
         if field:
-            records[-1][1][field] = f"{records[-1][1].get(field, '')} {_LABEL.sub('', text[at : tag.start()])}"
+            (records[-1][1][field] if doubtful is None else doubtful).append(text[at : tag.start()])
         line += text.count("\n", at, tag.start())
-        name = (tag[1] or "").lower()
-        if name.lstrip("/") not in ("", *_INLINE_TAGS):
-            name = re.sub(r"^[a-z]{2}-", "", name)  # CLEF writes <EN-title>
-            field = _FIELD_OF_TAG.get(name, name if name in FIELDS else None)
-            if name in ("top", "topic") or (field and not records) or (field == "id" and "id" in records[-1][1]):
-                numbered = re.search(r"""(?i)\snumber\s*=\s*["']?([^\s"'>]+)""", tag[0])
-                records.append((line, {"id": numbered[1]} if numbered else {}))
+        closes = (tag[1] or "").startswith("/")
+        name = re.sub(r"^/?([a-z]{2}-)?", "", (tag[1] or "").lower())  # CLEF writes <EN-title>
+        if name in _FIELD_OF_TAG or name in ("top", "topic"):
+            if closes and field and field == _FIELD_OF_TAG.get(name):
+                records[-1][1][field] += doubtful or []
+            field, doubtful = None if closes else _FIELD_OF_TAG.get(name), None
+            if not closes and (not field or not records or (field == "id" and "id" in records[-1][1])):
+                numbered = re.search(r"""(?i)\s(?:number|num|id)\s*=\s*["']?([^\s"'>]+)""", tag[0])
+                records.append((line, {"id in the tag": [numbered[1]]} if numbered else {}))
+            if field:
+                records[-1][1].setdefault(field, [])
+        elif name not in ("", *_INLINE_TAGS) and doubtful is None:
+            doubtful = []
         line, at = line + tag[0].count("\n"), tag.end()
-    for _, fields in records:
-        fields["id"] = fields.get("id", "").strip()
-    return records
+    return [(line, _unlabelled({"id": fields.get("id in the tag", [])} | fields)) for line, fields in records]
+
+
+def _unlabelled(fields: dict[str, list[str]]) -> dict[str, str]:
+    texts = {name: " ".join(fields.get(name, [])).strip() for name in _LABELS}
+    return {name: re.sub(rf"(?i)^{_LABELS[name]}\s*:\s*", "", text) for name, text in texts.items()}
 
 
 def _delimited_topics(data: bytes, source: Source) -> pl.DataFrame:
     sheet = parse_table(data, source, _KEYS)
-    if "id" not in sheet.layout.columns:
-        raise MetError.at(source, sheet.layout.first_line - 1, "the header names no id column, such as qid or id")
-    texts = [name for name in sheet.layout.columns if name in FIELDS]
+    rows, layout = sheet.rows, sheet.layout
+    if "id" not in layout.columns:
+        raise MetError.at(source, layout.first_line - 1, "the header names no id column, such as qid or id")
+    texts = [name for name in layout.columns if name in FIELDS]
     missing_separator(sheet, source, texts[0], "a topic id and its text")
-    if sheet.layout.has_header:
-        last = sheet.layout.columns[-1]
-        if last not in FIELDS:
-            return sheet.rows
-        return sheet.rows.with_columns(pl.concat_str(last, "rest", separator=" ", ignore_nulls=True))
-    whole = pl.concat_str(*FIELDS, "rest", separator=" ", ignore_nulls=True)
-    if sheet.layout.separator != "\t":  # text has spaces and commas of its own, so without a header all is title
-        return sheet.rows.with_columns(title=whole, desc=pl.lit(""), narr=pl.lit(""))
-    refuse(sheet.rows.filter(pl.col("rest").is_not_null()), source, "more columns than id, title, desc and narr")
-    return sheet.rows
+    if layout.has_header and texts == [layout.columns[-1]]:
+        return rows.with_columns(pl.concat_str(texts[0], "rest", separator=" ", ignore_nulls=True))
+    if layout.has_header or layout.separator == "\t":
+        refuse_surplus(sheet, source)
+    elif layout.separator == " " or rows["desc"].has_nulls():  # the text has spaces and commas of its own
+        whole = pl.concat_str(*FIELDS, "rest", separator=" ", ignore_nulls=True)
+        return rows.with_columns(title=whole, desc=pl.lit(""), narr=pl.lit(""))
+    elif rows["rest"].is_not_null().any() or _is_punctuation(layout.separator, data):
+        problem = f"every topic holds a further {layout.separator!r}, which may be text or part columns"
+        raise MetError.at(source, layout.first_line, f"{problem}. Add a header, such as id{layout.separator}title")
+    return rows
+
+
+def _is_punctuation(separator: str, data: bytes) -> bool:
+    """Whether a space ever follows the separator outside quoted cells, as it does in running text."""
+    return pl.Series([data.decode()]).str.replace_all(QUOTED, "").str.contains(separator + " ", literal=True).any()

@@ -20,7 +20,7 @@ def read_word_list(source: Source) -> pl.DataFrame:
     if rows["word"].str.contains(r"^\d+$").all() and not rows["count"].has_nulls():  # as `uniq -c` writes
         rows = rows.rename({"word": "count", "count": "word"})
     rows = rows.with_columns(word=clean(rows["word"]), count=pl.col("count").fill_null("").replace("", "1"))
-    rows = rows.with_columns(pl.col("count").cast(pl.Int64, strict=False))
+    rows = rows.with_columns(pl.col("count").str.strip_suffix(".0").cast(pl.Int64, strict=False))
     malformed = rows.filter(pl.col("count").is_null() | (pl.col("count") < 0) | pl.col("rest").is_not_null())
     refuse(malformed, source, "expected one word, perhaps with a tab and a whole number for its count")
     too_long = rows.filter(pl.col("word").str.len_chars() > limits.WORD_CHARACTERS)

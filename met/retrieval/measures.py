@@ -3,7 +3,9 @@
 Average precision is computed here on arrays, since it is needed thousands of times. All else is ir_measures'.
 """
 
+import io
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,8 @@ from met.retrieval.run import Run
 
 AP = "AP"
 _TOPICS_PER_CALL = 500
+_OF_THE_JUDGMENTS = ("NumQ", "NumRel")  # the same whatever is retrieved
+_LARGEST_PARAMETER = 10**9
 
 
 def measure_name(text: str) -> str:
@@ -48,7 +52,7 @@ def average_precision(
 ) -> NDArray[np.float64]:
     """From the topic and rank (from 1) of each relevant document retrieved, sorted, and each topic's number of them."""
     found_so_far = np.arange(1, len(topics) + 1) - np.searchsorted(topics, topics)
-    return np.bincount(topics, found_so_far / ranks, minlength=len(relevant)) / np.maximum(relevant, 1)
+    return np.asarray(np.bincount(topics, found_so_far / ranks, minlength=len(relevant)) / np.maximum(relevant, 1))
 
 
 def _average_precision_of(ranking: NDArray[np.int32], qrels: pl.DataFrame) -> NDArray[np.float64]:
@@ -82,11 +86,15 @@ def _by_ir_measures(
     for first in range(0, len(ranking), _TOPICS_PER_CALL):
         rows = range(first, min(first + _TOPICS_PER_CALL, len(ranking)))
         run = {str(r): dict(zip(map(str, ranking[r][ranking[r] >= 0].tolist()), falling, strict=False)) for r in rows}
+        run = {topic: ranked or {"unjudged": 1.0} for topic, ranked in run.items()}  # back ends mishandle an empty list
         try:
             for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
                 values[measures[found.measure]][int(found.query_id)] = found.value
         except Exception as error:  # each back end has its own errors
             raise MetError(f"ir_measures cannot compute {', '.join(names)} here: {error}") from error
+    for name in names:
+        if not name.startswith(_OF_THE_JUDGMENTS):
+            values[name][(ranking < 0).all(axis=1)] = 0
     return values
 
 
@@ -100,13 +108,16 @@ def _parsed(text: str) -> Any:
         if head.lower() in known:
             measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
         else:
-            (measure,) = ir_measures.parse_trec_measure(text)
+            with redirect_stdout(io.StringIO()):  # it prints the measures that it skips
+                (measure,) = ir_measures.parse_trec_measure(text)
         measure.validate_params()
     except (AssertionError, KeyError, NameError, SyntaxError, TypeError, ValueError) as error:
-        problem = f"unknown measure {quote(text)} ({error}). Use ir_measures' names, such as AP, P@10, nDCG@10 or RR"
-        raise MetError(problem) from error
-    if measure.params.get("cutoff", 1) < 1 or measure.params.get("rel", 1) < 1:
-        raise MetError(f"the cutoff and rel of {quote(text)} must be 1 or more")
+        raise MetError(
+            f"unknown measure {quote(text)}, or a missing or wrong cutoff or parameter. "
+            "Give one of ir_measures' names, such as AP, P@10, nDCG@10, RR or AP(rel=2)"
+        ) from error
+    if not all(1 <= measure.params.get(name, 1) <= _LARGEST_PARAMETER for name in ("cutoff", "rel")):
+        raise MetError(f"the cutoff and rel of {quote(text)} must be 1 or more, and at most {_LARGEST_PARAMETER:,}")
     if not ir_measures.DefaultPipeline.supports(measure):
         raise MetError(f"no installed back end of ir_measures computes {measure}")
     return measure

@@ -81,6 +81,43 @@ def test_cranfields_conventions(write, tmp_path):
     assert collection.judged.qrels["grade"].to_list() == [4, 3, 2, 1, -1]
 
 
+def test_part_of_cranfields_queries_is_not_matched_by_number(write, tmp_path):
+    write("cran.all", "".join(f".I {n}\n.W\nw{n}\n" for n in range(1, 6)))
+    write("cran.qry", ".I 001\n.W\nw1\n.I 003\n.W\nw2\n")
+    write("cranqrel", "1 1 1\n1 3 2\n2 2 3\n2 4 4\n3 5 -1")
+    with pytest.raises(MetError, match="3 queries by position.*only 2"):
+        load_collection(tmp_path)
+
+
+def test_ids_in_another_unicode_form_are_pointed_out(make_collection):
+    with pytest.raises(MetError, match="Unicode form"):
+        load_collection(make_collection({"a": "x", "e\u0301": "y"}, {"1": "x"}, {"1": {"a": 1, "é": 1}}))
+
+
+def test_the_term_list_needs_no_sound_judgments(pets, write):
+    faulty = write("pets/qrels-old.txt", "nonsense")
+    assert len(met.terms(pets)) == len(met.analyse(pets, "trunc:2")) == 9
+    with pytest.raises(MetError, match="qrels-old"):
+        met.terms(pets, qrels=faulty)
+
+
+def test_a_topic_without_text_is_named_and_counts_in_every_measure(cli, make_collection):
+    folder = make_collection({"a": "x", "b": "y"}, {"1": "x", "2": ""}, {"1": {"a": 1}, "2": {"b": 1}})
+    expected = {"Judged@1": 0.5, "NumRel": 2, "NumQ": 2, "NumRet": 1, "IPrec@0.0": 0.5}
+    scored = cli("score", folder, "none", *(f"--measure={name}" for name in expected), "--format", "json")
+    assert {row["measure"]: row["score"] for row in scored.rows} == expected
+    assert scored.err.count("1 topics have no title and retrieve nothing: '2'") == 1
+
+
+def test_a_utf8_file_is_not_garbled_by_the_collections_encoding(write):
+    write("c/docs.tsv", "a\tcafé cafés\n".encode("cp1252"))
+    toml = write("c/c.toml", 'docs = "docs.tsv"\nencoding = "cp1252"')
+    system = write("s.tsv", "cafés\tcafé\n")
+    with pytest.raises(MetError, match="is UTF-8, not cp1252. Add --encoding systems=utf-8"):
+        met.analyse(toml, system, encoding="cp1252")
+    assert met.analyse(toml, system, encoding="systems=utf-8").values.tolist() == [["cafés", "café"]]
+
+
 def test_counts_are_reused_until_sources_or_settings_change(pets, monkeypatch, tmp_path):
     monkeypatch.setenv("MET_CACHE", str(tmp_path / "cache"))
     builds, build = [], building.build_counts

@@ -74,6 +74,11 @@ def test_rewrite_does_not_overwrite_its_source(cli, pets):
     assert (pets / "docs.jsonl").read_bytes() == before
 
 
+def test_a_folder_is_no_output_file(cli, pets):
+    refused = cli("terms", pets, "--out", ".")
+    assert (refused.status, "is a directory" in refused.err) == (2, True)
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_has_examples(cli, name):
     assert f"  met {name}" in cli(name, "--help").out

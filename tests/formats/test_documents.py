@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import tarfile
 import zipfile
 from contextlib import suppress
@@ -29,6 +30,10 @@ FORMS = {
     "d.tsv": 'a.1\t"AT&T says 1 < 2\nb\tcafé\tnull\n',
     "titled.csv": 'My documents;;\n\nText;Year;DocNo\n"AT&T; says\n1 < 2";1999;a.1\n;;\ncafé null;2000;b\n',
     "d.csv": "a.1,AT&T says 1, 2\rb,café null\r",
+    "parts.tsv": "text\tid\tabstract\ttitle\n1 < 2\ta.1\tsays\tAT&T\nnull\tb\tcafé\t\n",
+    "array.json": '[{"id": "a.1", "abstract": "AT&T", "body": "says 1 < 2"},\n{"id": "b", "text": "", "body": "café null"}]',
+    "notice.txt": SGML,
+    os.fsdecode(b"caf\xe9.trec"): SGML,
     "d.all": ".I a.1\n.T \nAT&T\n.W\nsays 1 < 2\n.X\n5 5 5\n.I b\n.W\ncafé\n.W\nnull\n",
 }
 
@@ -53,7 +58,7 @@ def tar_of(files):
     return packed.getvalue()
 
 
-@pytest.mark.parametrize("name", FORMS)
+@pytest.mark.parametrize("name", FORMS, ids=ascii)
 def test_every_form_gives_the_same_documents(write, name):
     assert read(write(name, FORMS[name])) == EXPECTED
     assert read(write(name + ".gz", gzip.compress(FORMS[name].encode()))) == EXPECTED
@@ -69,6 +74,30 @@ def test_cutting_a_stream_anywhere_loses_nothing(write, monkeypatch, record):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
         monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
         assert read(path) == {str(n): ["é", "x"] for n in range(1, 200)}
+
+
+def test_a_stream_is_never_cut_inside_a_quoted_cell(write, monkeypatch):
+    path = write("d.csv", "".join(f'{n},"a\nb,""c""\nd,e"\n' for n in range(1, 200)))
+    for size in (97, 101, 256):
+        monkeypatch.setattr(stream, "BLOCK_BYTES", size)
+        monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
+        assert read(path) == {str(n): list("abcde") for n in range(1, 200)}
+
+
+def test_a_pipe_and_a_link_to_nothing_are_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(MetError, match="pipe is a pipe"):
+        read(tmp_path)
+    (tmp_path / "link").symlink_to("nothing")
+    with pytest.raises(MetError, match="link cannot be read"):
+        read(tmp_path)
+
+
+def test_a_huge_tar_header_is_refused_unread(write):
+    header = tarfile.TarInfo("name")
+    header.type, header.size = tarfile.GNUTYPE_LONGNAME, 4 << 30
+    with pytest.raises(MetError, match="a header is over the limit"):
+        read(write("d.tar", header.tobuf(tarfile.GNU_FORMAT)))
 
 
 def test_one_document_a_file_in_folders_and_archives(write, tmp_path):
@@ -111,8 +140,14 @@ def test_text_outside_documents_is_reported(write):
         ("d.gz", gzip.compress(SGML.encode())[:-9], "cut short"),
         ("d.zip", b"not a zip", "damaged"),
         ("d.tar", tar_of({"a": SGML.encode()})[:1024] + b"x" * 1024, "damaged"),
+        ("d.csv", "url,text\na,b\n", "line 1: the header names no id column"),
+        ("d.tsv", "docno\tstory\na\tb\n", "line 1: the header names no text column"),
+        ("d.csv", "id,title,story\n1,a,b\n", "line 1: the header names no text column"),
+        ("d.csv", "id,text,year\n1,a, b,1999\n", "line 2: .*more than 3 columns"),
+        ("d.jsonl", '{"id": 1, "title": "a", "story": "b c"}', "line 1: .*'story'"),
+        ("d.trec", gzip.compress(SGML.encode(), mtime=0), "gzipped"),
     ],
-    ids=range(14),
+    ids=range(20),
 )
 def test_faults_name_the_file_and_place(write, name, content, says):
     with pytest.raises(MetError, match=says) as refused:

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from met import MetError
+from met import MetError, limits
 from met.formats import table
 from met.formats.qrels import read_qrels
 from met.formats.source import Source
 from met.formats.stop_words import read_stop_entries
 from met.formats.submission import HEADINGS, parse_analyses, read_submission
 from met.formats.topics import read_topics
+from met.formats.unimorph import read_unimorph
 from met.formats.word_list import read_word_list
 from met.text import tokenise
 
@@ -32,6 +33,10 @@ def source(text):
         "051 R&D, null\nb NA\n",
         "051,R&D, null\nb,NA\n",
         'Topics of 2013\nQuery;QID\n"R&D;\nnull";051\nNA;b\n',
+        '[{"id": "051", "title": "", "text": "R&D null"},\n {"id": "b", "title": "NA"}]',
+        "<topic id='051'><title>R&D <q>null</q></title></topic><!-- <top><num>9 --><topic id=b><title>NA<con>x</topic>",
+        "051;R&D null;more\nb;NA;\n",
+        '051,"R&D,\tnull",more\nb,NA,"more, too"\n',
         '{"_id": "051", "text": "R&D null"}\n{"qid": "b", "query": "NA"}\n',
     ],
 )
@@ -58,6 +63,7 @@ def test_fire_topics_and_qrels(shared):
         '"1";"0";"NA";"1.0"\n;;;\n02;0;d2;1\n',
         "Judgments\n\ntopic,iteration,docno,relevance\n1,0,NA,1\n02,0,d2,1\n",
         "query-id\tcorpus-id\tscore\n1\tNA\t1\n02\td2\t1\n",
+        "query,qid,docno,score,label\ncats,1,NA,7,1\ndogs,02,d2,9,1\n",
         "1 NA 1\n02 d2 1\n",
         "  1  NA\t0\t0.000000\n  02  d2\t0\t0.000000\n",
     ],
@@ -69,7 +75,8 @@ def test_qrels(text):
 @pytest.mark.parametrize(
     "text",
     ["the\nnull\nof\n", "\ufeffthe \r\n\r\nnull\r\nof", "the, null; of", '# mine\n"the"\nnull | why\nof', "My list\n\nword\nthe\nnull\nof",
-     "word,count\nthe,9\nnull,3\nof,2"],
+     "word,count\nthe,9\nnull,3\nof,2", ",word\n0,the\n1,null\n2,of", ",0\n0,the\n1,null\n2,of", " 12 the\n  3 null\n  1 of",
+     "sep=;\nthe\nnull\nof", "the null of"],
 )  # fmt: skip
 def test_stop_lists(text):
     assert read_stop_entries(source(text)).to_list() == ["the", "null", "of"]
@@ -103,13 +110,63 @@ def test_submissions(text):
         (read_submission, "a\tb\nc\td\nef\n", "line 3: .*no tab follows 'ef'"),
         (read_submission, "a\tb\nc\td\te\n", "line 2: a second tab"),
         (read_submission, "a" * 10_001 + "\tb\n", "line 1: the word is over the limit"),
-        (read_stop_entries, "Some English words\nthe\nof\nand\n", "line 1: .*title"),
+        (read_stop_entries, "der\tthe\nund\tand\nvon\tof\n", "line 1: every line has two entries"),
+        (read_topics, "1,cats, dogs\n2,mice, rats\n", "line 1: .*Add a header"),
+        (read_topics, "id,title,year\n1,cats, dogs,1999\n", "line 2: .*more than 3 columns"),
+        (read_topics, "id,title,desc\n1,cats, dogs,pets\n", "line 2: .*more than 3 columns"),
+        (read_topics, "id\ttitle" + "\tx" * 200 + "\n1\ta\n", "line 1: .*limit of 200 columns"),
+        (read_submission, "cats -> cat\ndogs -> dog\n", "line 1: every analysis is written like '-> cat'"),
+        (read_submission, "cats\t['cat', 's']\ndog\t['dog']\n", "line 1: every analysis is written like"),
+        (read_submission, "word,gold,prediction\na,b,c\n", "line 1: several columns.*'gold', 'prediction'"),
     ],
-    ids=range(10),
+    ids=range(17),
 )
 def test_faults_name_the_line(read, text, says):
     with pytest.raises(MetError, match=says):
         read(source(text))
+
+
+def test_a_label_is_dropped_only_from_its_own_field():
+    assert read_topics(source("<top><num>1<title>Number: a history")).topics["title"][0] == "Number: a history"
+
+
+def test_a_phrase_in_a_list_of_words_is_one_entry():
+    assert read_stop_entries(source("as well\nthe\nword\nof\n")).to_list() == ["as well", "the", "word", "of"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("a\n\nb\n\nc\n", ["a", "b", "c"]), ('"a\nb\nc"\n', ['"a', "b", 'c"']), ("a\t2.0", ["a"])]
+)
+def test_a_word_list_loses_no_word(text, words):
+    assert read_word_list(source(text))["word"].to_list() == words
+
+
+def test_a_row_that_looks_like_a_header_drops_nothing_above_it():
+    assert read_submission(source("a\tb\nc\td\nform\tstem\ne\tf\n"))["word"].to_list() == ["a", "c", "form", "e"]
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_first_cells_may_hold_spaces(separator):
+    rows = [("give up", "gave up", "V;PST"), ("set off", "sets off", "V;PRS"), ("go", "went", "V;PST")]
+    assert read_unimorph(source("\n".join(map(separator.join, rows)))).select("word", "lemma").rows() == [
+        ("went", "go")
+    ]
+
+
+@pytest.mark.parametrize("read", [read_topics, read_qrels, read_stop_entries, read_submission])
+@pytest.mark.parametrize(
+    ("start", "repeated"), [("", "\n"), ("", '"'), ("", "a,"), ("<top>", "<!--"), ("<a", " "), (".I 1\n", ".W\nx\n")]
+)
+def test_long_runs_are_read_or_refused(read, start, repeated):
+    """A pattern that is quadratic in any of these takes minutes."""
+    with suppress(MetError):
+        assert read(source(start + repeated * 100_000 + "a")) is not None
+
+
+def test_too_many_lines_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "WHOLE_FILE_LINES", 100)
+    with pytest.raises(MetError, match="limit of 100 lines"):
+        read_qrels(source("\n" * 101))
 
 
 def test_too_many_alternatives_are_refused():

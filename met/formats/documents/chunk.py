@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 
 import polars as pl
 
+from met.formats.layout import Layout
 from met.formats.source import Source
-from met.formats.table import Layout
 
 Format: TypeAlias = Literal["sgml", "json", "smart", "table"]
 # A frame of documents. `file` and `line` say where each begins.

@@ -1,30 +1,33 @@
 """Document files as a stream of batches. Reading only cuts the bytes; a worker parses them."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from met import limits
-from met.errors import MetError
+from met.errors import MetError, printable
 from met.formats import smart
 from met.formats.archives import File, Member, members
 from met.formats.documents.chunk import Chunk, Format
-from met.formats.documents.records import HEADINGS, parse_delimited, parse_json, parse_smart
+from met.formats.documents.records import parse_delimited, parse_json, parse_smart, table_layout
 from met.formats.documents.sgml import parse_sgml
+from met.formats.layout import Layout
 from met.formats.markup import decode_entities
 from met.formats.source import BLOCK_BYTES, Source, first_bad_byte, plain_name
-from met.formats.table import Layout, parse_table
 
 BATCH_BYTES = 48 * limits.MEGABYTE
 _HEAD_BYTES = 4096
+_QUOTED_CELL_BYTES = 4 * limits.MEGABYTE  # how far back a block looks for the line that opens a cell
 _TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
 _ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e|copying|notice)(\.\w+)?$|\.dtd$", re.IGNORECASE)
-_SGML = re.compile(rb"(?:^|[\r\n>\xbf])\s*<doc[\s>]", re.IGNORECASE)
+_SGML = re.compile(rb"(?:^|[\r\n>\xbf])[ \t]*<doc[\s>]", re.IGNORECASE)
+_BEGINS_WITH_A_RECORD = re.compile(rb"(?i)[\xef\xbb\xbf\xfe\xff]*\s*(?:<doc[\s>]|\{)")  # after any byte-order mark
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 _LAST_END = {
     "sgml": re.compile(rb"(?is).*</doc\s*>"),
@@ -65,9 +68,7 @@ def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
     size = 0
     for file in files:
         for member in members(file):
-            if _ABOUT_THE_DATA.search(member.name):
-                continue
-            for chunk in _chunks(member, source):
+            for chunk in _chunks(Member(printable(member.name), member.blocks), source):
                 chunks.append(chunk)
                 size += len(chunk.data)
                 if size >= BATCH_BYTES:
@@ -79,6 +80,14 @@ def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
 
 def _chunks(member: Member, source: Source) -> Iterator[Chunk]:
     blocks = member.blocks
+    if _ABOUT_THE_DATA.search(member.name):
+        first = next(blocks, b"")
+        if not _BEGINS_WITH_A_RECORD.match(
+            first[:_HEAD_BYTES].replace(b"\0", b"")
+        ):  # an article may be called notice.txt
+            deque(blocks, maxlen=0)  # what is skipped counts against the limit too
+            return
+        blocks = chain([first], blocks)
     if source.encoding != "utf-8":
         blocks = replace(source, path=Path(member.name)).transcoded(blocks)
     waiting: list[bytes] = []
@@ -118,9 +127,7 @@ def _recognise(data: bytes, name: str) -> tuple[Format, Layout | None]:
     lines = data[: _last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
     if not lines and b"\0" in head:
         lines = head[: first_bad_byte(head) or 0] + b"\0"
-    layout = parse_table(Chunk(name, "table", 1, lines).checked(), name, HEADINGS).layout
-    if layout.has_header and "docno" not in layout.columns:
-        raise MetError.at(name, layout.first_line - 1, "the header names no id column, such as docno or id")
+    layout = table_layout(Chunk(name, "table", 1, lines).checked(), name)
     # Any prose has spaces and commas, so only a name or a header makes those a table.
     if not (named_table or layout.has_header or (layout.separator == "\t" and not head.lstrip().startswith(b"<"))):
         raise MetError.at(
@@ -135,6 +142,10 @@ def _last_record_end(data: bytes, format: Format, layout: Layout | None) -> int:
         return found.end() if found else 0
     end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
     if layout and data.count(b'"', 0, end) % 2:  # perhaps inside a quoted cell: stop before the line that opens it
-        opener = data.rfind(layout.separator.encode() + b'"', max(0, end - limits.MEGABYTE), end)
-        end = (data.rfind(b"\n", 0, opener) + 1 or end) if opener > 0 else end
+        cut, floor = end, max(0, end - _QUOTED_CELL_BYTES)
+        while (mark := data.rfind(b'"', floor, cut)) >= 0:
+            start = data.rfind(b"\n", 0, mark) + 1
+            if start >= floor and data.count(b'"', start, cut) % 2:
+                return start
+            cut = start
     return end
