@@ -16,22 +16,23 @@ from pathlib import Path
 
 from timing import MET, Timed, print_header, print_row, time_process
 
-FURTHER = 8
+FURTHER = 6
+# How each marks a suffix. A segmenter's suffixes are terms, so its queries touch nearly every word and document.
+KINDS = {"stemmer": "+", "segmenter": ""}
 LONG_TOPICS, WORDS_PER_TOPIC = 2000, 40
 
 
-def submissions(collection: Path, work: Path) -> list[Path]:
-    """Different submissions of full size: each cuts another share of the true stems short, or adds the suffix."""
-    paths = [work / f"submission-{number}.tsv" for number in range(FURTHER)]
+def submissions(collection: Path, work: Path, kind: str) -> list[Path]:
+    """Different submissions of full size: each cuts another share of the words one letter late."""
+    paths = [work / f"{kind}-{number}.tsv" for number in range(FURTHER)]
     if not paths[-1].exists():
         rows = [line.split() for line in (collection / "perfect.tsv").read_text().splitlines()]
         for number, path in enumerate(paths):
             rng = random.Random(number)
-            mark = "" if number % 4 == 3 else "+"  # one in four is a segmenter, which changes document lengths
             with path.open("w") as file:
-                for word, stem, *suffix in rows:
-                    cut = len(stem) + (rng.random() < 0.05 * number)
-                    file.write(f"{word}\t{word[:cut]}" + (f" {mark}{word[cut:]}\n" if word[cut:] and suffix else "\n"))
+                for word, stem, *_ in rows:
+                    cut = len(stem) + (rng.random() < 0.05 * (number + 1))
+                    file.write(f"{word}\t{word[:cut]}" + (f" {KINDS[kind]}{word[cut:]}\n" if word[cut:] else "\n"))
     return paths
 
 
@@ -73,7 +74,7 @@ def main() -> None:
     parser.add_argument("--main-only", action="store_true", help="leave out other layouts and the hard case")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    perfect, others = args.collection / "perfect.tsv", submissions(args.collection, args.work)
+    perfect = args.collection / "perfect.tsv"
 
     print_header("One system, rewritten and indexed by", "Seconds", "Peak GB", "MAP")
     peers = []
@@ -92,9 +93,10 @@ def main() -> None:
         cache, score = Path(scratch) / "cache", [*MET, "score", args.collection]
         show("first answer: cold cache, baseline and one submission", time_process([*score, perfect], cache), 2)
         warm = time_process([*score, perfect], cache)
-        many = time_process([*score, perfect, *others], cache)
-        further = Timed((many.seconds - warm.seconds) / FURTHER, many.peak_gb, "")
-        show(f"each further submission in one command (mean of {FURTHER})", further, 1)
+        for kind in KINDS:
+            many = time_process([*score, perfect, *submissions(args.collection, args.work, kind)], cache)
+            further = Timed((many.seconds - warm.seconds) / FURTHER, many.peak_gb, "")
+            show(f"each further submission in one command: a {kind} (mean of {FURTHER})", further, 1)
         show("a new command on the warm cache: start-up, baseline and one submission", warm, 1)
         if args.small:
             small = [*MET, "score", args.small, "trunc:4"]

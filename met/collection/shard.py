@@ -51,7 +51,11 @@ class Shard:
 
     def weighted_sums(self, weights: NDArray[Any]) -> NDArray[Any]:
         """For each document, the sum over its words of count x weight. `weights` is by vocabulary id."""
-        matrix = self.matrix()
-        by_row = np.empty(matrix.shape[0], dtype=weights.dtype)
-        by_row[self.load("rows")] = weights[self.load("ids")]
-        return np.asarray(by_row @ matrix)
+        return np.asarray(weights[self.words()] @ self.matrix())
+
+    def words(self) -> NDArray[np.int32]:
+        """The vocabulary id of each row."""
+        ids = self.load("ids")
+        by_row = np.empty_like(ids)
+        by_row[self.load("rows")] = ids
+        return by_row

@@ -65,23 +65,31 @@ def negative_weight_notes(model_name: str, index: TermIndex) -> list[str]:
 
 def _search(index: TermIndex, weights: csr_array, model: Model, depth: int) -> tuple[csr_array, int]:
     """The best documents of each topic, and how many scores were undefined."""
+    floors = np.full(weights.shape[0], -np.inf)  # what a document must beat, judging by earlier blocks only
+
+    def steps() -> Iterator[tuple[slice, csr_array]]:
+        for term_scores in on_threads(lambda part: _term_scores(index, *part, model), index.blocks()):
+            yield from ((topics, term_scores) for topics in _topic_steps(weights, term_scores))
+
+    def take(step: tuple[slice, csr_array]) -> tuple[csr_array, int]:
+        topics, term_scores = step
+        return _best_candidates(weights[topics], term_scores, floors[topics].copy(), depth)
+
     found: list[csr_array] = []
-    floors = np.full(weights.shape[0], -np.inf)  # what a later document must beat
+    of_this_block: list[csr_array] = []
     undefined = 0
     with progress(f"Ranking with {model}", len(index.lengths)) as advance:
-        for first, block in index.blocks():
-            term_scores = _term_scores(index, first, block, model)
-
-            def step(topics: slice, term_scores: csr_array = term_scores) -> tuple[csr_array, int]:
-                return _best_candidates(weights[topics], term_scores, floors[topics], depth)
-
-            parts, faults = zip(*on_threads(step, _topic_steps(weights, block)), strict=True)
-            undefined += sum(faults)
-            found.append(csr_array(vstack(parts, format="csr")))
+        for best, faults in on_threads(take, steps()):
+            undefined += faults
+            of_this_block.append(best)
+            if sum(part.shape[0] for part in of_this_block) < len(floors):
+                continue
+            found.append(csr_array(vstack(of_this_block, format="csr")))
+            of_this_block = []
             if sum(part.nnz for part in found[1:]) > found[0].nnz // 4:
                 found = [best_per_topic(side_by_side(found), depth)]
                 floors[:] = _floors(found[0], depth)
-            advance(block.shape[1])
+            advance(best.shape[1])
     return best_per_topic(side_by_side(found), depth), undefined
 
 
@@ -96,7 +104,7 @@ def _best_candidates(
     weights: csr_array, term_scores: csr_array, floors: NDArray[np.float64], depth: int
 ) -> tuple[csr_array, int]:
     product = csr_array(weights @ term_scores)
-    scores = csr_array((product.data.real.copy(), product.indices, product.indptr), shape=product.shape)
+    scores = csr_array((np.ascontiguousarray(product.data.real), product.indices, product.indptr), shape=product.shape)
     keep = np.isfinite(scores.data)
     undefined = scores.nnz - int(np.count_nonzero(keep))
     if np.isfinite(floors).any():

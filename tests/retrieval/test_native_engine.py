@@ -31,7 +31,8 @@ def many_shards(monkeypatch):
     monkeypatch.setattr(stream, "BLOCK_BYTES", 1)
     monkeypatch.setattr(stream, "BATCH_BYTES", 1)
     monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 300)
-    monkeypatch.setattr(term_index, "_POSTINGS_KEPT", 0)
+    for threshold in ("_POSTINGS_KEPT", "_POSTINGS_PER_BLOCK", "_FEW_WORDS"):
+        monkeypatch.setattr(term_index, threshold, 3)
     monkeypatch.setattr(native, "_CANDIDATES_PER_STEP", 7)
 
 
