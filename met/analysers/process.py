@@ -3,8 +3,8 @@
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +14,15 @@ from met import limits
 
 _POLL_SECONDS = 0.05
 _TAIL_BYTES, _TAIL_LINES = 2000, 10
-# Leads the program's process group, and kills it when its input closes: also when met itself is killed.
-_GUARD = "import os, sys; sys.stdin.buffer.read(); os.killpg(0, 9)"
+# Leads the program's process group. When its input closes, as it does however met ends, it kills the processes on the
+# last line that it read, which may have left the group, and then the group.
+_GUARD = """
+import contextlib, os, sys
+for pid in ["", *sys.stdin][-1].split():
+    with contextlib.suppress(OSError):
+        os.kill(int(pid), 9)
+os.killpg(0, 9)
+"""
 
 
 @dataclass(frozen=True)
@@ -42,40 +49,68 @@ class Streams:
         return "\n".join("  " + "".join(c if c.isprintable() else " " for c in line) for line in lines[-_TAIL_LINES:])
 
 
+class _Family:
+    """A program and the descendants seen so far, wherever they have gone."""
+
+    def __init__(self, program: psutil.Popen, guard: "subprocess.Popen[bytes]") -> None:
+        self.program, self._guard = program, guard
+        self._members: set[psutil.Process] = set()
+        self._record({program})
+
+    def look(self) -> None:
+        children: list[psutil.Process] = []
+        with suppress(psutil.Error):
+            children = self.program.children(recursive=True)
+        self._record({member for member in self._members.union(children) if member.is_running()})
+
+    def kill(self) -> None:
+        self.look()
+        for member in self._members:
+            with suppress(psutil.Error):
+                member.kill()
+        self._record(set())
+        self.program.wait()
+
+    def _record(self, members: set[psutil.Process]) -> None:
+        """The guard must forget those that ended, as their ids can pass to other processes."""
+        assert self._guard.stdin is not None
+        if members != self._members:
+            self._members = members
+            with suppress(BrokenPipeError):  # the program has killed its own group
+                self._guard.stdin.write(" ".join(str(member.pid) for member in members).encode() + b"\n")
+
+
 def run(arguments: Sequence[str], folder: Path, streams: Streams, seconds: float, most_bytes: int) -> str | None:
     """Run without a shell. Returns what went wrong, if anything did."""
+    guarding, quiet = [sys.executable, "-I", "-S", "-c", _GUARD], subprocess.DEVNULL
     with (
         streams.stdin.open("rb") as stdin,
         streams.stdout.open("wb") as stdout,
         streams.stderr.open("wb") as stderr,
-        _guarded_group() as group,
+        subprocess.Popen(
+            guarding, bufsize=0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0
+        ) as guard,
     ):
         try:
-            process = psutil.Popen(
-                arguments, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, process_group=group
+            program = psutil.Popen(
+                arguments, stdin=stdin, stdout=stdout, stderr=stderr, cwd=folder, process_group=guard.pid
             )
         except (OSError, ValueError) as error:
             return f"could not start: {getattr(error, 'strerror', None) or error}"
-        family: set[psutil.Process] = {process}  # finds those that leave the group too
+        family = _Family(program, guard)
         try:
-            return _watch(process, family, streams, seconds, most_bytes)
+            return _watch(family, streams, seconds, most_bytes)
         finally:
-            for member in family:
-                with suppress(psutil.Error):
-                    member.kill()
-            process.wait()
+            family.kill()
 
 
-def _watch(
-    process: psutil.Popen, family: set[psutil.Process], streams: Streams, seconds: float, most_bytes: int
-) -> str | None:
+def _watch(family: _Family, streams: Streams, seconds: float, most_bytes: int) -> str | None:
     deadline = time.monotonic() + seconds
     while True:
         status = None
         with suppress(psutil.TimeoutExpired):
-            status = process.wait(_POLL_SECONDS)
-        with suppress(psutil.Error):
-            family.update(process.children(recursive=True))
+            status = family.program.wait(_POLL_SECONDS)
+        family.look()
         if streams.written() > most_bytes:
             return f"wrote over {limits.megabytes(most_bytes)}, the limit for this many words, and was stopped"
         if status is not None:
@@ -86,11 +121,3 @@ def _watch(
 
 def _ending(status: int) -> str:
     return f"was killed by signal {-status}" if status < 0 else f"failed with exit status {status}"
-
-
-@contextmanager
-def _guarded_group() -> Iterator[int]:
-    command = [sys.executable, "-I", "-S", "-c", _GUARD]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, process_group=0) as guard:
-        yield guard.pid

@@ -39,6 +39,7 @@ SystemLike: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Callable[[
 BASELINE = "none"
 BASELINES = "baselines"
 _LINK = ">>"
+_RUNS_CODE = r"(?i)\b(?:cmd|py)\s*[:(]"
 
 
 def load_systems(
@@ -95,6 +96,8 @@ def _from_text(text: str, encodings: Encodings, base: Path) -> System:
         if kind in registry.BUILT_IN and is_spec(text):
             raise MetError(f"{quote(text)} is both a spec and a file here. For the file write ./{text}; else rename it")
         return _from_path(path, encodings, {})
+    if re.search(_RUNS_CODE, text) and os.path.lexists(base / text):  # a folder or broken link, as a shell's * gives
+        return _from_path(base / text, encodings, {})
     if named := re.fullmatch(r"\s*([^=:(/>\s][^=:(/>]*)=(.+)", text, re.DOTALL):
         return replace(_from_text(named[2].strip(), encodings, base), name=named[1].strip())
     links = split_outside_quotes(text, _LINK)

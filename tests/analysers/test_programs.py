@@ -114,6 +114,29 @@ def test_killing_met_kills_the_program(tmp_path):
     assert is_gone(int((tmp_path / "pid").read_text()))
 
 
+@pytest.mark.parametrize("signal", ["INT", "TERM", "KILL"])
+def test_a_signal_to_met_ends_even_those_that_left_the_group(write, tmp_path, signal):
+    write("stay.sh", f"setsid sleep 60 & echo $$ $! > pids; sleep 1.5; kill -{signal} $PPID; exec sleep 60")
+    code = (
+        "import signal; from pathlib import Path; from met.analysers.process import *\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "run(['setsid', 'sh', 'stay.sh'], Path(), Streams(Path('/dev/null'), Path('o'), Path('e'), Path('r')), 60, 99)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False, timeout=30).returncode < 0
+    assert [is_gone(int(pid)) for pid in (tmp_path / "pids").read_text().split()] == [True] * 2
+
+
+@pytest.mark.parametrize("name", ["cmd:touch ran", "a=cmd:touch ran", "none >> CMD(timeout=9):touch ran"])
+def test_the_name_of_a_folder_or_broken_link_is_never_run(analyse, tmp_path, name):
+    """A shell's `*` gives these too."""
+    (tmp_path / "folder" / name).mkdir(parents=True)
+    (tmp_path / name).symlink_to("gone")
+    for base in (tmp_path, tmp_path / "folder"):
+        with pytest.raises(MetError):
+            analyse(name, WORDS, base=base)
+        assert not (base / "ran").exists()
+
+
 def test_a_data_file_is_never_run(analyse, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("stem.sh", "#!/bin/sh\ntouch ran\n").chmod(0o755)
