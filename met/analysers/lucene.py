@@ -13,7 +13,7 @@ from met.analysers.registry import LUCENE_LANGUAGES
 from met.analyses import Analyser, one_each
 from met.errors import one_of
 from met.languages import language_code
-from met.text import clean
+from met.text import clean, matching
 
 _HINDI_FOLDS = {
     "न्": "ं", "ँ": "ं", "़": "", "्": "",
@@ -31,6 +31,7 @@ _FIRST_PHALA = (
     ("^(.|..+্.)\0ব", "${1}"), ("(.)\0ব", "${1}${1}"), ("\0", ""),
 )  # fmt: skip
 _VISARGA = (("ঃ(.)", "${1}${1}"), ("^(.{0,2})ঃ$", "${1}হ"), ("ঃ$", ""))
+_INTRICATE = "ক্ি|্[ব্]|^.?্য|ঃ"  # in any other word, all that those rules do is to drop each ya-phala
 
 
 def lucene(language: str) -> Analyser:
@@ -47,7 +48,7 @@ def normalise(language: str) -> Analyser:
 def _indic(words: pl.Series) -> pl.Series:
     rows = [line.split("\t") for line in data_file("look-alikes.tsv").splitlines() if not line.startswith("#")]
     composed = {_from_hexadecimal(sequence): _from_hexadecimal(letter) for sequence, letter in rows}
-    digits = words.filter(words.str.contains(r"\d")).str.extract_all(r"\d").explode().drop_nulls().unique()
+    digits = words.gather(matching(words, r"[\d--0-9]")).str.extract_all(r"\d").explode().drop_nulls().unique()
     return _replace(words, composed | {digit: str(int(digit)) for digit in digits if digit.isdecimal()})
 
 
@@ -58,6 +59,12 @@ def _hindi(words: pl.Series) -> pl.Series:
 def _bengali(words: pl.Series) -> pl.Series:
     copied_unfolded = {f"ঃ{letter}": letter + folded for letter, folded in _BENGALI_FOLDS.items()}
     words = _replace(_indic(words), _BENGALI_FOLDS | copied_unfolded)
+    intricate = matching(words, _INTRICATE)
+    plain = _on_all_cores(words, pl.col("word").str.replace_all("্য", "", literal=True))
+    return plain.scatter(intricate, _bengali_in_context(words.gather(intricate)))
+
+
+def _bengali_in_context(words: pl.Series) -> pl.Series:
     words = _rewrite(words, "ক্ি", _KHIO)
     while words.str.contains(_PHALA).any():
         words = _rewrite(words, _PHALA, _FIRST_PHALA, once=True)
@@ -66,7 +73,7 @@ def _bengali(words: pl.Series) -> pl.Series:
 
 def _rewrite(words: pl.Series, trigger: str, rules: Sequence[tuple[str, str]], *, once: bool = False) -> pl.Series:
     """Apply the rules in turn, to the few words that match the trigger."""
-    affected, rewritten = words.str.contains(trigger).arg_true(), pl.col("word")
+    affected, rewritten = matching(words, trigger), pl.col("word")
     for pattern, replacement in rules:
         rewritten = (rewritten.str.replace if once else rewritten.str.replace_all)(pattern, replacement)
     return words.scatter(affected, _on_all_cores(words.gather(affected), rewritten))

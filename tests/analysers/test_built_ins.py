@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from met import MetError
+from met.analysers import lucene
 from met.analysers.light import suffix_rules
 from met.analysers.systems import load_system
+from met.text import strings
 
 CASES = unicodedata.normalize("NFC", Path(__file__).with_name("stems.tsv").read_text(encoding="utf-8")).splitlines()
 WORDS = [stem + ending for stem in ("walk", "talk", "jump", "kick", "paint") for ending in ("", "s", "ed", "ing")]
@@ -107,3 +109,11 @@ def test_the_list_has_languages_parameters_and_sources(cli):
     assert set(rows) - marathi == {"lucene", "normalise", "snowball", "simplemma"}
     lists = cli("analysers", "--table", "suffix-lists", "--format", "json").rows
     assert len(lists) == 6 and all(row["source"] and row["verified"] for row in lists)
+
+
+def test_the_short_cut_for_plain_bengali_words_changes_nothing(monkeypatch):
+    draw = random.Random(0)
+    words = strings("".join(draw.choices("কযব্্িাঃঁ", k=draw.randint(1, 8))) for _ in range(20_000))
+    quick = lucene._bengali(words)
+    monkeypatch.setattr(lucene, "_INTRICATE", "")
+    assert quick.to_list() == lucene._bengali(words).to_list()
