@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from met import limits
 from met.analysers.file import from_file
-from met.analysers.matching import match_submission, match_words
+from met.analysers.matching import SwappedColumns, match_submission, match_words
 from met.analyses import Lexicon, is_tag
 from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded
 from met.formats.source import Source
 from met.formats.submission import HEADINGS, parse_analyses, submission_entries
 from met.formats.table import SEPARATOR_NAMES, read_table
-from met.text import clean, fold
+from met.text import clean, fold, strings
 
 # Scoring refuses a file that has one of these.
 ERRORS = ("unusable file", "malformed line", "conflict")
@@ -34,34 +34,39 @@ def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, ND
     """
     source = loaded(source)
     refusal, analysed = _refusal(lambda: from_file(source)(lexicon)["id"])
-    found = [_as("unusable file", _NO_ROWS, pl.lit(""))]
+    refusals, found = [refusal], [_unusable([])]
     if detect_format(source) == "submission":
         found, entries, analysed = _line_problems(source, lexicon)
         if any((part["problem"] == "malformed line").any() for part in found):  # scoring got no further than that
-            refusal, _ = _refusal(lambda: match_submission(entries, lexicon, source)["id"])
+            refusals.append(_refusal(lambda: match_submission(entries, lexicon, source)["id"])[0])
     elif refusal is None:
         found.append(_missing(analysed, lexicon))
     problems = pl.concat(found)
-    if refusal and not _is_listed(refusal, problems, source):
-        whole = _as("unusable file", _NO_ROWS.clear(1), pl.lit(refusal))
-        problems = pl.concat([whole, problems])
+    news = {str(each): None for each in refusals if each and not _is_listed(each, problems, source)}
+    problems = pl.concat([_unusable(list(news)), problems])
     is_analysed = np.bincount(analysed.to_numpy(), minlength=len(lexicon)) > 0
     order = pl.col("problem").cast(pl.Enum(ERRORS + WARNINGS))
     return problems.sort(order, "line", maintain_order=True), is_analysed
 
 
-def _refusal(read: Callable[[], pl.Series]) -> tuple[str | None, pl.Series]:
+def _refusal(read: Callable[[], pl.Series]) -> tuple[MetError | None, pl.Series]:
     """The error that reading gives, or else the ids that it gives."""
     try:
         return None, read()
     except MetError as error:
-        return str(error), pl.Series(dtype=pl.UInt32)
+        return error, pl.Series(dtype=pl.UInt32)
 
 
-def _is_listed(refusal: str, problems: pl.DataFrame, source: Source) -> bool:
+def _is_listed(refusal: MetError, problems: pl.DataFrame, source: Source) -> bool:
     """Whether the refusal is of a line that has its error already. Swapped columns are news even then."""
-    line = re.match(rf"{re.escape(str(source))}, line (\d+): (?!the columns seem swapped)", refusal)
-    return line is not None and not problems.filter(line=int(line[1]), severity="error").is_empty()
+    line = re.match(rf"{re.escape(str(source))}, line (\d+): ", str(refusal))
+    if line is None or isinstance(refusal, SwappedColumns):
+        return False
+    return not problems.filter(line=int(line[1]), severity="error").is_empty()
+
+
+def _unusable(reasons: list[str]) -> pl.DataFrame:
+    return _as("unusable file", _NO_ROWS.clear(len(reasons)).with_columns(reason=strings(reasons)), pl.col("reason"))
 
 
 def _line_problems(source: Source, lexicon: Lexicon) -> tuple[list[pl.DataFrame], pl.DataFrame, pl.Series]:

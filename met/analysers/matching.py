@@ -15,6 +15,10 @@ _SWAPPED_FROM = 0.9
 _ENOUGH_TO_JUDGE = 20
 
 
+class SwappedColumns(MetError):
+    """The stems come first. It is a fault of the whole file, though its message cites a line."""
+
+
 def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """The entries that bear on the lexicon, sorted by `id`, with `word` as the lexicon spells it.
 
@@ -84,7 +88,7 @@ def _refuse_swapped(entries: pl.DataFrame, matched: pl.DataFrame, lexicon: Lexic
     enough = as_words >= min(_ENOUGH_TO_JUDGE, len(lexicon) / 2)
     if enough and as_words >= _SWAPPED_FROM * entries.height and as_words > matched["id"].n_unique():
         differing = entries.filter(pl.col("word") != pl.col("analysis")).row(0, named=True)
-        raise MetError.at(
+        raise SwappedColumns.at(
             file,
             differing["line"],
             f"the columns seem swapped, as in {quote(differing['word'])} then {quote(differing['analysis'])}: the "

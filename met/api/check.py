@@ -46,6 +46,8 @@ def check(
     """
     if top is not None and top < 1:
         raise MetError(f"--top must be 1 or more, not {top}")
+    if Path(submission).is_dir():
+        raise MetError(f"{submission} is a folder. Give the collection first, and then one submission's file")
     in_topics = None
     if collection is not None and not isinstance(collection, Collection) and _is_term_list(Path(collection)):
         if docs or topics or qrels or stopwords:

@@ -81,6 +81,18 @@ def test_the_example_submissions_cover_their_collections(cli, language):
     assert (summary["accepted"], summary["coverage"], summary["topic_coverage"]) == (True, 1, 1)
 
 
+def test_arguments_in_the_wrong_order():
+    with pytest.raises(met.MetError, match="collection first"):
+        met.check(ROOT / "runs/submissions/example/hi.tsv", ROOT / "data/hi")
+
+
+def test_a_malformed_line_hides_no_fault_of_the_whole_file(write, terms):
+    submission = write("mine.tsv", "word\tstem\tlemma\ncats\tcat\tcat\n\tdog\tdog\n")
+    problems = met.check(terms, submission)
+    assert problems["problem"].tolist()[:2] == ["unusable file", "malformed line"]
+    assert "several columns" in problems["detail"][0]
+
+
 def test_long_lists_of_warnings_are_cut_for_people_only(cli, write, terms):
     submission = write("mine.tsv", "cats\tcat\n")
     assert "7 more warnings" in cli("check", terms, submission, "--top", "2").out
