@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from met.analysers.systems import SystemLike, load_systems
+from met.analysers.systems import SystemLike, load_system, load_systems
 from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
@@ -46,11 +46,11 @@ def explain(
     if top is not None and top < 1:
         raise MetError(f"--top must be 1 or more, not {top}")
     table = table and table_name(table, bool(focus))
+    systems = [load_system(each, encoding) for each in ([system] if against is None else [system, against])]
     loaded = load_collection(
         collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
     )
-    systems = load_systems([system] if against is None else [system, against], encoding, loaded.likely_language)
-    own, *reference = [(each.name, each.analyse(loaded.lexicon)) for each in systems]
+    own, *reference = [(each.name, each.analyse(loaded.lexicon)) for each in load_systems(systems)]
     explanation = Explanation(loaded, own, reference[0] if reference else None, settings)
     explanation.focus_on(focus)
     result = Result(explanation_tables(explanation, top, table), table)

@@ -7,6 +7,7 @@ import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
 from met.retrieval.evaluation import Settings, evaluate
+from met.retrieval.explain.judge import ABSENT, Judge
 from met.retrieval.models import MODEL_NAMES
 
 STEMS = ["walk", "talk", "wall", "tall", "mark", "market"]
@@ -119,3 +120,18 @@ def test_real_text(shared):
     system = {word: [word[:5]] for word in collection.lexicon.words}
     result = met.explain.result(collection, system, top=2)
     check_edits(collection, system, "InL2", [*result.table("merges").rows, *result.table("missed").rows])
+
+
+@pytest.mark.parametrize("relevant", [3, 40, 900])
+@pytest.mark.parametrize("levels", [2, 300, 10**9])
+def test_the_quick_ways_to_average_precision_equal_the_engines_ranking(write, relevant, levels):
+    rng = np.random.default_rng(relevant + levels)
+    collection, documents = random_collection(write, rng, 1400, 2, 2), np.arange(1400)
+    chosen = np.sort(rng.choice(documents, relevant, replace=False))
+    judge = Judge(collection, collection.counts.documents["id_order"].to_numpy(), chosen, relevant + 1)
+    scores = rng.integers(-1, levels, (30, 1400)) + rng.integers(2, size=(30, 1400)) * 1e-12
+    scores[rng.random(scores.shape) < np.linspace(0, 1, 30)[:, None]] = ABSENT
+    scores[rng.random(scores.shape) < 0.01] = np.nan
+    ranks = [np.flatnonzero(np.isin(row, chosen)) + 1 for row in judge.rankings(scores, documents)]
+    expected = [(np.arange(1, len(row) + 1) / row).sum() / (relevant + 1) for row in ranks]
+    assert judge.average_precisions(scores, documents) == pytest.approx(expected, abs=1e-12)

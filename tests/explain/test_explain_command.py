@@ -13,6 +13,20 @@ HINDI, EXAMPLE = ROOT / "data/hi", ROOT / "runs/submissions/example/hi.tsv"
 STEMS = {"universe": "univers", "university": "univers", "cats": "cat"}
 
 
+@pytest.mark.parametrize(("system", "against"), [("baselines", None), ("none", "baselines"), (["none", "gras"], None)])
+def test_several_systems_are_not_taken_for_a_system_and_its_reference(system, against):
+    with pytest.raises(met.MetError, match=r"several systems|a system is a spec"):
+        met.explain(HINDI, system, against=against)
+
+
+@pytest.mark.parametrize("table", ["merges", "merge-suffixes", "missed", "missed-suffixes"])
+def test_edits_that_were_not_tried_are_not_called_harmless(cli, table):
+    assert "several terms are not tried" in cli("explain", HINDI, "ngram:2", "--table", table).out
+    out = cli("explain", HINDI, "trunc:4", "--table", table).out
+    assert "fresh topics" in out
+    assert "not tried" not in out
+
+
 @pytest.fixture
 def tiny(write):
     docs = ["the universe is very big", "university university", "cats sleep", "a dog", "many dogs", "far away"]

@@ -14,13 +14,13 @@ from scipy.sparse import csr_array
 from met.collection.collection import Collection
 from met.retrieval.measures import average_precision
 from met.retrieval.models import Values
-from met.retrieval.run import DEPTH, Run, best_per_topic
+from met.retrieval.run import DEPTH, Run, best_per_topic, judging_keys
 
 Positions = NDArray[np.intp]
 
 ABSENT = -0.0
 _ABSENT_BITS = np.float64(ABSENT).view(np.int64)
-_FEW_RELEVANT = 6  # up to here, counting the documents ahead of each is quicker than ranking
+_FEW_RELEVANT = 6  # up to here, counting the documents ahead of each is quicker than sorting
 _ROUNDING = 1e-6  # scores this close may be equal as float32
 
 
@@ -58,9 +58,8 @@ class Judge:
         """Of each row of scores. `documents` is sorted, and may lack any that cannot be ahead of a relevant one."""
         columns = documents.searchsorted(self.relevant)
         columns = columns[documents.take(columns, mode="clip") == self.relevant]
-        if len(columns) > _FEW_RELEVANT:
-            return self._by_ranking(scores, documents)
-        values, cut_in_a_tie = self._by_counting(scores, documents, columns)
+        quickly = self._by_sorting if len(columns) > _FEW_RELEVANT else self._by_counting
+        values, cut_in_a_tie = quickly(scores, documents, columns)
         if cut_in_a_tie.any():
             values[cut_in_a_tie] = self._by_ranking(scores[cut_in_a_tie], documents)
         return values
@@ -76,6 +75,21 @@ class Judge:
     def _by_ranking(self, scores: Values, documents: Positions) -> Values:
         rows, ranks = np.isin(self.rankings(scores, documents), self.relevant, kind="table").nonzero()
         return average_precision(rows, ranks + 1, np.full(len(scores), self.relevant_count))
+
+    def _by_sorting(self, scores: Values, documents: Positions, columns: Positions) -> tuple[Values, NDArray[np.bool_]]:
+        """The values, and the rows for which they may be wrong. A key's last bit tells relevance."""
+        order = 2 * self.id_order[documents].astype(np.uint64)
+        order[columns] += 1
+        keys = judging_keys(scores, order)
+        keys *= is_retrieved(scores)
+        own = keys[:, columns] >> 32
+        keys.sort(axis=1)
+        cut_in_a_tie = np.zeros(len(scores), dtype=bool)
+        if len(documents) > DEPTH:
+            first_out, last_in = (keys[:, [-DEPTH - 1, -DEPTH]] >> 32).T
+            cut_in_a_tie |= (first_out == last_in) & (last_in > 0) & (own == last_in[:, None]).any(axis=1)
+        rows, ranks = (keys[:, : -DEPTH - 1 : -1] & 1).astype(bool).nonzero()
+        return average_precision(rows, ranks + 1, np.full(len(scores), self.relevant_count)), cut_in_a_tie
 
     def _by_counting(
         self, scores: Values, documents: Positions, columns: Positions

@@ -16,6 +16,7 @@ from met.retrieval.run import DEPTH
 from met.tables import Column, Table
 
 _FRESH_TOPICS = "These were found with the judgments: a system fixed from them needs fresh topics to be scored on."
+_UNTRIED = "Words with several terms are not tried: the table terms shares out their gain."
 _TOPIC = Column("topic", "Topic")
 _QUERY_CHARACTERS = 70
 _ROWS_IN_A_REPORT = 5
@@ -24,11 +25,9 @@ _ROWS_IN_A_REPORT = 5
 def explanation_tables(explanation: Explanation, top: int | None = None, only: str | None = None) -> list[Table]:
     """All tables that apply, or only the one named. `top` keeps so many rows at each end of the ranked ones."""
     if only is not None:
-        names = [table_name(only, bool(explanation.focus))]
-    else:
-        unwanted = [] if explanation.focus else [*_OF_ONE_TOPIC, *([] if explanation.has_several_terms else ["terms"])]
-        names = [name for name in _TABLES if name not in unwanted]
-    return [_TABLES[name](explanation, top) for name in names]
+        return [_TABLES[table_name(only, bool(explanation.focus))](explanation, top)]
+    unwanted = [] if explanation.focus else [*_OF_ONE_TOPIC, *([] if explanation.has_several_terms else ["terms"])]
+    return [make(explanation, top) for name, make in _TABLES.items() if name not in unwanted]
 
 
 def table_name(given: str, has_topic: bool) -> str:
@@ -132,7 +131,8 @@ def _terms(explanation: Explanation, top: int | None) -> Table:
         Column("share", "Share of the gain", "difference"),
     ]
     notes = ["In AP. A topic's shares add up to its gain."]
-    return _ranked(Table("terms", "Each query term's share of the gain", columns, [], notes), explanation.shares, top)
+    title = "Each query term's share of the gain"
+    return _ends(Table("terms", title, columns, explanation.shares.to_dicts(), notes), top, "share")
 
 
 def _merges(explanation: Explanation, top: int | None) -> Table:
@@ -141,15 +141,15 @@ def _merges(explanation: Explanation, top: int | None) -> Table:
     columns = [Column("verdict", "Merge"), *_edit_columns(explanation, "Merged with")]
     notes = ["The exact change if that one word had a term of its own: the line word<TAB>edit in the submission."]
     which = " that the reference does not make" * explanation.has_other_reference
-    return _ranked(
-        Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS]), edits, top
-    )
+    table = Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS])
+    return _of_edits(table, edits, explanation, top)
 
 
 def _missed(explanation: Explanation, top: int | None) -> Table:
     title = "Merges that only the reference makes" if explanation.has_other_reference else "Missed merges"
     notes = ["The exact change if that one word had the query word's term: the line word<TAB>edit.", _FRESH_TOPICS]
-    return _ranked(Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes), explanation.missed, top)
+    table = Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes)
+    return _of_edits(table, explanation.missed, explanation, top)
 
 
 def _suffixes(name: str, explanation: Explanation, top: int | None) -> Table:
@@ -164,7 +164,8 @@ def _suffixes(name: str, explanation: Explanation, top: int | None) -> Table:
     ]
     notes = [f"{action} each word alone, added up. Making all the edits at once can give another figure."]
     title = ("Merges" if name == "merge" else "Missed merges") + " by suffix pair"
-    return _ranked(Table(f"{name}-suffixes", title, columns, [], notes), by_suffix_pair(edits), top)
+    table = Table(f"{name}-suffixes", title, columns, [], [*notes, _FRESH_TOPICS])
+    return _of_edits(table, by_suffix_pair(edits), explanation, top)
 
 
 def _edit_columns(explanation: Explanation, partner: str) -> list[Column]:
@@ -189,10 +190,10 @@ def _change_columns(explanation: Explanation) -> list[Column]:
     ]
 
 
-def _ranked(table: Table, rows: pl.DataFrame, top: int | None) -> Table:
-    key = "share" if "share" in rows.columns else "topic_change"
-    table = _ends(replace(table, rows=rows.to_dicts()), top, key)
-    return table if table.rows else replace(table, notes=["None changes the AP of a topic."])
+def _of_edits(table: Table, edits: pl.DataFrame, explanation: Explanation, top: int | None) -> Table:
+    notes = table.notes if edits.height else ["No edit that was tried changes the AP of a topic."]
+    notes = [*notes, *[_UNTRIED] * explanation.has_several_terms]
+    return _ends(replace(table, rows=edits.to_dicts(), notes=notes), top, "topic_change")
 
 
 def _ends(table: Table, top: int | None, key: str) -> Table:
@@ -201,7 +202,7 @@ def _ends(table: Table, top: int | None, key: str) -> Table:
         return table
     rows = [row for row in table.rows[:top] if row[key] > 0]
     rows = [*rows, *(row for row in table.rows[-top:] if row[key] < 0)]
-    shown = f"The highest and lowest {len(rows):,} of {len(table.rows):,} rows."
+    shown = f"The highest and lowest {len(rows):,} of {len(table.rows):,} rows." if rows else "No row gains or loses."
     return replace(table, rows=rows, notes=[*table.notes, shown])
 
 
