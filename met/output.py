@@ -79,6 +79,11 @@ class OutputFolder:
         """Of the files as they are now; None for one that is gone."""
         return {name: _file_digest(path) if (path := self.path / name).is_file() else None for name in names}
 
+    def own(self, names: Iterable[str]) -> set[str]:
+        """Those of the files that are as met wrote them."""
+        ledger = self._ledger()
+        return {name for name, now in self.digests(names).items() if now in ledger.get(name, [])}
+
     def prune(self, subfolder: str, keep: Collection[str] = ()) -> None:
         """Remove what met wrote under the subfolder, but for `keep` and for files that someone has edited."""
         with self._locked():

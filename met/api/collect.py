@@ -1,15 +1,15 @@
 """`met collect`: a known-item collection from titled texts, or a ready one."""
 
+import json
 import shlex
 from pathlib import Path
 
 from met.api.command import Command
 from met.collection.bible import bible_items, find_bible
-from met.collection.known_item import known_items
-from met.collection.parts import is_named_stop_list
-from met.collection.stop_list import load_stop_list
-from met.errors import MetError
-from met.formats.source import Encodings, PathName, Source
+from met.collection.known_item import FILE_NAMES, known_items
+from met.collection.load import load_stop_words
+from met.errors import MetError, printable
+from met.formats.source import Encodings, PathName, Source, user_path
 from met.formats.titled_texts import read_titled_texts
 from met.languages import language_code
 from met.notes import note
@@ -17,7 +17,8 @@ from met.output import ForeignFile, OutputFolder
 from met.tables import Column, Result, Table
 
 _BIBLE = "bible:"
-_STOP_WORDS, _ATTRIBUTION = "stopwords.txt", "ATTRIBUTION.md"
+_ATTRIBUTION, _DESCRIPTION = "ATTRIBUTION.md", "collection.toml"
+_STOP_WORDS, _JUDGMENTS = FILE_NAMES["stopwords"], FILE_NAMES["qrels"]
 _COLUMNS = [Column("out", "Folder")] + [
     Column(key, key.replace("_", " ").capitalize(), "count")
     for key in ("documents", "topics", "judgments", "stop_words")
@@ -45,14 +46,12 @@ def collect(
         language, bible = find_bible(source[len(_BIBLE) :])
         if lang and language_code(lang) != language:
             raise MetError(f"{source} is not in the language that --lang gives, {lang}")
-    named = stopwords is None or is_named_stop_list(stopwords)
-    given = str(stopwords).lower() if named else Source.of(str(stopwords), "stopwords", encoding)
-    stop_words = load_stop_list(given, language, language).words
+    stop_words = load_stop_words(stopwords, language, encoding)
 
     if bible:
         items = bible_items(bible, mirror)
     else:
-        if Path(out).resolve().is_relative_to(Path(source).resolve()):
+        if user_path(out).resolve().is_relative_to(user_path(source).resolve()):
             raise MetError(f"--out must lie outside {source}, or the collection would be taken for more texts")
         items = known_items(read_titled_texts(Source.of(source, "docs", encoding)), source, language)
     files = items.files()
@@ -60,7 +59,7 @@ def collect(
         files[_STOP_WORDS] = "".join(f"{word}\n" for word in stop_words)
     if bible:
         files[_ATTRIBUTION] = bible.attribution
-    _write(OutputFolder(out), files)
+    _write(OutputFolder(user_path(out)), files, language)
 
     row = {
         "out": str(out),
@@ -70,25 +69,30 @@ def collect(
         "judgments": items.judgments.height,
         "stop_words": len(stop_words),
     }
-    next_step = shlex.join(["met", "score", str(out), "trunc:4", *(["--lang", language] if language else [])])
+    next_step = shlex.join(["met", "score", str(Path(out, _DESCRIPTION) if language else out), "baselines"])
     notes = ["Nobody judged relevance: a text counts as relevant to its own title only.", f"Next: {next_step}"]
     return Result([Table("collection", f"A known-item collection from {source}", _COLUMNS, [row], notes)], table)
 
 
-def _write(folder: OutputFolder, files: dict[str, str]) -> None:
+def _write(folder: OutputFolder, files: dict[str, str], language: str | None) -> None:
     """The parts of two collections must never mix, since they would still give a score."""
     with folder.reserved():
-        ledger = folder._ledger()
-        for name, found in folder.digests(files).items():
-            if found and found not in ledger.get(name, []):
-                path = folder.path / name
+        own = folder.own([*files, _DESCRIPTION, _ATTRIBUTION, _STOP_WORDS])
+        for name in (*files, _DESCRIPTION):
+            if (path := folder.path / name).exists() and name not in own:
                 raise ForeignFile(f"{path} exists and is not as met wrote it, so nothing is written. Move it first")
-        for name, found in folder.digests({_ATTRIBUTION, _STOP_WORDS} - set(files)).items():
-            if found in ledger.get(name, []):
-                (folder.path / name).unlink()
-            elif found and name == _STOP_WORDS:
-                note(f"{folder.path / name} is kept, and will be this collection's stop list")
-        judgments = files.pop("qrels.txt")
-        (folder.path / "qrels.txt").unlink(missing_ok=True)  # last to return, so a broken run cannot be scored
-        for name, content in (*files.items(), ("qrels.txt", judgments)):
-            folder.write(name, content)
+        for name in (_JUDGMENTS, *own.difference(files)):
+            (folder.path / name).unlink(missing_ok=True)
+        if keeps_list := _STOP_WORDS not in files and (folder.path / _STOP_WORDS).exists():
+            note(f"{folder.path / _STOP_WORDS} is kept, and will be this collection's stop list")
+        described = {"name": folder.path.resolve().name, "lang": language} | FILE_NAMES
+        if not keeps_list and _STOP_WORDS not in files:
+            del described["stopwords"]
+        files = files | {_DESCRIPTION: _toml(described)}
+        for name in sorted(files, key=_JUDGMENTS.__eq__):  # the judgments come last, so a broken run cannot be scored
+            folder.write(name, files[name])
+
+
+def _toml(settings: dict[str, str | None]) -> str:
+    given = {key: printable(value) for key, value in settings.items() if value}
+    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in given.items())

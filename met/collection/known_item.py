@@ -9,6 +9,7 @@ from met.errors import MetError, examples
 from met.notes import note
 from met.text import WORD, clean, tokenise
 
+FILE_NAMES = {"docs": "corpus.jsonl", "topics": "topics.tsv", "qrels": "qrels.txt", "stopwords": "stopwords.txt"}
 _TITLE, _TEXT = pl.col("title"), pl.col("text")
 _GAP = rf"(?:[^{WORD.removesuffix('+')}]*)"  # what stands between words
 
@@ -30,9 +31,9 @@ class KnownItems:
     def files(self) -> dict[str, str]:
         """The content of each file of the collection's folder."""
         return {
-            "topics.tsv": self.topics.write_csv(separator="\t", include_header=False, quote_style="never"),
-            "qrels.txt": self.judgments.write_csv(separator=" ", include_header=False, quote_style="never"),
-            "corpus.jsonl": self.documents.write_ndjson(),
+            FILE_NAMES["topics"]: self.topics.write_csv(separator="\t", include_header=False, quote_style="never"),
+            FILE_NAMES["qrels"]: self.judgments.write_csv(separator=" ", include_header=False, quote_style="never"),
+            FILE_NAMES["docs"]: self.documents.write_ndjson(),
         }
 
 

@@ -59,8 +59,9 @@ def _content(member: Member, source: Source, limit: int) -> bytes:
 
 def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
     if "json" in suffix or (suffix not in _RECORDS and data.lstrip().startswith(b"{")):
-        records = json_records(data, file, _HEADINGS)
-        return pl.DataFrame([record for _, record in records], schema=_SCHEMA)
+        records = json_records(data, file, {"body": TEXT_KEYS, "title": _HEADINGS["title"], "docno": ID_KEYS})
+        rows = [(record.get("docno"), record.get("title"), record["body"]) for _, record in records]
+        return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     # A title holds spaces and commas, so the first cell does not tell the separator as an id would.
     head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
     for separator in "\t,;":
