@@ -61,7 +61,8 @@ def make_inputs(data: Path, work: Path, large: bool) -> None:
         (work / "texts.jsonl").write_text('{"title": "Cats", "text": "A cat sleeps."}\n')
     met.analyse(work / "collection", "trunc:5").to_csv(work / "system.tsv", sep="\t", header=False, index=False)
     (work / "task.toml").write_text(
-        'systems = ["trunc:4", "system.tsv"]\nout = "runs"\ntrec_runs = false\n[languages.mr]\ncollection = "collection"\n'
+        'systems = ["trunc:4", "system.tsv"]\nout = "runs"\ntrec_runs = false\n'
+        '[languages.mr]\ncollection = "collection"\n'
     )
     gold = text_of(data / "morph/sigmorphon2022/eng.gold.tsv.gz").splitlines(keepends=True)
     gold = [line for line in gold if line.split("\t")[0].isalpha()][: 20_000 if large else 100]
