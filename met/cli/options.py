@@ -77,6 +77,7 @@ def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:
     text = as_lines(result.main.rows) if plain else render(result, format)
     if out is None:
         sys.stdout.write(text)
+        sys.stdout.flush()
     else:
         write_file(out, text)
     if plain and not result.picked:

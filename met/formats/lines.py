@@ -14,8 +14,6 @@ def read_lines(source: Source) -> pl.DataFrame:
 
 def split_lines(data: bytes, file: object, first_line: int = 1) -> pl.DataFrame:
     """Like `read_lines`, for UTF-8 with LF line ends. A byte-order mark may begin any line, as after `cat`."""
-    if len(data) > limits.WHOLE_FILE_LINES and data.count(b"\n") > limits.WHOLE_FILE_LINES:
-        raise MetError(f"{file} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
     lines = pl.read_lines(data, name="text", row_index_name="line", row_index_offset=first_line) if data else None
     if lines is None:
         return pl.DataFrame(schema={"line": pl.UInt32, "text": pl.String})

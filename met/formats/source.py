@@ -59,11 +59,14 @@ class Source:
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
         raw = self._read() if self.content is None else self.content
-        if self.encoding == "utf-8":
-            return self.utf8(raw)
-        if not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it without an error
-            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
-        return self.utf8(b"".join(self.transcoded(iter([raw]))))
+        if self.encoding != "utf-8":
+            if not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it with no error
+                raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
+            raw = b"".join(self.transcoded(iter([raw])))
+        data = self.utf8(raw)
+        if len(data) > limits.WHOLE_FILE_LINES and data.count(b"\n") > limits.WHOLE_FILE_LINES:
+            raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
+        return data
 
     def text(self) -> str:
         return self.data().decode()
