@@ -271,6 +271,16 @@ def test_bad_options(files, options, message):
         morph.result(*files, **options)
 
 
+@pytest.mark.parametrize("analysis", ["{}", "{} +S", "{} @@s"])
+def test_gold_with_swapped_columns_is_refused_until_a_header_says_so(write, analysis):
+    pairs = [(f"w{n}{end}", analysis.format(f"w{n}")) for n in range(12) for end in "ab"]
+    right, swapped = ("".join("\t".join(pair[::step]) + "\n" for pair in pairs) for step in (1, -1))
+    with pytest.raises(MetError, match="columns seem swapped"):
+        load_gold(Source(write("swapped.txt", swapped)))
+    headed = load_gold(Source(write("headed.txt", "analysis\tword\n" + swapped)))
+    assert headed.digest == load_gold(Source(write("right.txt", right))).digest
+
+
 def test_limits(write):
     with pytest.raises(MetError, match="1,000 alternatives"):
         morph.result(write("gold.txt", "a\t" + ", ".join(f"x{n}" for n in range(1001))), "none")

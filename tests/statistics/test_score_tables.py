@@ -142,7 +142,16 @@ def test_the_reference_is_never_said_to_lead_the_leaderboard():
         "none gains over a. The nearest is b, with -25.0%"
         in tables(evaluations, against="a")["leaderboard"].findings[0]
     )
-    assert "a has the largest mean gain over no stemming: +300.0%" in tables(evaluations)["leaderboard"].findings[0]
+    assert "a leads with a mean gain of +300.0%" in tables(evaluations)["leaderboard"].findings[0]
+
+
+def test_an_interval_that_disagrees_with_its_test_is_pointed_out():
+    def notes(topics):
+        scores = tables([evaluation("none", [0.2] * topics), evaluation("a", noisy(0, 0.2, topics))])["scores"]
+        assert scores.rows[0]["ci_low"] > 0
+        return " ".join(scores.notes)
+
+    assert "go by p" in notes(4) and "go by p" not in notes(40)
 
 
 def test_one_topic_and_a_zero_baseline_still_give_every_view():

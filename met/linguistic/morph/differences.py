@@ -46,7 +46,7 @@ def differences(
         low, high = bootstrap_interval(*compared) or (None, None)
         return dict(zip(_KEYS, (ours - theirs, low, high, randomisation_p(*compared)), strict=True))
 
-    tests = [
+    tests: list[Row] = [
         {} if at == reference or prediction.is_floor else {"against": predictions[reference].name} | test(at)
         for at, prediction in enumerate(predictions)
     ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from met.analyses import Analyses, Lexicon
@@ -22,6 +23,7 @@ from met.text import commonest_script
 
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
+_ENOUGH_TO_JUDGE = 20  # lines
 _MORPH_AND_LABEL = r"^((?:\\:|[^:])+):(.+)$"  # Morpho Challenge segmentations; `~` stands for nothing
 
 
@@ -43,7 +45,7 @@ class Gold:
     @cached_property
     def families(self) -> Ints:
         """By word, the number of its main lemma."""
-        return self.main_lemmas.rank("dense").cast(pl.Int64).to_numpy() - 1
+        return np.asarray(self.main_lemmas.rank("dense") - 1, dtype=np.int64)
 
     @cached_property
     def digest(self) -> str:
@@ -72,6 +74,8 @@ def load_gold(
     lines = read_segmentations(source) if format == "sigmorphon" else None
     entries = _analysed(source, read_entries(source, format) if lines is None else _line_entries(lines))
     lexicon = _lexicon(entries["word"].unique(maintain_order=True), source, language)
+    if format in ("submission", "sigmorphon"):
+        _refuse_swapped(entries, len(lexicon), source)
     entries = entries.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
     names_lemmas = "lemma" in entries.columns
     level = _level(level, format, names_lemmas, source)
@@ -123,6 +127,15 @@ def _analysed(source: Source, entries: pl.DataFrame) -> pl.DataFrame:
     if len(bare):
         note(f"{source}: {len(bare):,} words have no analysis, and are left out: {examples(bare)}")
     return analysed
+
+
+def _refuse_swapped(entries: pl.DataFrame, words: int, source: Source) -> None:
+    """Words hold no marks of morphs. And it is lemmas that repeat down a file, each time with a new word."""
+    marked = entries["word"].head(_ENOUGH_TO_JUDGE).str.contains(r" (?:@@|\+\S)").sum() > _ENOUGH_TO_JUDGE / 4
+    lines, morphemes = entries["line"].n_unique(), entries["morphemes"]
+    repeats = lines >= max(_ENOUGH_TO_JUDGE, 1.25 * words) and morphemes.list.len().max() == 1
+    if marked or (repeats and morphemes.explode().n_unique() > 0.9 * lines):
+        raise MetError(f"{source}: the columns seem swapped. Put the word first, or add the header analysis<TAB>word")
 
 
 def _lexicon(words: pl.Series, source: Source, language: str | None) -> Lexicon:

@@ -39,7 +39,8 @@ def _best_other(line: Ints, weight: Floats) -> Floats:
     is_only_best = weight == best[line]
     is_only_best &= np.bincount(line, is_only_best)[line] == 1
     np.maximum.at(second, line[~is_only_best], weight[~is_only_best])
-    return np.where(is_only_best, second[line], best[line])
+    other: Floats = np.where(is_only_best, second[line], best[line])
+    return other
 
 
 def _solve(row: Ints, column: Ints, weight: Floats) -> tuple[Ints, Ints]:

@@ -93,7 +93,8 @@ def overlap_sums(gold: Side, gold_rows: Ints, predicted: Side, predicted_rows: I
         smaller = np.minimum(in_gold + (both.data >> 32), in_predicted + (both.data & 0xFFFFFFFF))
         gained = np.bincount(both.row, smaller - np.minimum(in_gold, in_predicted), len(ours)).astype(np.int64)
         corrections = np.column_stack([gold_surplus.sum(axis=1), predicted_surplus.sum(axis=1), gained])
-        return np.add(found[alike], corrections, dtype=np.int64)
+        corrected: Ints = np.add(found[alike], corrections, dtype=np.int64)
+        return corrected
 
     sums = np.zeros((len(order), 3), dtype=np.int64)
     sums[order] = np.concatenate(list(on_threads(summed, batches(cells))))

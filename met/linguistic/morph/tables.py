@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from met.linguistic.morph.catalogue import DISTANCE, F_COLUMNS, METRICS
 from met.linguistic.morph.scoring import Scores
-from met.statistics.level import SIGNIFICANCE_LEVEL
+from met.statistics.level import SIGNIFICANCE_LEVEL, interval_caveats
 from met.tables import Chart, Column, Row, Table
 
 _GOLD = ("collection", "gold")  # a campaign adds the first, and may use one gold for two collections
@@ -127,5 +127,6 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
         "Differences are in F, from 0 to 1; for lemma in accuracy, and for paice in ERRT, where less is better.",
         f"* p < {SIGNIFICANCE_LEVEL}: two-sided paired randomisation test, with Holm's correction within a metric.",
         "CI: the 95% bootstrap interval, not corrected. Both resample words, those of one lemma together.",
+        *interval_caveats(rows),
     ]
     return Table("differences", "Differences between systems", columns, rows, notes)

@@ -119,12 +119,12 @@ def _standing(row: Row) -> tuple[int, float]:
 
 
 def _findings(standing: Sequence[Row], collections: int, reference: str) -> list[str]:
-    """The p-value is against the reference, so the sentence must not read as a win over the other systems."""
+    """`standing` leaves out the reference."""
     if len(standing) < 2 or (leader := standing[0])["collections"] < collections or leader["ci_low"] is None:
         return []
     figures = f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
-    subject = f"Of the systems scored on all {collections} collections"
+    subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
     if leader["mean_change"] <= 0:
         return [f"{subject}, none gains over {reference}. The nearest is {leader['system']}, with {figures}."]
     doubt = "" if is_significant(leader["p"]) else ", which could be chance"
-    return [f"{subject}, {leader['system']} has the largest mean gain over {reference}: {figures}{doubt}."]
+    return [f"{subject}, {leader['system']} leads with a mean gain of {figures}{doubt}."]

@@ -14,7 +14,7 @@ from met.retrieval.comparison.wording import (
     significance_note,
     varying_columns,
 )
-from met.statistics.level import SIGNIFICANCE_LEVEL, is_significant
+from met.statistics.level import SIGNIFICANCE_LEVEL, interval_caveats, is_significant
 from met.statistics.paired import FEWEST_TO_DETECT, POWER
 from met.tables import Chart, Column, Row, Table
 
@@ -37,6 +37,7 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
         Column("coverage", "Coverage", "share"),
     ]
     notes = [significance_note(test), "CI: the 95% bootstrap interval of the difference in score, not corrected."]
+    notes += interval_caveats(rows)
     charts = [
         Chart(
             "intervals",
@@ -111,7 +112,8 @@ def _finding(family: Sequence[Row], brief: bool) -> str:
         return f"{collection_name(best)}: {best['system']} has {figures}, and {verdict}."
     verdict = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly"
     verdict += f"; {worse} {'lose' if worse > 1 else 'loses'}" if worse else ""
-    return f"{collection_name(best)}: the best is {best['system']}, with {figures}. {verdict}."
+    place = "the best" if best["difference"] >= 0 else f"the nearest to {reference_name(family)}"
+    return f"{collection_name(best)}: {place} is {best['system']}, with {figures}. {verdict}."
 
 
 def _contradiction(row: Row) -> str:
