@@ -25,16 +25,20 @@ def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     A word takes the entries spelt exactly like it; failing that, those that agree after the Unicode clean-up;
     failing that, those that agree in lower case.
     """
+    if entries["word"].equals(lexicon.words):  # the list as it was handed out
+        return entries.drop("word").with_columns(word=lexicon.words, id=pl.int_range(pl.len(), dtype=pl.UInt32))
     rows, ids = _equal_pairs(entries["word"], lexicon.words)
     unused = np.ones(entries.height, dtype=bool)
     unused[rows] = False
     for normalise in (clean, lambda words: fold(words, lexicon.language)):
         missing = np.flatnonzero(np.bincount(ids, minlength=len(lexicon)) == 0)
+        if not len(missing):
+            break
         spelt = lexicon.words.gather(missing)
         keys = normalise(spelt)
         # An entry that found its own word may also serve that word's other spellings, as `apple` serves `Apple`.
         serves_too = entries["word"].is_in(keys.filter(keys != spelt).implode()) if (keys != spelt).any() else False
-        candidates = np.flatnonzero((unused | np.asarray(serves_too)) & bool(len(missing)))
+        candidates = np.flatnonzero(unused | np.asarray(serves_too))
         more_rows, more_ids = _equal_pairs(normalise(entries["word"].gather(candidates)), keys)
         rows, ids = np.append(rows, candidates[more_rows]), np.append(ids, missing[more_ids])
     order = np.argsort(ids * entries.height + rows, kind="stable")

@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from met.analyses import Analyses
 from met.collection.collection import Collection
-from met.digest import short
+from met.digest import short, signature
 from met.retrieval.engines import Engine, load_engine
 from met.retrieval.measures import AP, measure_name, measure_run, summarise
 from met.retrieval.models import DEFAULT_MODEL
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import Run
 from met.text import has_dotless_i
-from met.version import __version__
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Evaluation:
 
     def signature(self, **further: object) -> str:
         """One line that fixes the score. `further` adds what a comparison depends on, such as the seed."""
-        return "|".join(f"{key}:{value}" for key, value in {**self.settings, **further, "met": __version__}.items())
+        return signature({**self.settings, **further})
 
 
 def evaluate(
