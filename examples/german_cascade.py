@@ -8,6 +8,7 @@ It needs python-crfsuite.
 
 import sys
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -48,6 +49,12 @@ def suffixes(word: str) -> list[str]:
     return [shape + word[len(word) - length :] for length in range(min(4, len(word) - 1), -1, -1)]
 
 
+@cache
+def other_cases(tag: Tag) -> list[Tag]:
+    """Few words of an open class were seen in all their cases."""
+    return [tag._replace(Case=case) for case in ("Nom", "Acc", "Dat", "Gen") if tag.pos in OPEN_CLASSES and tag.Case]
+
+
 class Lexicon:
     """A word's tags in the training text; for an unknown word, those of rare words with its suffix."""
 
@@ -66,10 +73,7 @@ class Lexicon:
         if not tags:
             guesses = (self.by_suffix[suffix] for suffix in suffixes(word))
             tags = set(next((found for found in guesses if found.total() >= SUFFIX_SUPPORT), ()))
-        cases = ("Nom", "Acc", "Dat", "Gen")  # few words of an open class were seen in all their cases
-        return tags | {
-            tag._replace(Case=case) for tag in tags if tag.pos in OPEN_CLASSES and tag.Case for case in cases
-        }
+        return tags.union(*map(other_cases, tags))
 
 
 class Statistics:
@@ -86,6 +90,7 @@ class Statistics:
             model.open(f"{folder}/{slot}")
         self.values = [{label.strip("_"): at for at, label in enumerate(model.labels())} for model in self.models]
         self.tagset = sorted({tag for sentence in training for tag in sentence.tags})
+        self.columns = cache(lambda tag: [values.get(part, -1) for values, part in zip(self.values, tag, strict=True)])
 
     @staticmethod
     def clues(words: list[str]) -> ItemSequence:
@@ -108,14 +113,14 @@ class Statistics:
     def choose(self, scores: list[Floats], candidates: list[set[Tag]] | None = None) -> list[set[Tag]]:
         """Each word's likeliest candidate, or with none given, its likeliest tag of the training text."""
         tags = self.tagset if candidates is None else sorted(set[Tag]().union(*candidates))
-        totals = np.zeros((len(scores[0]), len(tags)))
-        for slot, values in enumerate(self.values):
-            totals += scores[slot][:, [values.get(tag[slot], -1) for tag in tags]]
+        columns = np.array([self.columns(tag) for tag in tags], dtype=int).reshape(-1, len(SLOTS))
+        totals = np.sum([by_value[:, own] for by_value, own in zip(scores, columns.T, strict=True)], axis=0)
         if candidates is None:
             return [{tags[best]} for best in totals.argmax(axis=1)]
-        score = [dict(zip(tags, row, strict=True)) for row in totals.tolist()]
+        place = {tag: at for at, tag in enumerate(tags)}
         return [
-            {max(sorted(own), key=of.__getitem__)} if own else set() for own, of in zip(candidates, score, strict=True)
+            {tags[max(sorted(map(place.__getitem__, own)), key=row.__getitem__)]} if own else set()
+            for own, row in zip(candidates, totals.tolist(), strict=True)
         ]
 
 
@@ -151,7 +156,8 @@ def compare(sentences: list[Sentence], outputs: list[dict[str, list[set[Tag]]]])
     for (name, part), p in zip(parts.items(), corrected, strict=True):
         gain = f_of_sums(np.sum(cascade, axis=0)) - f_of_sums(np.sum(part, axis=0))
         low, high = bootstrap_interval(cascade, part, f_of_sums, seed=0) or (np.nan, np.nan)
-        print(f"cascade against {name:16}  F {gain:+.4f} ({low:+.4f} to {high:+.4f})  p {p:.1g}")
+        shown = "< 0.001" if p is not None and p < 0.001 else f"{p:.3f}"
+        print(f"cascade against {name:16}  F {gain:+.4f} ({low:+.4f} to {high:+.4f})  p {shown}")
 
 
 def main(treebank: str, out: str) -> None:

@@ -6,7 +6,7 @@ import polars as pl
 
 from met.analysers.matching import match_submission, match_words, refuse_foreign
 from met.analyses import Analyses, Lexicon, is_tag
-from met.errors import MetError, one_of
+from met.errors import MetError, examples, one_of
 from met.formats.analysis_files import detect_format, distinct_analyses, format_name, loaded, read_entries
 from met.formats.sigmorphon import sigmorphon_entries
 from met.formats.source import Source
@@ -37,12 +37,12 @@ class FileAnalyser:
     def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:
         """The analyses of the lexicon's words, from the file as `read_entries` gave it."""
         source = self.source
-        matched = match_words(
-            entries, lexicon
-        )  # with the rejected words, which must not borrow another case's analyses
+        # Rejected words are matched too, so that they borrow no analyses from another letter case.
+        matched = match_words(entries, lexicon)
         refuse_foreign(entries["word"], matched, lexicon, source)
         if missing := len(lexicon) - matched["id"].n_unique():
             note(f"{source} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed")
+            _note_joined(entries["word"], lexicon.words.filter(~lexicon.words.is_in(matched["word"].implode())), source)
         return self._used(distinct_analyses(matched))
 
     def _used(self, analyses: Analyses) -> Analyses:
@@ -54,6 +54,16 @@ class FileAnalyser:
             morphemes = pl.col("morphemes").list.filter(~is_tag(pl.element()))
         used = analyses.select("id", "word", morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0)
         return distinct_analyses(used)
+
+
+def _note_joined(forms: pl.Series, missing: pl.Series, source: Source) -> None:
+    phrases = forms.filter(forms.str.contains(" ", literal=True)).unique(maintain_order=True)
+    joined = phrases.filter(phrases.str.split(" ").list.eval(pl.element().is_in(missing.implode())).list.any())
+    if len(joined):
+        note(
+            f"{source} has some of them only within longer units: {examples(joined)}. "
+            "Give lt-proc a list of words directly, since after apertium-destxt it joins neighbouring lines"
+        )
 
 
 def from_file(source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:

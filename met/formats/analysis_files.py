@@ -10,13 +10,14 @@ from met.analyses import Analyses
 from met.errors import MetError, one_of
 from met.formats.apertium import read_apertium
 from met.formats.conllu import read_conllu
+from met.formats.gold_list import HEADINGS as GOLD_HEADINGS
 from met.formats.gold_list import POSSIBLE, read_gold_list
 from met.formats.lookup import WEIGHT, read_lookup
 from met.formats.sfst import CHATTER, PROMPT, read_sfst
 from met.formats.sigmorphon import read_sigmorphon
 from met.formats.source import Source, decompressed, reporting_damage
 from met.formats.submission import parse_analyses, read_submission
-from met.formats.table import heading_key
+from met.formats.table import Headings, heading_key
 from met.formats.unimorph import HEADINGS as UNIMORPH_HEADINGS
 from met.formats.unimorph import PARTS_OF_SPEECH, read_unimorph
 from met.text import clean
@@ -25,7 +26,6 @@ _HEAD_BYTES = 1 << 16
 _HEAD_LINES = 300
 _LINES_ABOVE_DATA = 8
 _HEAD_LINE_CHARACTERS = 2000
-_SHORTEST_MEMBER = 2  # letters of a part of a compound
 _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
 
 
@@ -93,7 +93,10 @@ def distinct_analyses(entries: pl.DataFrame) -> Analyses:
         return analyses
     parts = [pl.col("morphemes").list.join("\t"), *{"lemma", "structure"}.intersection(analyses.columns)]
     same = ["analysis"] if "analysis" in analyses.columns else parts
-    return analyses.filter(pl.struct("word", *same).is_first_distinct())
+    identity = pl.struct("word", *same)
+    if analyses.select(identity.hash().n_unique()).item() == analyses.height:
+        return analyses
+    return analyses.filter(identity.is_first_distinct())
 
 
 def detect_format(source: Source) -> str:
@@ -112,24 +115,26 @@ def detect_format(source: Source) -> str:
         raise MetError(f"{source} is a review sheet. Turn it into a gold list first: met gold import SHEET --out FILE")
     if any(re.match(r'"?# met-gold-\d', line) for line in lines[:_LINES_ABOVE_DATA]):
         return "gold"
-    if any({"word", "lemma"} < cells and cells & {"pos", "verdict"} for cells in headers):
+    lists = [cells for cells in headers if "xpos" not in cells and _names(cells, GOLD_HEADINGS, "word", "lemma")]
+    if any(_names(cells, GOLD_HEADINGS, "pos") or "verdict" in cells for cells in lists):
         return "gold"
     if source.suffix in (".conllu", ".conllup") or most(r"^\d+(?:[-.]\d+)?(?:\s+\S+){9}|^\d+(?:\t[^\t]*){9}"):
         return "conllu"
-    if filled and re.match(PROMPT + "[^\t]*$", filled[0]) and not some(r"\S\t\S"):
+    prompts = [at for at, line in enumerate(filled[:_LINES_ABOVE_DATA]) if re.match(PROMPT, line.lstrip('"'))]
+    if prompts and (prompts[0] == 0 or some("<[^<>]+>$")) and not some(r"\S\t\S"):
         return "sfst"
     if some(r"\^[^^$/\t]+/(?:\*[^^$\t]+\$|[^^$<\t]+<[^<>]+>)") or most(r"^\^[^^$\t]+>\$"):
         return "apertium"
     if some(r"\S @@"):
         return "sigmorphon"
-    if most(_UNIMORPH_ROW) or any(map(_is_unimorph_header, headers)):
+    if most(_UNIMORPH_ROW) or any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers):
         return "unimorph"
-    filled = [_with_tabs(line) for line in filled if line != ">"]
+    filled = [_with_tabs(line) for line in filled if line.strip('>,;"')]
     in_blocks = _in_blocks(filled, lines)
     if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and in_blocks):
         return "hfst"
-    with_plus_tags = 2 * sum(map(_ends_in_plus_tag, filled)) > len(filled)
-    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or (in_blocks and with_plus_tags)
+    with_plus_tags = 2 * sum(_plus_tags(line) >= (1 if in_blocks else 2) for line in filled) > len(filled)
+    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or with_plus_tags
     return "foma" if tags_attached or some(r"\t\+\?$") else "submission"
 
 
@@ -152,15 +157,16 @@ def _in_blocks(filled: list[str], lines: list[str]) -> bool:
     return 2 * sum(not line.strip('\t,;"') for line in lines) >= len(words) or len(words) < len(set(filled))
 
 
-def _ends_in_plus_tag(line: str) -> bool:
-    """True of `cat+N+Pl`, but not of `Haus+Tür`, whose parts are in the word."""
+def _plus_tags(line: str) -> int:
+    """Two in `cat+N+Pl`, and none in `Haus+Tür`, whose parts are in the word."""
     word, _, analysis = line.partition("\t")
-    parts = re.findall(r"\+([A-Z0-9][^+]*)", analysis) if re.fullmatch(r"[^\s+]\S*", analysis) else []
-    return any(not part.istitle() or len(part) < _SHORTEST_MEMBER or part.lower() not in word.lower() for part in parts)
+    parts = re.findall(r"\+([A-Z0-9][^+]*)", analysis) if re.fullmatch(r"[^\s+][^\s,]*", analysis) else []
+    return sum(part.lower() not in word.lower() or (part.isupper() and not word.isupper()) for part in parts)
 
 
-def _is_unimorph_header(cells: set[str]) -> bool:
-    return all(cells & set(map(heading_key, (name, *others))) for name, others in UNIMORPH_HEADINGS.items())
+def _names(cells: set[str], headings: Headings, *columns: str) -> bool:
+    """Whether a header has each of the columns, under any of its headings."""
+    return all(cells & set(map(heading_key, (name, *headings[name]))) for name in columns)
 
 
 def _head(source: Source) -> str:

@@ -8,6 +8,7 @@ import polars as pl
 
 from met.errors import MetError, quote
 from met.formats.lines import read_lines, refuse
+from met.formats.quoting import unquoted
 from met.formats.source import Source
 from met.formats.table import heading_key
 from met.formats.tagged import refuse_long_words
@@ -100,11 +101,7 @@ def _without_header(rows: pl.DataFrame, usual_width: int, source: Source) -> pl.
 
 
 def _unquoted(cells: pl.Series) -> pl.Series:
-    """Trim cells and undo a spreadsheet's quoting. A bare `"` or `""` is a token."""
-    cell = pl.first()
-    inner = cell.str.slice(1).str.strip_suffix('"').str.replace_all('""', '"', literal=True)
-    unquoted = pl.when(cell.str.contains('^"(?:[^"]|"")+"$')).then(inner).otherwise(cell)
-    return cells.str.strip_chars().to_frame().select(unquoted).to_series()
+    return cells.str.strip_chars().to_frame().select(unquoted(pl.first())).to_series()
 
 
 def _entity_columns(columns: list[pl.Series], tokens: pl.DataFrame, source: Source) -> list[pl.Series]:

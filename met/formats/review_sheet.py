@@ -24,7 +24,8 @@ from met.text import clean
 
 # What a spreadsheet would calculate, or turn into a number, a date or a truth value.
 _AT_RISK = (
-    r"(?i)^['\s]*(?:[-=+@#]|[^\p{L}]*\d[^\p{L}]*(?:e[-+]?\d+|[ap]m)?$|(?:true|false|wahr|falsch)$"
+    r"(?i)^['\s]*(?:[-=+@#]|[^\p{L}]*\d[^\p{L}]*(?:e[-+]?\d+|[ap]m)?$|\d{4}-\d\d-\d\dt[\d:.,]+$"
+    r"|(?:true|false|wahr|falsch|vrai|faux|vero|verdadero|verdadeiro|falso|waar|onwaar|prawda|fałsz|истина|ложь)$"
     r"|(?:\d+\W?)?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\p{L}*\W?\d+$|\d+\W?\p{L}{3}$)"
 )
 _SMALL_NUMBER = "^(?:0|[1-9][0-9]{0,2})$"  # comes back as it went

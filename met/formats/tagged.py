@@ -10,6 +10,7 @@ import polars as pl
 
 from met import limits
 from met.analyses import TAG_MARK
+from met.formats.distinct import distinct_rows
 from met.formats.lines import refuse
 from met.text import clean
 
@@ -43,7 +44,8 @@ def parse_tagged(entries: pl.DataFrame, file: object) -> pl.DataFrame:
     rows = entries.with_columns(text=_in_angle_brackets(entries["analysis"]))
     rows = rows.with_columns(tail=text.str.extract(f"(?:{TAG})*$", 0))
     rows = rows.with_columns(head=text.str.strip_suffix(pl.col("tail")))
-    rows = rows.join(_tails(rows["tail"].unique()), on="tail", how="left", maintain_order="left")
+    tails, places = distinct_rows(rows.select("tail"), "tail")
+    rows = rows.hstack(_tails(tails).select("inner", "pos", "features", "tags")[places])
     stems = rows.select("word", "head", "inner")  # a word's analyses mostly repeat the stem of the one above
     differs = stems.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
     rows = rows.with_columns(
@@ -115,15 +117,13 @@ def _in_angle_brackets(analyses: pl.Series) -> pl.Series:
     return analyses.clone().scatter(unusual, rewritten.to_series())
 
 
-def _tails(tails: pl.Series) -> pl.DataFrame:
+def _tails(tails: pl.DataFrame) -> pl.DataFrame:
     """The closing tags, cut at the part of speech: the one marked `<+X>`, or else the first."""
     tail = pl.col("tail").str.replace_all(_BOUNDARY, "")
     inner = tail.str.extract(r"^(.*)<\+[^<>]+>")
     names = tail.str.strip_prefix(inner.fill_null("")).str.extract_all("[^<>]+")
     return (
-        tails.drop_nulls()
-        .to_frame("tail")
-        .with_columns(inner=inner.fill_null(""), names=names)
+        tails.with_columns(inner=inner.fill_null(""), names=names)
         .with_columns(pos=pl.col("names").list.first().str.strip_prefix("+"), features=pl.col("names").list.slice(1))
         .with_columns(tags=word_tags())
     )

@@ -49,12 +49,7 @@ def score_analysis_sets(
 ) -> list[Table]:
     """The tables `analyses` (a row per system, mapping and level), `pos`, `golden`, `superfluous` and `uncovered`.
 
-    The command line's options:
-      --level NAME    repeatable: full, morphemes, compounds, lemma, lemma-pos, lemma-only, tags or pos.
-                      The default is the finest that the gold has, or lemma under a mapping.
-      --mapping NAME  repeatable: minif, maxif, apertium-ud, smor-ud, a TOML file, or `A >> B`.
-      --cell NAME     a column of the tables, perhaps with a part of speech: `fp`, `fn:NOUN`, `more`. It adds the table
-                      `words`, which is then the one to show.
+    `cell` names a count, perhaps with a part of speech (`fp`, `fn:NOUN`, `more`), and adds the table `words`.
     """
     count, _, pos = (cell or "").partition(":")
     count = one_of("cell", count.strip().replace("-", "_").replace(" ", "_"), CELLS) if cell else ""
@@ -64,19 +59,21 @@ def score_analysis_sets(
     outputs = [full_form(system.analyse(lexicon)) for system in systems]
     chosen_levels = chosen_levels or [default_level([reference, *outputs], with_mapping=bool(mappings))]
     sides = {
-        (name, level): _Side(under_mapping, level, language, str(gold))
+        (name, level): _Side(keyed(under_mapping, level, language), level, str(gold))
         for name, mapping in by_name.items()
         for under_mapping in [mapped(reference, mapping)]
         for level in chosen_levels
     }
     rows: dict[str, list[Row]] = defaultdict(list)
     for system, given in zip(systems, outputs, strict=True):
-        repeats = superfluous(keyed(given, "full", language))
+        in_full = keyed(given, "full", language)
+        repeats = superfluous(in_full)
         rows["superfluous"] += repeats.select(pl.lit(system.name).alias("system"), pl.all()).to_dicts()
         for name, mapping in by_name.items():
             under_mapping = mapped(given, mapping)
             for level in chosen_levels:
-                wanted, side = sides[name, level], _Side(under_mapping, level, language, system.name)
+                with_keys = in_full if (mapping, level) == (None, "full") else keyed(under_mapping, level, language)
+                wanted, side = sides[name, level], _Side(with_keys, level, system.name)
                 comparison, strange = _compare(wanted, side, mapping)
                 keys = {"system": system.name, "mapping": name, "level": level}
                 scores = comparison.scores() | {"superfluous": repeats.height}
@@ -101,11 +98,11 @@ def score_analysis_sets(
 
 
 class _Side:
-    """The gold or a system, ready to compare at one level."""
+    """The gold or a system, keyed at one level."""
 
-    def __init__(self, analyses: pl.DataFrame, level: str, language: str | None, name: str) -> None:
+    def __init__(self, analyses: pl.DataFrame, level: str, name: str) -> None:
         self.name, self.level = name, level
-        self.analyses = keyed(analyses, level, language)
+        self.analyses = analyses
         self.tags = TagUse.of(analyses.drop_nulls("structure"), level)
         self.digest = short(digest(self.analyses.select("word", "key", "verdict")))
 

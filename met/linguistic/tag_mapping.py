@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from met.digest import digest
 from met.errors import MetError, quote, unknown
+from met.formats.distinct import distinct_rows
 from met.formats.source import Source
 from met.formats.toml_file import read_toml
 from met.text import clean, strings
@@ -105,19 +106,19 @@ class TagMapping:
     def apply(self, analyses: pl.DataFrame) -> pl.DataFrame:
         """The same rows with `pos`, `features` (now sorted) and any `lemma` mapped.
 
-        The new column `uncovered` lists each row's tags that the mapping says nothing of; they stay as they were.
-        A row with neither `pos` nor `features` stays so. Mapping can make two rows equal.
+        Tags that the mapping says nothing of stay as they were, and so does a row with neither `pos` nor `features`.
+        Mapping can make two rows equal.
         """
         key = pl.concat_str(pl.col("pos").fill_null(""), pl.col("features").list.join("\t"), separator="\n")
-        analyses = analyses.with_columns(key.fill_null(pl.col("pos")).alias("tag key"))
-        distinct = analyses.select("tag key", "pos", "features").unique("tag key").drop_nulls("tag key")
+        distinct, places = distinct_rows(analyses.select("pos", "features", key=key.fill_null(pl.col("pos"))), "key")
         stages = [f"pos before step {at}" for at, step in enumerate(self.steps) if step.file.lemmas]
-        schema: dict[str, Any] = {"tag key": pl.String, "pos": pl.String, "features": pl.List(pl.String)}
-        schema |= {"uncovered": pl.List(pl.String), **dict.fromkeys(stages, pl.String)}
-        rows = [(key, *self._mapped(pos, features or ())) for key, pos, features in distinct.iter_rows()]
-        mapped = analyses.drop("pos", "features", "uncovered", strict=False).join(
-            pl.DataFrame(rows, schema, orient="row"), on="tag key", how="left", maintain_order="left"
-        )
+        schema: dict[str, Any] = {"pos": pl.String, "features": pl.List(pl.String)}
+        schema |= dict.fromkeys(stages, pl.String)
+        rows = [
+            (None,) * len(schema) if key is None else self._mapped(pos, features or ())
+            for pos, features, key in distinct.iter_rows()
+        ]
+        mapped = analyses.with_columns(pl.DataFrame(rows, schema, orient="row")[places])
         if "lemma" in analyses.columns:
             lemma = pl.col("lemma")
             for stage, rules in zip(stages, filter(None, (step.file.lemmas for step in self.steps)), strict=True):
@@ -125,7 +126,7 @@ class TagMapping:
                     applies = pl.lit(True) if rule.pos is None else pl.col(stage).is_in(rule.pos)
                     rewritten = pl.when(applies).then(lemma.str.replace(rule.pattern, rule.replace)).otherwise(lemma)
                     mapped = mapped.with_columns(lemma=rewritten)
-        return mapped.select(*(name for name in analyses.columns if name not in ("tag key", "uncovered")), "uncovered")
+        return mapped.select(analyses.columns)
 
     def _mapped(self, pos: str | None, given: Iterable[str]) -> tuple[object, ...]:
         features, before = set(given), []
@@ -133,8 +134,7 @@ class TagMapping:
             if step.file.lemmas:
                 before.append(pos)
             pos, features = step.map_tags(pos, features)
-        uncovered = [tag for tag in (pos, *sorted(features)) if tag and not self.covers(tag)]
-        return pos, sorted(features), uncovered, *before
+        return pos, sorted(features), *before
 
 
 def shipped_mappings() -> list[str]:

@@ -60,3 +60,17 @@ def test_the_command_prints_the_matrix_and_draws_it(cli, files, tmp_path):
 def test_lemmas_that_a_mapping_ignores_form_no_class(write):
     adverbs = write("a.txt", "^soon/soon<adv>$ ^sooner/soon<adv>$ ^here/here<adv>$")
     assert met.agree(adverbs, "trunc:4", mapping="minif")["agreement"].tolist() == [1, 1, 1, 1]
+
+
+def test_classes_do_not_depend_on_the_order_of_analyses(write):
+    one = write("one.txt", "^saw/see<v>/saw<n>$ ^saws/saw<n>$ ^sees/see<v>$")
+    other = write("other.txt", "^saw/saw<n>/see<v>$ ^saws/saw<n>$ ^sees/see<v>$")
+    cells = met.agree(one, other, "cut=trunc:3")
+    assert cells[cells["other"] == "cut"]["agreement"].tolist() == [1, 1, 1]
+
+
+def test_a_taggers_punctuation_and_multiword_tokens_do_not_lower_its_coverage(write):
+    lines = ["1-2 im _ _", "1 in in ADP", "2 dem der DET", "3 Haus Haus NOUN", "4 xq _ _", "5 . . PUNCT"]
+    tagged = write("a.conllu", "".join("\t".join(line.split() + ["_"] * 6) + "\n" for line in lines))
+    tables = met.agree.tables(tagged)
+    assert (tables["tokenisation"]["tokens"][0], tables["coverage"]["coverage"][0]) == (4, 1 / 2)

@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -194,3 +195,26 @@ def test_live_apertium_scores_as_its_lemmas_do(cli, write):
 @pytest.mark.parametrize("content", ["cats,cat<N><Pl>\n", '"cats";"cat+N+Pl";"0,5"\n', "> cats\tcat+N+Pl\t0.0\n\n> "])
 def test_lookup_output_from_a_spreadsheet_or_a_prompt(content):
     assert parsed(content) == [("cats", "cat", "N", ["Pl"])]
+
+
+@pytest.mark.parametrize("unit", ["> w\n{}", "^w{}$", '"<w>"\n{}'])
+@pytest.mark.parametrize("count", [10_000, 10_001])
+def test_the_limit_on_alternatives_is_exact(unit, count):
+    one = {">": "w<+N>\n", "^": "/w<n>", '"': '\t"w" n\n'}[unit[0]]
+    source = text(unit.format(one * count) + "\n" + unit.format(one))
+    with pytest.raises(MetError, match="alternatives") if count > 10_000 else nullcontext():
+        read_analyses(source) if unit[0] == ">" else read_stage(source, "upos")
+
+
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [
+        ('"> a""b"\n"a""b<+N><Pl>"\n', "sfst"),
+        ('"a""b",a"b+N+Pl\n,\n', "foma"),
+        ('a"b\ta"b+N+Pl\nx\tx+N+Pl\ny\ty+N+Pl\n', "foma"),
+        ('"a""b";a"b+N+Pl;0.0\n;;\n', "hfst"),
+    ],
+)
+def test_output_keeps_its_format_through_a_spreadsheet(content, format):
+    assert detect_format(text(content)) == format
+    assert read_analyses(text(content)).select("word", "lemma", "pos").row(0) == ('a"b', 'a"b', "N")

@@ -167,8 +167,9 @@ def test_a_mapping_renames_merges_and_drops(write):
     path = write("mine.toml", 'extends = "base.toml"\n[[lemmas]]\npos = ["DET"]\npattern = "s$"\nreplace = ""')
     given = {"lemma": ["xs"] * 3, "pos": ["np", "prn", "v"], "features": [["b", "a", "UnmX"], ["attr", "a"], ["b"]]}
     assert load_mapping(path).apply(pl.DataFrame(given)).rows() == [
-        ("xs", "N", ["ab", "name"], []), ("x", "DET", [], []), ("xs", "v", ["b"], ["v", "b"]),
+        ("xs", "N", ["ab", "name"]), ("x", "DET", []), ("xs", "v", ["b"]),
     ]  # fmt: skip
+    assert list(filter(load_mapping(path).covers, ["N", "name", "ab", "v", "b"])) == ["N", "name", "ab"]
 
 
 @pytest.mark.parametrize(
@@ -190,10 +191,40 @@ def test_bad_mappings_are_explained(write, content, message):
 )
 def test_shipped_mappings_cover_real_output(shared, file, name):
     assert name in shipped_mappings()
-    analyses = load_mapping(name).apply(read_analyses(Source(shared / "morph" / "analysers" / f"{file}.txt")))
-    assert analyses["uncovered"].list.len().sum() == 0
+    mapping = load_mapping(name)
+    analyses = mapping.apply(read_analyses(Source(shared / "morph" / "analysers" / f"{file}.txt")))
+    tags = {*analyses["pos"], *analyses["features"].explode()} - {None}
+    assert len(tags) > 20
+    assert [tag for tag in tags if not mapping.covers(tag)] == []
     assert analyses["features"].explode().drop_nulls().str.contains("=").all()
 
 
 def test_a_tagset_in_another_letter_case_is_the_same_tagset(score):
     assert score(STREAM, STREAM.upper())["analyses"][0]["f"] == 1
+
+
+def test_a_part_of_speech_in_another_letter_case_has_one_row(score):
+    tables = score({"a": ["a<+NN><Sg>"]}, {"a": ["a<+nn><sg>", "b<+nn><sg>"]})
+    assert [(row["pos"], *counts(row)) for row in tables["pos"]] == [("NN", 1, 1, 0)]
+
+
+def test_words_that_lt_proc_joined_are_pointed_out(cli, write):
+    gold = write("gold.txt", "^of/of<pr>$ ^course/course<n>$ ^cat/cat<n>$")
+    system = write("system.txt", "^of course/of course<adv>$[\n][\n]^cat/cat<n>$")
+    assert "only within longer units" in cli("morph", gold, system, "--metric", "analyses").err
+
+
+def test_a_false_lemma_counts_under_its_words_part_of_speech(score):
+    tables = score({"cats": ["cat<+N>"], "mice": ["mouse<+N>"]}, "cats\tcat\nmice\tmic\n", level="lemma-only")
+    assert [(row["pos"], *counts(row)) for row in tables["pos"]] == [("N", 1, 1, 1)]
+
+
+def test_unimorph_is_gold_under_the_shipped_mappings(score):
+    gold, system = "cat\tcats\tN;PL\ngo\twent\tV;PST\n", "^cats/cat<n><pl>$ ^went/go<vblex><pres>$"
+    rows = score(gold, system, mapping=["minif", "maxif"])["analyses"]
+    assert [counts(row, "tp fp fn set_aside") for row in rows] == [(2, 0, 0, 0), (1, 1, 1, 0)]
+
+
+def test_a_typed_gold_list_may_have_other_headings(score):
+    (row,) = score("form\tlemma\tupos\tfeats\ncats\tcat\tN\tPl\n", {"cats": ["cat<+N><Pl>"]})["analyses"]
+    assert counts(row) == (1, 0, 0)

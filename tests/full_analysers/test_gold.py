@@ -1,5 +1,7 @@
 import csv
+import errno
 import io
+import os
 from pathlib import Path
 
 import polars as pl
@@ -224,3 +226,66 @@ def test_hidden_words_are_in_all_three_formats(cli, write, tmp_path):
     assert "".join(plain.split()) == "".join(tokens.split())
     assert len(tokens.split()) == 12
     assert types.split() == sorted({",", ".", "More", "Two", "cats", "text", "well-fed", "yaks"})
+
+
+def gold_list(write, name, rows):
+    lines = "".join(f"w\t{lemma}\t{verdict}\n" for lemma, verdict in rows)
+    return write(name, "word\tlemma\tverdict\n" + lines)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "merged", "conflicts"),
+    [
+        ([("", "miss")], [("", "non-word")], [("", "undecided")], 1),
+        ([("", "miss"), ("a", "false")], [("a", "possible")], [("", "miss"), ("a", "undecided")], 1),
+        ([("", "miss")], [("a", "false")], [("", "miss"), ("a", "false")], 0),
+        ([("", "miss")], [("a", "possible")], [("a", "possible")], 0),
+        ([("", "miss"), ("a", "false")], [("", "undecided")], [("", "miss"), ("a", "false")], 0),
+        ([("", "undecided")], [("", "non-word")], [("", "non-word")], 0),
+    ],
+)
+def test_merging_loses_no_verdict_on_an_open_word(write, tmp_path, first, second, merged, conflicts):
+    lists = gold_list(write, "1.tsv", first), gold_list(write, "2.tsv", second)
+    for order in (lists, lists[::-1]):
+        assert met.gold.merge(*order, out=tmp_path / "gold.tsv")["conflicts"][0] == conflicts
+        assert [row[1:] for row in listed(tmp_path / "gold.tsv")] == merged
+
+
+def test_a_full_disk_leaves_the_sheet_as_it_was(review, monkeypatch):
+    path = judged_first_stage(review)
+    before, files = path.read_bytes(), set(path.parent.iterdir())
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(met.MetError, match="is as it was: No space"):
+        review("first.tsv", stage=2)
+    assert (path.read_bytes(), set(path.parent.iterdir())) == (before, files)
+
+
+def test_no_command_overwrites_a_sheet_that_has_grown(review):
+    judged_first_stage(review)
+    path = review("first.tsv", stage=2)
+    with pytest.raises(met.MetError, match="so it is kept"):
+        met.gold.import_review(path, out=path)
+
+
+def test_verdicts_are_carried_or_the_run_stops(review):
+    first = judged_first_stage(review)
+    review("second.tsv", stage=2)
+    with pytest.raises(met.MetError, match="4 verdicts cannot be carried"):
+        review("second.tsv", stage=2, carry=first)
+
+
+def test_a_word_that_was_filled_in_is_not_asked_again(review):
+    path = judged_first_stage(review)
+    rows = rows_of(path)
+    rows[1] |= {"lemma": "Handy", "pos": "NN", "verdict": ""}
+    save(path, rows)
+    assert len(rows_of(review("first.tsv"))) == len(rows)
+
+
+def test_silver_names_the_tags_that_its_mapping_does_not_cover(cli, write):
+    systems = write("1.txt", "^a/a<n><sg>$ ^b/b<n><odd>$"), write("2.txt", "^a/a<n><sg>$ ^b/b<n>$")
+    assert "does not cover 'odd'" in cli("gold", "silver", *systems, "--mapping", "apertium-ud").err.replace('"', "'")

@@ -145,3 +145,12 @@ def test_any_stage_gives_scores_or_a_message(tmp_path_factory, text, start):
     stage.write_text(start + text)
     with contextlib.suppress(met.MetError):
         assert met.tagging.result(gold, stage, allow_splits=True).main.rows[0]["recall"] in (0, 1)
+
+
+@pytest.mark.parametrize("features", ["Case=Nom", "_"])
+def test_features_in_another_notation_are_refused(write, features):
+    gold = write("gold.conllu", f"1\tHaus\tHaus\tNOUN\t_\t{features}\t_\t_\t_\t_\n")
+    stage = write("stage.cg", '"<Haus>"\n\t"Haus" NOUN Nom\n')
+    with pytest.raises(met.MetError, match="has features such as .Nom"):
+        met.tagging(gold, stage)
+    assert met.tagging(gold, stage, features="none")["f"][0] == 1

@@ -44,7 +44,7 @@ def merge(
             raise MetError(f"none of the words of {words} is in the lists")
         if found < len(wanted):
             note(f"{len(wanted) - found:,} of the {len(wanted):,} words of {words} are in none of the lists")
-    merged, disputes = merging.merge({name: mapped(each, tags) for name, each in read.items()}, level, policy, language)
+    merged, disputes = merging.merge(read, tags, level, policy, language)
     merged = merging.cut_to(merged, level)
     summary = describe(merged, language)[0]
     counted = [summary.rows[0] | {"conflicts": len(disputes.rows)}]

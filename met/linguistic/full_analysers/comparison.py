@@ -5,9 +5,9 @@ from functools import cached_property
 
 import polars as pl
 
-from met.formats.gold_list import FALSE, NON_WORD, POSSIBLE
+from met.formats.gold_list import NON_WORD, POSSIBLE, UNDECIDED
 from met.linguistic.counts import scores
-from met.linguistic.full_analysers.full_form import NO_POS, spelt_out
+from met.linguistic.full_analysers.full_form import LEVELS, NO_POS, spelt_out
 from met.tables import Row
 
 _ANALYSED, _KNOWN = pl.col("given") > 0, pl.col("wanted") > 0
@@ -42,8 +42,11 @@ class Comparison:
     @cached_property
     def outcomes(self) -> pl.DataFrame:
         """`word`, `key`, `pos` and `outcome` for each analysis that gold accepts or the system gives."""
-        gold, system = (self._scored(side).drop_nulls("key") for side in (self.gold, self.system))
-        gold = gold.filter(pl.col("verdict") != FALSE).sort(pl.col("verdict") != POSSIBLE, maintain_order=True)
+        gold, system = (
+            self._scored(side).select("word", "key", "pos", "verdict").drop_nulls("key")
+            for side in (self.gold, self.system)
+        )
+        gold = pl.concat(gold.filter(verdict=verdict) for verdict in (POSSIBLE, UNDECIDED))
         gold, system = (
             side.select("word", "key", pl.col("pos").fill_null(NO_POS), "verdict", claim=_CLAIM)
             .filter(pl.col("claim").is_first_distinct())
@@ -53,21 +56,25 @@ class Comparison:
         accepted = pl.when(is_given).then(pl.lit("tp")).otherwise(pl.lit("fn"))
         outcome = pl.when(pl.col("verdict") == POSSIBLE).then(accepted).when(is_given).then(pl.lit("undecided"))
         false = system.filter(~pl.col("claim").is_in(gold["claim"].implode())).with_columns(outcome=pl.lit("fp"))
+        if not LEVELS[self.level][1]:  # the system's part of speech is not judged, so the word's in gold stands
+            first = gold.filter(pl.col("word").is_first_distinct())
+            false = false.with_columns(pos=pl.col("word").replace_strict(first["word"], first["pos"], default=NO_POS))
         return pl.concat([gold.with_columns(outcome=outcome).drop_nulls("outcome"), false]).drop("verdict", "claim")
 
     @cached_property
     def words(self) -> pl.DataFrame:
         """Per gold word, its count of each outcome and what WORD_CELLS need."""
-        outcome, pos = pl.col("outcome"), pl.col("pos").fill_null(NO_POS).str.to_lowercase()
-        counts = self.outcomes.select("word", *((outcome == name).alias(name) for name in OUTCOMES))
-        marks = self._scored(self.gold).select("word", non_word=pl.col("verdict") == NON_WORD)
-        words = pl.concat([marks, counts], how="diagonal").fill_null(False).group_by("word").sum()
-        decided = self.system.join(self.outcomes.filter(outcome="undecided"), on=["word", "key"], how="anti")
+        gold = self._scored(self.gold)
+        words = gold.select(pl.col("word").unique(maintain_order=True))
+        counts = {name: _counts(words, self.outcomes.filter(outcome=name)) for name in OUTCOMES}
+        undecided = self.outcomes.filter(outcome="undecided")
+        decided = self.system.join(undecided, on=["word", "key"], how="anti") if undecided.height else self.system
+        pos = pl.col("pos").fill_null(NO_POS).str.to_lowercase()
         classes = pl.concat(
             side.select("word", claim=pl.struct("word", pos).hash()).filter(pl.col("claim").is_first_distinct())
             for side in (self._accepted, decided)
         )
-        return words.with_columns(
+        return words.with_columns(**counts, non_word=_counts(words, gold.filter(verdict=NON_WORD))).with_columns(
             given=pl.col("tp") + pl.col("fp"),
             wanted=pl.col("tp") + pl.col("fn"),
             pos_differs=pl.col("word").is_in(classes.filter(pl.col("claim").is_unique())["word"].implode()),
@@ -123,6 +130,16 @@ def superfluous(system: pl.DataFrame) -> pl.DataFrame:
     twins = twins.select("word", "key", analysis=pl.col("analysis") if "analysis" in twins else spelt_out("full"))
     twins = twins.unique(maintain_order=True).with_columns(repeats=pl.col("analysis").first().over("word", "key"))
     return twins.filter(pl.col("analysis") != pl.col("repeats")).drop("key")
+
+
+def _counts(words: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
+    """How many of the rows each word has."""
+    counted = rows.group_by(word=pl.col("word").hash()).len()
+    return (
+        words.select(pl.col("word").hash())
+        .join(counted, on="word", how="left", maintain_order="left")["len"]
+        .fill_null(0)
+    )
 
 
 def _with_scores(counts: Row) -> Row:

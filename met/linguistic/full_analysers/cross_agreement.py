@@ -46,9 +46,11 @@ class Compared:
 
     @cached_property
     def classes(self) -> pl.DataFrame:
-        """Each word with the stem of its first analysis. A mapping may blank lemmas, so it is not applied."""
-        first = self._unmapped.filter(pl.col("word").is_first_distinct())
-        return first.select("word", stem=fold(first["lemma"], self._language))
+        """Each word with one stem. A mapping may blank lemmas, so it is not applied."""
+        stems = self._unmapped.select("word", stem=fold(self._unmapped["lemma"], self._language))
+        if self._unmapped["pos"].count():  # a transducer gives its analyses in no meaningful order
+            stems = stems.sort(pl.col("stem").str.len_chars(), "stem", nulls_last=True)
+        return stems.filter(pl.col("word").is_first_distinct())
 
 
 def agreement_tables(
@@ -77,7 +79,7 @@ def agreement_tables(
 
 def _by_analyses(one: Compared, other: Compared, mapping: TagMapping | None, strange: list[Row]) -> list[int | None]:
     """The common forms, the shared analyses, and the analyses of each."""
-    common = one.classes.join(other.classes, on="word", how="semi").select("word")
+    common = one.analyses.select("word").unique().join(other.analyses.select("word"), on="word", how="semi")
     if are_foreign(one.tags, other.tags):
         note(
             f"{one.name} ({examples(one.tags.counts['tag'])}) and {other.name} ({examples(other.tags.counts['tag'])}) "

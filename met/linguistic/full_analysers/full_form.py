@@ -11,6 +11,7 @@ import polars as pl
 from met.analyses import TAG_MARK, is_tag
 from met.errors import one_of
 from met.formats.analysis_files import read_entries
+from met.formats.distinct import distinct_rows
 from met.formats.gold_list import NON_WORD, POSSIBLE
 from met.formats.source import Source
 from met.formats.tagged import PREFIX_TAG, TAG
@@ -108,9 +109,7 @@ def mapped(analyses: pl.DataFrame, mapping: TagMapping | None) -> pl.DataFrame:
     if mapping is None:
         return analyses
     result = mapping.apply(analyses.with_columns(plain=pl.col("structure") == pl.col("lemma")))
-    return result.with_columns(structure=pl.when("plain").then("lemma").otherwise("structure")).drop(
-        "plain", "uncovered"
-    )
+    return result.with_columns(structure=pl.when("plain").then("lemma").otherwise("structure")).drop("plain")
 
 
 def keyed(analyses: pl.DataFrame, level: str, language: str | None = None) -> pl.DataFrame:
@@ -120,10 +119,9 @@ def keyed(analyses: pl.DataFrame, level: str, language: str | None = None) -> pl
     if with_pos:
         parts.append(analyses["pos"].fill_null("").str.to_lowercase())
     if with_features:
-        written = analyses["features"].list.join("\t").fill_null("")
-        distinct = written.unique()
-        in_order = distinct.str.to_lowercase().str.split("\t").list.unique().list.sort().list.join("\t")
-        parts.append(written.replace_strict(distinct, in_order, return_dtype=pl.String))
+        distinct, places = distinct_rows(analyses.select(pl.col("features").list.join("\t").fill_null("")), "features")
+        in_order = distinct["features"].str.to_lowercase().str.split("\t").list.unique().list.sort().list.join("\t")
+        parts.append(in_order.gather(places))
     key = pl.concat_str([pl.lit(part) for part in parts], separator="\n")
     return analyses.with_columns(key=pl.when(pl.col("structure").is_not_null()).then(key))
 

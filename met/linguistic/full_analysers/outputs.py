@@ -20,7 +20,8 @@ class Output:
     name: str
     analyses: pl.DataFrame  # in full form
     format: str | None  # these two only for a file
-    tokens: pl.DataFrame | None  # `word` and `count`, as the system itself cut the text
+    # `word` and `count`, as the system itself cut the text, and how many of those met can `read` an analysis of.
+    tokens: pl.DataFrame | None
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,14 @@ class _File:
 
     def tokens(self) -> pl.DataFrame:
         if self.format == "conllu":
-            words = clean(read_tokens(self.analyser.source).filter(pl.col("kind") != "part")["form"])
+            rows = read_tokens(self.analyser.source).filter(pl.col("kind") != "part")
+            rows = rows.select(
+                word=clean(rows["form"]), is_read=(pl.col("kind") == "word") & pl.col("form").str.contains(r"\p{L}")
+            )
         else:
             token = "token" if "token" in self.entries.columns else "word"
-            words = self.entries.filter(pl.col(token).is_first_distinct())["word"]
-        return words.to_frame("word").group_by("word", maintain_order=True).agg(count=pl.len())
+            rows = self.entries.filter(pl.col(token).is_first_distinct()).select("word", is_read=True)
+        return rows.group_by("word", maintain_order=True).agg(count=pl.len(), read=pl.col("is_read").sum())
 
     def analyse(self, lexicon: Lexicon) -> pl.DataFrame:
         return (
@@ -64,7 +68,11 @@ def run_systems(
     outputs = []
     for system in systems:
         file = files.get(system.name)
-        asked = Lexicon.of(tokens[system.name]["word"], language) if file and own_words else lexicon
+        asked = (
+            Lexicon.of(tokens[system.name].filter(pl.col("read") > 0)["word"], language)
+            if file and own_words
+            else lexicon
+        )
         analyses = file.analyse(asked) if file else system.analyse(asked)
         outputs.append(Output(system.name, full_form(analyses), file.format if file else None, tokens.get(system.name)))
     return outputs, lexicon

@@ -52,7 +52,7 @@ def coverage_table(
     rows = [
         {"system": output.name, "text": label} | _coverage(words, ambiguity[output.name])
         for output in outputs
-        for label, words in (texts or {ALL: everything if output.tokens is None else output.tokens}).items()
+        for label, words in (texts or {ALL: everything if output.tokens is None else _read(output.tokens)}).items()
     ]
     columns = [*text_columns(rows, "system", "text"), *count_columns("tokens", "types")]
     columns += [
@@ -62,6 +62,10 @@ def coverage_table(
     ]
     chart = Chart("bars", "Coverage", "system", "coverage", "text")
     return Table("coverage", "Coverage", columns, rows, groups=["text"], charts=[chart])
+
+
+def _read(tokens: pl.DataFrame) -> pl.DataFrame:
+    return tokens.select("word", count="read").filter(pl.col("count") > 0)
 
 
 def _coverage(words: pl.DataFrame, ambiguity: pl.DataFrame) -> Row:

@@ -11,6 +11,7 @@ from met.linguistic.full_analysers.full_form import COLUMNS, LEVELS, keyed, mapp
 from met.linguistic.full_analysers.outputs import Output
 from met.linguistic.full_analysers.tagsets import TagUse, are_foreign
 from met.linguistic.tag_mapping import TagMapping
+from met.notes import note
 from met.tables import Column, Table
 
 POLICIES = ("undecided", "majority", "union")
@@ -18,7 +19,7 @@ _MOST_ROWS_SHOWN = 50
 
 
 def merge(
-    lists: Mapping[str, pl.DataFrame], level: str, policy: str, language: str | None
+    lists: Mapping[str, pl.DataFrame], mapping: TagMapping | None, level: str, policy: str, language: str | None
 ) -> tuple[pl.DataFrame, Table]:
     """The merged list, and the table of conflicts.
 
@@ -27,7 +28,7 @@ def merge(
     with its verdicts, and its `miss` is a vote against `non-word`.
     """
     verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
-    rows = _together(lists, level, language).with_columns(pl.col("key").fill_null(""))
+    rows = _together(lists, mapping, level, language).with_columns(pl.col("key").fill_null(""))
     is_open = (bare & verdict.is_in([MISS, UNDECIDED])).any().over("word", "source")
     rows = rows.with_columns(voter=~is_open)
     is_rejected = (verdict == NON_WORD).any().over("word")
@@ -78,7 +79,7 @@ def silver(
     outputs: Sequence[Output], mapping: TagMapping | None, level: str, least: int, language: str | None
 ) -> tuple[pl.DataFrame, Table]:
     """The analyses that at least so many systems give, and a table of how many each number of systems gives."""
-    rows = _together({output.name: mapped(output.analyses, mapping) for output in outputs}, level, language)
+    rows = _together({output.name: output.analyses for output in outputs}, mapping, level, language)
     votes = rows.group_by("word", "key", maintain_order=True).agg(
         pl.col(COLUMNS[1:]).first(), systems=pl.col("source").n_unique()
     )
@@ -87,10 +88,10 @@ def silver(
     agreed = votes.filter(pl.col("systems") >= least)
     if agreed.is_empty():
         raise MetError(f"no analysis is given by {least} of the systems at the level {level}")
-    note = f"The silver list has {agreed.height:,} analyses of {agreed['word'].n_unique():,} forms."
+    size = f"The silver list has {agreed.height:,} analyses of {agreed['word'].n_unique():,} forms."
     columns = [*count_columns("systems", "analyses", "forms"), Column("kept", "kept")]
     return cut_to(agreed, level), Table(
-        "votes", "Analyses by how many systems give them", columns, counts.to_dicts(), [note]
+        "votes", "Analyses by how many systems give them", columns, counts.to_dicts(), [size]
     )
 
 
@@ -113,8 +114,12 @@ def cut_to(analyses: pl.DataFrame, level: str) -> pl.DataFrame:
     )
 
 
-def _together(lists: Mapping[str, pl.DataFrame], level: str, language: str | None) -> pl.DataFrame:
-    (first, tags), *others = ((name, TagUse.of(each.drop_nulls("structure"), level)) for name, each in lists.items())
+def _together(
+    lists: Mapping[str, pl.DataFrame], mapping: TagMapping | None, level: str, language: str | None
+) -> pl.DataFrame:
+    lists = {name: mapped(each, mapping) for name, each in lists.items()}
+    uses = {name: TagUse.of(each.drop_nulls("structure"), level) for name, each in lists.items()}
+    (first, tags), *others = uses.items()
     for name, other in others:
         if are_foreign(tags, other):
             raise MetError(
@@ -122,6 +127,9 @@ def _together(lists: Mapping[str, pl.DataFrame], level: str, language: str | Non
                 f"({examples(other.counts['tag']) or 'no tags'}) have different tagsets. "
                 "Give a --mapping, such as maxif, or --level lemma-only"
             )
+    for name, use in uses.items():
+        if mapping and (uncovered := [tag for tag in use.counts["tag"] if not mapping.covers(tag)]):
+            note(f"{name}: {mapping.name} does not cover {examples(uncovered, 8)}, which are compared as written")
     rows = pl.concat(each.select(*COLUMNS, source=pl.lit(name)) for name, each in lists.items())
     return keyed(rows, level, language)
 

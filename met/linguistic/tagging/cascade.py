@@ -59,6 +59,8 @@ def cascade_of(gold: Stage, stages: Mapping[str, tuple[Stage, pl.DataFrame]], ta
             tags = examples(uncovered["uncovered"].unique(maintain_order=True), 8)
             raise MetError(f"every word has a tag that the mapping does not cover: {tags}. Rename or drop them in it")
         outputs = [_output(name, *stage, scored, tagset) for name, stage in stages.items()]
+    for (stage, _), output in zip(stages.values(), outputs, strict=True):
+        _refuse_foreign_features(stage, output, scored["tag"], tagset)
     words = gold.units[scored["unit"]].select("line", "form", tag=scored["tag"])
     return Cascade(tagset, words, outputs, uncovered)
 
@@ -117,4 +119,20 @@ def _refuse_foreign(stage: Stage, output: Output, gold_pos: dict[str, str], tags
             f"{stage.source} has parts of speech such as {examples(names)}, but the gold has "
             f"{examples(gold_pos.values())}. Bring them into one tagset with --mapping (such as apertium-ud, or a "
             "TOML file), or use --pos xpos"
+        )
+
+
+def _refuse_foreign_features(stage: Stage, output: Output, gold: pl.Series, tagset: Tagset) -> None:
+    """Stop if the stage writes its features in another way, such as `Nom` for `Case=Nom`, or the gold has none."""
+    wanted = sorted({feature for tag in gold.unique() for feature in tagset.tags[tag].features})
+    names = set(map(feature_name, wanted))
+    given = [(tagset.tags[tag].features, count) for tag, count in output.candidates["tag"].value_counts().rows()]
+    foreign = [
+        (features, count) for features, count in given if features and names.isdisjoint(map(feature_name, features))
+    ]
+    if sum(count for _, count in foreign) > _FOREIGN_ABOVE * sum(count for features, count in given if features):
+        shown = examples(sorted({feature for features, _ in foreign for feature in features}))
+        raise MetError(
+            f"{stage.source} has features such as {shown}, but the gold has {examples(wanted) or 'none'}. "
+            "Bring them together with --mapping, or compare parts of speech alone with --features none"
         )

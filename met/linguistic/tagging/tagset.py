@@ -51,11 +51,9 @@ class Tagset:
         parts = parts.with_columns(length=pl.col("text").list.len()).explode("text")
         tags = pl.col("text").str.extract_all("[^ ]+")
         parts = parts.with_columns(pos=tags.list.first(), features=tags.list.slice(1))
-        nothing = pl.lit([], pl.List(pl.String))
-        parts = self.mapping.apply(parts) if self.mapping else parts.with_columns(uncovered=nothing)
-        rows = parts.select("pos", "features", "uncovered").rows()
-        numbers = [self._number(pos or "_", features or []) for pos, features, _ in rows]
-        uncovered = [[tag for tag in tags or [] if tag == pos or self._counts(tag)] for pos, _, tags in rows]
+        rows = (self.mapping.apply(parts) if self.mapping else parts).select("pos", "features").rows()
+        numbers = [self._number(pos or "_", features or []) for pos, features in rows]
+        uncovered = [self._uncovered(pos, features or []) for pos, features in rows]
         return parts.select(
             "reading",
             "length",
@@ -63,6 +61,10 @@ class Tagset:
             tag=pl.Series(numbers, dtype=pl.UInt32),
             uncovered=pl.Series(uncovered, dtype=pl.List(pl.String)),
         )
+
+    def _uncovered(self, pos: str | None, features: list[str]) -> list[str]:
+        counted = filter(None, (pos, *filter(self._counts, features)))
+        return [tag for tag in counted if not self.mapping.covers(tag)] if self.mapping else []
 
     def _counts(self, feature: str) -> bool:
         return self.features is None or feature_name(feature) in self.features
