@@ -19,6 +19,7 @@ _MARKDOWN = (".md", ".markdown", ".mdx")
 _RECORDS = (".jsonl", ".ndjson", ".json", ".tsv", ".csv")
 _HEADINGS = {"text": TEXT_KEYS, "title": (*TITLE_KEYS, "heading"), "docno": ID_KEYS}
 _HEAD_BYTES = 1 << 16
+_SWAPPED_RATIO = 2
 _SCHEMA = {"docno": pl.String, "title": pl.String, "text": pl.String}
 
 
@@ -59,9 +60,8 @@ def _content(member: Member, source: Source, limit: int) -> bytes:
 
 def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
     if "json" in suffix or (suffix not in _RECORDS and data.lstrip().startswith(b"{")):
-        records = json_records(data, file, {"body": TEXT_KEYS, "title": _HEADINGS["title"], "docno": ID_KEYS})
-        rows = [(record.get("docno"), record.get("title"), record["body"]) for _, record in records]
-        return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+        records = json_records(data, file, _HEADINGS)
+        return pl.DataFrame([record for _, record in records], schema=_SCHEMA)
     # A title holds spaces and commas, so the first cell does not tell the separator as an id would.
     head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
     for separator in "\t,;":
@@ -71,6 +71,9 @@ def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
     missing_separator(sheet, file, "text", "title<TAB>text, or a header that names the columns")
     third = sheet.rows.filter(pl.col("rest").is_not_null())
     refuse(third, file, "there are more than two columns. Name them in a header, such as id<TAB>title<TAB>text")
+    titles, bodies = sheet.rows.select(pl.col("title", "text").str.len_chars().cast(pl.Int64).sum()).row(0)
+    if titles > _SWAPPED_RATIO * bodies > 0:
+        raise MetError(f"{file}: the columns seem swapped, as the first is far longer. Name them, as in text<TAB>title")
     return sheet.rows.select(pl.lit("").alias("docno"), "title", "text")
 
 

@@ -93,6 +93,7 @@ def test_shared_missing_and_bodiless_titles(cli, write, tmp_path):
     [
         ("a.tsv", "1\tCats\tA cat.\n", "line 1: there are more than two columns"),
         ("a.tsv", "Cats\tA cat.\nDogs bark\n", "line 2: expected title<TAB>text"),
+        ("a.tsv", "A cat sleeps all day.\tCats\nA dog barks.\tDogs\n", "columns seem swapped"),
         ("a.tsv", "id\ttext\n1\tA cat.\n", "no title column"),
         ("a.tsv", "id\ttitle\ttext\n1\tA\tb\n1\tC\td\n", "more than one text: '1'"),
         ("a.jsonl", '{"title": "Cats", "text": "A cat."}\n{"title"', "line 2"),
