@@ -15,12 +15,14 @@ from met import limits
 from met.collection.counts import Counts, counts_of
 from met.digest import digest
 from met.errors import MetError, examples, quote
-from met.formats.documents.records import HEADINGS as DOCUMENT_COLUMNS
+from met.formats.documents.records import HEADINGS as DOCUMENT_HEADINGS
 from met.formats.documents.stream import BATCH_BYTES
 from met.formats.lines import refuse
 from met.formats.markup import decode_entities
+from met.formats.qrels import _HEADINGS as QREL_HEADINGS
 from met.formats.qrels import checked_qrels
 from met.formats.table import heading_key
+from met.formats.topics import _KEYS as TOPIC_HEADINGS
 from met.formats.topics import FIELDS, checked_topics
 from met.notes import note
 
@@ -30,18 +32,21 @@ if TYPE_CHECKING:
 Records: TypeAlias = "pd.DataFrame | pl.DataFrame | Mapping[Any, Any] | Iterable[Any]"
 _Columns: TypeAlias = Mapping[str, Sequence[str]]
 
-# As in PyTerrier, `query` is what is searched for, whatever else a frame holds.
-_TOPIC_COLUMNS = {
-    "id": ("qid", "queryid", "topicid", "id", "num", "number", "topic"),
-    "title": ("query", "title", "text", "querytext", "question"),
-    "desc": ("desc", "description"),
-    "narr": ("narr", "narrative"),
-}
-_QREL_COLUMNS = {
-    "topic": ("qid", "queryid", "topicid", "topic", "num", "query"),
-    "docno": ("docno", "docid", "corpusid", "documentid", "document", "doc", "pid"),
-    "grade": ("label", "relevance", "rel", "grade", "relevant", "judgment", "judgement", "score"),
-}
+
+def _preferring(headings: _Columns, **first: Sequence[str]) -> _Columns:
+    """The file readers' names for these columns. Where a frame has several of them, those given here win."""
+    return {
+        column: list(dict.fromkeys(map(heading_key, (*names, column, *headings[column]))))
+        for column, names in first.items()
+    }
+
+
+# As in PyTerrier, `query` is what is searched for, and `docno` names a document, whatever else a frame holds.
+_DOCUMENT_COLUMNS = _preferring(DOCUMENT_HEADINGS, docno=(), text=(), title=(), abstract=())
+_TOPIC_COLUMNS = _preferring(TOPIC_HEADINGS, id=("qid", "queryid", "topicid"), title=("query",), desc=(), narr=())
+_QREL_COLUMNS = _preferring(
+    QREL_HEADINGS, topic=("qid", "queryid", "topicid"), docno=("docno", "docid"), grade=("label", "relevance")
+)
 _IDS = ("id", "topic", "docno")
 _ROWS_AT_ONCE = 2000
 _EXACT_FLOATS = 2**53
@@ -61,9 +66,12 @@ class Documents:
             return cls(name, lambda: frames)
         return cls(name, lambda: document_frames(records, name))
 
+    def key(self) -> object:
+        """Changes whenever the content does."""
+        return self.identity or digest([digest(frame.select("docno", "text")) for frame in self.read()])
+
     def counts(self, language: str | None) -> Counts:
-        key = self.identity or digest([digest(frame.select("docno", "text")) for frame in self.read()])
-        return counts_of(self._batches, language, self.name, key=key)
+        return counts_of(self._batches, language, self.name, key=self.key())
 
     def _batches(self) -> Iterator["_Batch"]:
         waiting, size = [], 0
@@ -87,9 +95,9 @@ class _Batch:
 
 
 def document_frames(records: Records, name: str) -> Iterator[pl.DataFrame]:
-    """A title counts as part of the text."""
-    for rows in _read(records, DOCUMENT_COLUMNS, name):
-        text = rows.select(pl.concat_str("title", "text", separator="\n", ignore_nulls=True)).to_series()
+    """A title and an abstract count as part of the text."""
+    for rows in _read(records, _DOCUMENT_COLUMNS, name):
+        text = rows.select(pl.concat_str("title", "abstract", "text", separator="\n", ignore_nulls=True)).to_series()
         too_large = text.str.len_bytes() > limits.RECORD_BYTES
         refuse(rows.filter(too_large), name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
         yield rows.select("line", "docno", text=decode_entities(text))

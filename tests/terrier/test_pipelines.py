@@ -6,6 +6,7 @@ import pyterrier as pt
 import pytest
 
 import met
+from met.analysers.registry import baselines
 from met.errors import MetError
 
 DOCS = {"a": "Walked home, walking", "b": "the walks", "c": "talks and talked", "d": "", "e": "home 1984"}
@@ -23,7 +24,7 @@ def rewrite(rewriter, *texts):
     return rewriter(queries(*texts))["query"].tolist()
 
 
-@pytest.mark.parametrize("system", ["none", "ngram:3", "yass", "gras"])
+@pytest.mark.parametrize("system", ["none", "ngram:3", "yass", "gras", "auto"])
 def test_an_experiment_gives_the_scores_of_met_score(hindi, system):
     retriever = met.retriever(hindi, system, "PL2(c=2)")
     table = pt.Experiment([retriever, retriever % 5], retriever.get_topics(), retriever.get_qrels(), ["map"])
@@ -111,10 +112,29 @@ def test_a_program_that_learns_is_found_out(write):
         rewrite(rewriter, "walk")
 
 
-@pytest.mark.parametrize("system", ["yass", "x=GRAS(alpha=2)", ("x", "trunc:5 >> yass")])
+@pytest.mark.parametrize("system", ["yass", "auto", "x=GRAS(alpha=2)", ("x", "trunc:5 >> yass")])
 def test_a_learner_needs_the_collection(system):
     with pytest.raises(MetError, match="whole term list"):
         met.rewriter(system)
+
+
+@pytest.mark.parametrize("system", baselines("hi"))
+def test_a_built_in_rewrites_alike_without_the_collection_or_is_refused(hindi, system):
+    words = hindi.lexicon.words.to_list()[::20]
+    try:
+        alone = met.rewriter(system)
+    except MetError as error:
+        assert "whole term list" in str(error)
+    else:
+        assert rewrite(alone, *words) == rewrite(met.rewriter(system, hindi), *words)
+
+
+def test_auto_ranks_for_a_new_word_as_if_a_topic_held_it(hindi):
+    docs, query = list(met.retriever(hindi).get_corpus_iter()), "किसानियों बाढ़ें"
+    assert not set(query.split()) & set(hindi.lexicon.words)
+    expected = ranking(met.retriever(None, "auto", docs=docs, topics={"1": query}).search(query))
+    assert len(expected) > 3
+    assert ranking(met.retriever(None, "auto", docs=docs).search(query)) == pytest.approx(expected)
 
 
 def test_the_rewriter_follows_the_rules_of_retrieval():

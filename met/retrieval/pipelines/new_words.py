@@ -33,7 +33,7 @@ from met.text import fold, strings
 
 Terms: TypeAlias = dict[str, list[str]]  # by word
 
-_LEARNER = re.compile(r"(?:[^=:(/>]+=\s*)?(?:yass|gras|morfessor)\s*(?:\(.*\))?", re.IGNORECASE | re.DOTALL)
+_LEARNER = re.compile(r"(?:[^=:(/>]+=\s*)?(?:yass|gras|auto|morfessor)\s*(?:\(.*\))?", re.IGNORECASE | re.DOTALL)
 _WITNESSES = 100  # of changed words, and as many unchanged
 
 
@@ -99,7 +99,7 @@ class NewWords:
         after = Rewriting(wider, self.system.analyse(wider.lexicon))
         found = terms_by_word(after, wider.vocabulary.ids(strings(words)))
 
-        sharing = np.unique(after.words_of(strings({term for terms in found.values() for term in terms})).indices)
+        sharing = np.unique(after.words_of(strings({terms[0] for terms in found.values()})).indices)
         sharing = sharing[(wider.vocabulary.counts[sharing] > 0) & wider.vocabulary.is_analysable[sharing]]
         commonest_last = sharing[np.argsort(wider.vocabulary.counts[sharing], kind="stable")]
         old, new = terms_by_word(before, sharing), terms_by_word(after, sharing)  # counted words keep their ids

@@ -69,9 +69,11 @@ class Retriever(Transformer):  # type: ignore[misc]
         return pd.concat([frame.loc[rows].reset_index(drop=True), found], axis=1)
 
     def _queries(self, topics: pd.DataFrame) -> Queries:
-        running = self._terms(texts_of(topics["query"], "query"))
+        words = self._collection.topic_words(texts_of(topics["query"], "query").to_frame("title"), ["title"])
+        by_word = pl.Series(self._terms(words["word"]), dtype=pl.List(pl.String))
+        running = words.with_columns(term=by_word).explode("term").drop_nulls()
         terms = running["term"].unique().sort()
-        places = running["text"].to_numpy(), terms.search_sorted(running["term"]).to_numpy()
+        places = running["topic"].to_numpy(), terms.search_sorted(running["term"]).to_numpy()
         return Queries(strings(topics["qid"]), terms, count_matrix(*places, (len(topics), len(terms))))
 
     def _rescored(self, frame: pd.DataFrame, topics: NDArray[np.intp], queries: Queries) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
+from met.collection.pieces import replace_words
 from met.retrieval.pipelines.text_terms import TextTerms
 from met.retrieval.pipelines.transformer import Transformer, pt, texts_of
 from met.text import strings
@@ -53,12 +54,10 @@ class Rewriter(Transformer):  # type: ignore[misc]
 
     def _rewritten(self, values: Iterable[Any], column: str) -> list[str]:
         texts = texts_of(values, column)
-        running = self._terms(texts)
-        if self._coded and running.height:
-            terms = running["term"].unique()
-            running = running.with_columns(pl.col("term").replace_strict(terms, strings(map(_code, terms))))
-        joined = running.group_by("text").agg(pl.col("term").str.join(" "))
-        return strings([""] * len(texts)).scatter(joined["text"], joined["term"]).to_list()
+        return replace_words(texts, self._terms.language, self._written).to_list() if len(texts) else []
+
+    def _written(self, words: pl.Series) -> pl.Series:
+        return strings(" ".join(map(_code, terms) if self._coded else terms) for terms in self._terms(words))
 
 
 def _former_queries(record: dict[str, Any]) -> dict[str, Any]:

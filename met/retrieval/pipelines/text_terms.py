@@ -1,4 +1,4 @@
-"""The terms of any text under a system, by the rules of `met score`."""
+"""The terms of any word under a system, by the rules of `met score`."""
 
 import polars as pl
 
@@ -6,10 +6,9 @@ from met import limits
 from met.analysers.systems import SystemLike
 from met.collection.collection import Collection
 from met.errors import MetError, quote
-from met.formats.markup import decode_entities
 from met.formats.source import Encodings
 from met.retrieval.pipelines.new_words import NewWords, Terms, terms_by_word
-from met.text import in_script, strings, tokenise
+from met.text import in_script, strings
 
 
 class TextTerms:
@@ -25,19 +24,15 @@ class TextTerms:
     ) -> None:
         self._new_words = NewWords(system, collection, language, encoding)
         self.name, self.rewriting = self._new_words.system.name, self._new_words.rewriting
-        self._language = language
+        self.language = language
         self._known: Terms = {word: [] for word in stop_words}
 
-    def __call__(self, texts: pl.Series) -> pl.DataFrame:
-        """A row per running term, in order: `text`, the position in `texts`, and `term`."""
-        running = tokenise(decode_entities(texts), self._language).to_frame("word").with_row_index("text")
-        running = running.explode("word").drop_nulls()
-        words = running["word"].unique().to_list()
-        if new := [word for word in words if word not in self._known]:
+    def __call__(self, words: pl.Series) -> list[list[str]]:
+        """The terms of each word, which is as the tokeniser gives it. A stop word has none."""
+        listed = words.to_list()
+        if new := {word for word in listed if word not in self._known}:
             self._learn(strings(new).sort())
-        pairs = [(word, term) for word in words for term in self._known[word]]
-        terms = pl.DataFrame({"word": strings(pair[0] for pair in pairs), "term": strings(pair[1] for pair in pairs)})
-        return running.join(terms, on="word", maintain_order="left_right").select("text", "term")
+        return [self._known[word] for word in listed]
 
     def _learn(self, words: pl.Series) -> None:
         for word in words.filter(words.str.len_chars() > limits.WORD_CHARACTERS).head(1):
