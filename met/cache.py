@@ -28,7 +28,7 @@ _root: ContextVar[Path | None] = ContextVar("root", default=None)
 def cache_root() -> Path:
     """MET_CACHE, or the platform's cache folder."""
     if moved := _root.get() or os.environ.get("MET_CACHE"):
-        return Path(moved).expanduser().absolute()
+        return Path(os.path.expanduser(moved)).absolute()  # noqa: PTH111 (Path raises on an unknown user)
     import platformdirs
 
     return platformdirs.user_cache_path("met-eval")

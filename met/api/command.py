@@ -1,6 +1,7 @@
 """What makes a command's function part of the Python API."""
 
 import functools
+import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
@@ -22,11 +23,18 @@ class Command(Generic[Arguments]):
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "pd.DataFrame":
-        return _frame(self.result(*args, **kwargs).main)
+        return _frame(_warned(self.result(*args, **kwargs)).main)
 
     def tables(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "dict[str, pd.DataFrame]":
         """Every table of one run, by name."""
-        return {table.name: _frame(table) for table in self.result(*args, **kwargs).tables}
+        return {table.name: _frame(table) for table in _warned(self.result(*args, **kwargs)).tables}
+
+
+def _warned(result: Result) -> Result:
+    """What gives the command line an exit status of 2 is a warning at the caller's line."""
+    if result.failures:
+        warnings.warn("\n".join(result.failures), RuntimeWarning, stacklevel=3)
+    return result
 
 
 def _frame(table: Table) -> "pd.DataFrame":

@@ -1,12 +1,12 @@
 """`met init`: start a campaign."""
 
+import shlex
 from importlib.resources import files
-from pathlib import Path
 
 from met.api.command import Command
 from met.campaign.config import CONFIG_NAME
 from met.errors import MetError
-from met.formats.source import PathName
+from met.formats.source import PathName, user_path
 from met.output import write_file
 from met.tables import Column, Result, Table
 
@@ -14,7 +14,7 @@ from met.tables import Column, Result, Table
 @Command
 def init(folder: PathName) -> Result:
     """Write a commented campaign.toml in the folder, with an empty submissions/ beside it."""
-    place = Path(folder).expanduser()
+    place = user_path(folder)
     config, submissions = place / CONFIG_NAME, place / "submissions"
     if config.exists():
         raise MetError(f"{config} exists, and is kept. `met run {config}` runs it")
@@ -25,4 +25,9 @@ def init(folder: PathName) -> Result:
         {"path": str(submissions), "purpose": "A folder for each system, with a file such as hi.tsv for each language"},
     ]
     columns = [Column("path", "Path"), Column("purpose", "Purpose")]
-    return Result([Table("files", "A new campaign", columns, rows, [f"Edit the config, then: met run {config}"])])
+    steps = [
+        f"The config expects a collection in {place / 'data/hi'}. Name your own in it, or fetch that one:",
+        f"  met collect bible:hi --out {shlex.quote(str(place / 'data/hi'))}",
+        f"Then: met run {shlex.quote(str(config))}",
+    ]
+    return Result([Table("files", "A new campaign", columns, rows, steps)])

@@ -1,14 +1,14 @@
 """`met report`: a campaign's tables and report, again, from its stored results."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from met.analysers.systems import BASELINE
 from met.api.command import Command
+from met.campaign.config import Campaign
 from met.campaign.drawing import draw
 from met.campaign.stored import find_results, read_results
 from met.errors import MetError, unknown
-from met.formats.source import PathName, Source
+from met.formats.source import PathName, Source, user_path
 from met.output import OutputFolder
 from met.statistics.paired import known_test
 from met.tables import Result
@@ -23,17 +23,18 @@ def redraw(
     test: str | None = None,
     table: str | None = None,
 ) -> Result:
-    """Write the tables and report from a results.json or its folder, beside it or to `out`. No other file is read.
+    """Write the tables and report from a results.json, its folder or its config, beside it or to `out`.
 
     `against` and `test` replace those of the campaign in the comparisons by retrieval.
     """
-    file = find_results(Path(results).expanduser())
+    place = user_path(results)
+    file = find_results(Campaign.read(place).out if place.suffix.lower() == ".toml" else place)
     stored = read_results(Source(file))
     names = dict.fromkeys([BASELINE, *(system.name for each in stored.languages for system in each.systems)])
     if against is not None and against not in names:
         raise unknown("system in --against", against, names)
     stored = stored.model_copy(update={"against": against or stored.against, "test": known_test(test or stored.test)})
-    folder = OutputFolder(file.parent if out is None else out)
+    folder = OutputFolder(file.parent if out is None else user_path(out))
     with folder.reserved():
         try:
             result = draw(stored, folder, always=True)

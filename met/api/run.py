@@ -7,7 +7,6 @@ from met.campaign.config import Campaign
 from met.campaign.plan import work_table
 from met.campaign.runner import run_campaign
 from met.formats.source import PathName
-from met.notes import note
 from met.parallel import workers
 from met.tables import Result
 
@@ -24,13 +23,12 @@ def run(
 ) -> Result:
     """Do what is left of a campaign, and write its term lists, runs, results, tables and report.
 
-    The main table has a row per language, system, model and measure. What failed is in the table named failures.
+    The main table has a row per language, system, model and measure. What failed has its reason there under
+    `failure`, and gives a RuntimeWarning.
     """
     campaign = Campaign.read(config)
     if dry_run:
         return Result([work_table(campaign, explain)], table)
     with workers(jobs, scheduler):
         result = run_campaign(campaign, explain=explain)
-    if result.failures:
-        note(f"{len(result.failures):,} failed; the table named failures says why")
     return replace(result, picked=table)

@@ -1,5 +1,6 @@
 """A campaign's TOML file. Values are checked as they are read, so that a fault is reported with its line."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,9 @@ from met.campaign.submissions import LANG, check_pattern, storable
 from met.collection.description import Description
 from met.errors import MetError, one_of
 from met.formats.analysis_files import format_name
-from met.formats.source import PathName, Source
+from met.formats.source import PathName, Source, user_path
 from met.formats.toml_file import read_toml
+from met.formats.topics import FIELDS
 from met.linguistic.morph.levels import LEVELS
 from met.linguistic.morph.pairs import MOST_REPEATS, Sampling
 from met.linguistic.morph.scoring import metric_names
@@ -39,6 +41,20 @@ class LanguageConfig(Description):
         return encoding
 
 
+def _not_misplaced(table: object) -> object:
+    """In TOML, a key that is added at the end of the file belongs to the last heading."""
+    for key in table if isinstance(table, dict) else ():
+        if key in Config.model_fields and key not in LanguageConfig.model_fields:
+            raise MetError(f"{key} is a key of the whole campaign. Move it above the first [languages...] heading")
+    return table
+
+
+def _known_fields(fields: list[str]) -> list[str]:
+    for name in re.split("[,+]", ",".join(fields)):
+        one_of("topic field", name.strip(), (*FIELDS, "description", "narrative"))
+    return fields
+
+
 def _complete(language: LanguageConfig) -> LanguageConfig:
     if not (language.collection or language.docs) and (language.topics or language.qrels or not language.gold_test):
         raise MetError("give collection or docs; without topics and qrels, gold_test alone will do")
@@ -49,6 +65,9 @@ def _complete(language: LanguageConfig) -> LanguageConfig:
     return language
 
 
+_Language = Annotated[LanguageConfig, BeforeValidator(_not_misplaced), AfterValidator(_complete)]
+
+
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
@@ -56,13 +75,13 @@ class Config(BaseModel):
     note: str | None = None
     out: str | None = None
     where_to_ask: str | None = None
-    languages: dict[str, Annotated[LanguageConfig, AfterValidator(_complete)]] = Field(min_length=1)
+    languages: dict[str, _Language] = Field(min_length=1)
     submissions: Names = []
     systems: Names = []
     engine: Annotated[str, AfterValidator(lambda name: Settings.of(engine=name).engine_name)] = "native"
     models: Names = []
     measures: Annotated[Names, AfterValidator(lambda names: list(Settings.of(measures=names).measures))] = []
-    fields: Names = Field(["title"], min_length=1)
+    fields: Annotated[Names, AfterValidator(_known_fields)] = Field(["title"], min_length=1)
     trec_runs: bool = True
     against: str | None = None
     test: Annotated[str, AfterValidator(known_test)] = DEFAULT_TEST
@@ -102,7 +121,7 @@ class Campaign:
     @classmethod
     def read(cls, path: PathName) -> "Campaign":
         """From the config, or from the folder that `met init` made."""
-        file = Path(path).expanduser()
+        file = user_path(path)
         if file.is_dir():
             file /= CONFIG_NAME
         return cls(file.parent.resolve() / file.name, read_toml(Source(file), Config))
@@ -116,7 +135,7 @@ class Campaign:
         return self.path(self.config.out or f"runs/{self.file.stem}").resolve()
 
     def path(self, given: str) -> Path:
-        return self.base / Path(given).expanduser()
+        return self.base / user_path(given)
 
     def relative(self, text: object) -> str:
         """The text with paths as the config writes them, so that results do not depend on where the campaign lies."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from met.campaign.failures import with_failures
 from met.campaign.records import Record
 from met.campaign.stored import Results
 from met.campaign.views import campaign_result, whose
@@ -41,6 +42,7 @@ def draw(results: Results, folder: OutputFolder, *, always: bool = False) -> Res
     if results.note:
         note(results.note)
     note(f"the report is {folder.path / REPORT_NAME}")
+    result = with_failures(result)
     last = result.shown[-1]  # on a terminal, the notes above will have scrolled away
     return replace(result, tables=[_noted(table, results.note) if table is last else table for table in result.tables])
 

@@ -1,11 +1,12 @@
-"""A campaign's languages: where their files are, and whether they have changed. Nothing here reads them."""
+"""A campaign's languages: where their files are, and whether they have changed. Nothing here counts them."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from met.analysers.fingerprints import fingerprint
 from met.campaign.config import Campaign, LanguageConfig
-from met.collection.datasets import IRDS
+from met.campaign.kept_notes import kept_notes
+from met.collection.datasets import IRDS, Dataset, dataset_of
 from met.collection.parts import Parts, find_parts
 from met.digest import digest
 from met.errors import MetError
@@ -57,6 +58,19 @@ def _dataset(config: LanguageConfig) -> str | None:
     return config.collection if (config.collection or "").lower().startswith(IRDS) else None
 
 
+def _dataset_state(dataset: Dataset, config: LanguageConfig) -> str:
+    """A digest of the parts that the config does not override. A fault in them fails the language later, alone."""
+    try:
+        with kept_notes():
+            return digest(
+                None if config.docs else dataset.docs().key(),
+                None if config.topics else dataset.topics(),
+                None if config.qrels else dataset.qrels(),
+            )
+    except MetError as error:
+        return digest(str(error))
+
+
 def _named_paths(campaign: Campaign, config: LanguageConfig) -> dict[str, Path]:
     parts = {part: path for part, path in config.paths(campaign.base).items() if isinstance(path, Path)}
     others = {
@@ -75,7 +89,10 @@ def _language(campaign: Campaign, name: str, config: LanguageConfig) -> Language
     )
     parts, documents = None, b""
     files = list(named.values())
-    if (config.collection or config.docs) and not _dataset(config):
+    if dataset := dataset_of(_dataset(config)):
+        code = code if config.lang or not dataset.language else language_code(dataset.language)
+        documents = _dataset_state(dataset, config).encode()
+    elif config.collection or config.docs:
         given = config.paths(campaign.base)
         parts = find_parts(named.get("collection"), **given, lang=config.lang, encoding=config.encoding)
         code = parts.language or code

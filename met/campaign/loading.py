@@ -70,4 +70,6 @@ def _load(campaign: Campaign, language: Language) -> Loaded:
             words = pl.concat([test, test if training is None else training]).unique().sort()
             return Loaded(None, gold, training, Lexicon.of(words, language.code), notes)
         collection = replace(collection, name=language.name, gold_words=test)
+        if collection.judgments:
+            collection.fields(campaign.config.retrieval.fields)  # so that its note is kept, and its fault found early
         return Loaded(collection, gold, training, collection.lexicon, notes)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from met.campaign.failures import FAILED
 from met.campaign.stored import LanguageResult, Results
 from met.errors import examples
 from met.languages import language_name
@@ -15,8 +16,6 @@ from met.retrieval.comparison.wording import (
 )
 from met.statistics.level import is_significant
 from met.tables import Column, Row, Table
-
-FAILED = "failed"
 
 
 def statistics_table(results: Results) -> Table:
@@ -74,7 +73,7 @@ def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row], test:
     name = score_name(scores)
     columns = [
         Column("language", "Language"),
-        *varying_columns(scores, ("model", "measure")),
+        *varying_columns(scores, ("model", "measure", "against")),
         Column("baseline", f"Baseline {name}", "score"),
         Column("score", f"{name} obtained", "score"),
         Column("change", "% improvement", "change", marked_by="p"),

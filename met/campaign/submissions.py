@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from met.errors import MetError, quote
-from met.formats.source import DECOMPRESSORS
+from met.formats.source import DECOMPRESSORS, user_path
 from met.languages import language_name
 
 SYSTEM, LANG = "{system}", "{lang}"
@@ -47,7 +47,7 @@ def find_submissions(
     found: dict[Path, Submission] = {}
     near: set[Path] = set()
     for pattern in patterns:
-        parts = Path(pattern).expanduser().parts
+        parts = user_path(pattern).parts
         fixed = next(at for at, part in enumerate(parts) if _WILDCARDS.search(part))
         root, expression = base.joinpath(*parts[:fixed]), _expression("/".join(parts[fixed:]), list(spellings))
         folders = ["*" if _WILDCARDS.search(part) else glob.escape(part) for part in parts[fixed:-1]]

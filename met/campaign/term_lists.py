@@ -15,8 +15,6 @@ def prepare(run: Run, language: Language, earlier: Prepared | None) -> Prepared:
     loaded, config = load(run.campaign, language, run.id), run.campaign.config
     if earlier:
         return earlier
-    if loaded.judged:
-        loaded.judged.fields(config.retrieval.fields)
     folder, files = OutputFolder(run.campaign.out), [f"{TERMS}/{file_name(language.name)}.txt"]
     # No counts, as they would tell the test words from the others.
     folder.write(files[0], loaded.lexicon.words.to_frame().write_csv(include_header=False, quote_style="never"))

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from met.campaign.failures import WHOSE, failure_table
 from met.campaign.met_tables import overlap_notes, statistics_table, system_tables
 from met.campaign.stored import Explanation, LanguageResult, Results, SystemResult
+from met.digest import signature
 from met.linguistic.morph.scoring import Scores
 from met.linguistic.morph.tables import score_tables as gold_tables
 from met.linguistic.strength import strength_table
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.score_tables import score_tables
 from met.tables import Column, Result, Row, Table
-from met.version import __version__
 
 _LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength", "notes")
-_WHOSE = (Column("collection", "Collection"), Column("system", "System"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class _Signed(Evaluation):
     version: str
 
     def signature(self, **further: object) -> str:
-        return super().signature(**further).removesuffix(__version__) + self.version
+        return signature({**self.settings, **further}, self.version)
 
 
 def campaign_result(results: Results) -> Result:
@@ -39,8 +39,8 @@ def campaign_result(results: Results) -> Result:
     extras = [
         strength_table(_strength_rows(results)),
         *map(_explanation_table, explained),
-        Table("notes", "Notes", [*_WHOSE, Column("note", "Note")], notes),
-        Table("failures", "Failed", [*_WHOSE, Column("reason", "Reason")], failures),
+        Table("notes", "Notes", [*WHOSE, Column("note", "Note")], notes),
+        failure_table(failures),
     ]
     statistics = statistics_table(results)
     ordered = (

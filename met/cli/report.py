@@ -10,7 +10,7 @@ from met.cli import options
 
 def command(
     results: Annotated[
-        Path, typer.Argument(metavar="DIR", help="The folder that `met run` wrote, or its results.json.")
+        Path, typer.Argument(metavar="DIR", help="The folder that `met run` wrote, its results.json or its config.")
     ],
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write here, not beside the results.")] = None,
     against: Annotated[str | None, typer.Option(metavar="NAME", help="Compare retrieval with this system.")] = None,

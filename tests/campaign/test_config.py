@@ -30,6 +30,13 @@ ROOT = Path(__file__).parent.parent.parent
         ("repeats = 5", 'engine = "lucene"', "line 4: engine: unknown engine"),
         ("repeats = 5", 'measures = ["best"]', "line 4: measures:"),
         ("repeats = 5", 'test = "z"', "line 4: test: unknown test"),
+        ("repeats = 5", 'fields = "desc+titel"', "line 4: fields: unknown topic field 'titel'. Did you mean title?"),
+        (
+            "gold_test",
+            "seed = 1\ngold_test",
+            "line 9: languages.bn: seed is a key of the whole campaign. Move it above",
+        ),
+        ('"data/hi"', '"~no-such-user/hi"', "hi, collection: ~no-such-user/hi"),
         ("repeats = 5", "repeats = 0", "line 4: repeats:"),
         ("repeats = 5", "repeats = ", "not valid TOML"),
         ("repeats = 5", 'against = "exampel"', "against: unknown system 'exampel'. Did you mean example?"),

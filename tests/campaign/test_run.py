@@ -84,7 +84,7 @@ def test_a_bad_submission_fails_alone(campaign, cli):
     assert failed.status == 2
     assert "error: <b>wrong on hi failed: submissions/<b>wrong/hi.tsv matches almost nothing" in failed.err
     result = met.run.result(campaign.config)
-    assert [row["p"] for row in result.main.rows] == [row["p"] for row in before]
+    assert rows(result, "scores", ["p"], status="scored") == [{"p": row["p"]} for row in before]
     assert [(row["collection"], row["system"]) for row in result.table("failures").rows] == [
         *(("hi", name) for name in ("<b>wrong", "empty", "none (submission)", "trunk:5")),
         *(("bn", name) for name in ("binary", "empty", "trunk:5")),
@@ -95,6 +95,31 @@ def test_a_bad_submission_fails_alone(campaign, cli):
     assert "<b>wrong" not in page
 
 
+def test_a_caller_in_python_cannot_miss_a_failure(campaign, recwarn):
+    assert set(met.run(campaign.config)["status"]) == {"scored"}
+    assert met.run(campaign.config, table="failures").empty
+    assert not [each for each in recwarn if "failed" in str(each.message)]
+    campaign.submit("wrong", "hi", campaign.truncating("bn", 3))
+    for call in (met.run, lambda config: met.run.tables(config)["scores"], met.redraw):
+        with pytest.warns(RuntimeWarning, match="wrong on hi failed: .* matches almost nothing") as said:
+            frame = call(campaign.config)
+        assert said.pop(RuntimeWarning).filename == __file__
+        last = frame.iloc[-1]
+        assert (last["collection"], last["system"], last["status"]) == ("hi", "wrong", "failed")
+        assert "matches almost nothing" in last["failure"]
+        assert frame["score"].dtype == float
+        assert frame["score"].isna().tolist() == [False] * 4 + [True]
+
+
+def test_topics_that_lack_the_field_are_noted_in_the_results(campaign):
+    (campaign.path / "data/hi/topics.xml").unlink()
+    lines = "".join(f"{number}\tकिसान\t{'नदी' * (number > 1)}\n" for number in range(1, 9))
+    (campaign.path / "data/hi/topics.tsv").write_text("qid\ttitle\tdesc\n" + lines, encoding="utf-8")
+    campaign.edit("repeats", 'fields = "desc"\nrepeats')
+    met.run.result(campaign.config)
+    assert any("no desc and retrieve nothing" in line for line in campaign.stored()["languages"][0]["notes"])
+
+
 def test_a_fault_in_met_itself_fails_one_system_and_is_not_remembered(campaign, monkeypatch):
     from met.campaign import system_scoring
 
@@ -102,7 +127,7 @@ def test_a_fault_in_met_itself_fails_one_system_and_is_not_remembered(campaign, 
     with monkeypatch.context() as patched:
         patched.setattr(system_scoring, "evaluate", lambda *given: 1 / 0 if given[1] == "example" else evaluate(*given))
         result = met.run.result(campaign.config)
-    assert {row["system"] for row in result.main.rows} == {"trunc:4"}
+    assert {row["system"] for row in result.main.rows if not row["failure"]} == {"trunc:4"}
     assert "ZeroDivisionError" in result.failures[0]
     assert not met.run.result(campaign.config).failures
 
@@ -110,7 +135,7 @@ def test_a_fault_in_met_itself_fails_one_system_and_is_not_remembered(campaign, 
 def test_a_language_with_bad_data_fails_alone(campaign):
     (campaign.path / "data/hi/qrels.txt").write_text("999 0 x 1\n")
     result = met.run.result(campaign.config)
-    assert {row["collection"] for row in result.main.rows} == {"bn"}
+    assert {(row["collection"], row["status"]) for row in result.main.rows} == {("bn", "scored"), ("hi", "failed")}
     assert result.failures[0].startswith("hi failed: the topics and the qrels share no id: data/hi/qrels.txt")
 
 
@@ -187,6 +212,14 @@ def test_against_and_a_listed_baseline(campaign):
     assert [row["system"] for row in scores] == ["example", "none", "trunc:4"]
     assert {row["baseline"] for row in scores} == {scores[2]["score"]}
     assert {row["against"] for row in result.table("differences").rows} == {"trunc:4"}
+
+
+def test_a_systems_table_names_its_reference_where_that_varies(campaign):
+    campaign.submit("only-bn", "bn", campaign.truncating("bn", 3))
+    campaign.edit("repeats", 'against = "only-bn"\nrepeats')
+    result = met.run.result(campaign.config)
+    assert "against" in [column.key for column in result.table("system-example").columns]
+    assert rows(result, "system-example", ["against"]) == [{"against": "none"}, {"against": "only-bn"}]
 
 
 def test_explanations_reach_the_report_and_leave_it_again(campaign, work_done):

@@ -12,6 +12,8 @@ from pydantic import BaseModel
 import met
 from met.campaign import stored
 
+pytestmark = pytest.mark.filterwarnings("ignore:.* failed:RuntimeWarning")  # the frozen file holds a failure
+
 FROZEN = Path(__file__).parent / "results-version-1.json"  # never to be written again: later mets must read it
 
 
@@ -40,8 +42,42 @@ def test_version_1_still_opens_with_the_version_that_signed_it(new_campaign, tmp
     assert {"leaderboard", "statistics", "pairs", "failures", "explain-hi-example-topics"} <= set(tables)
 
 
+def test_version_1_opens_whole_and_with_its_plots(tmp_path):
+    result, languages = met.redraw.result(FROZEN, out=tmp_path), json.loads(FROZEN.read_bytes())["languages"]
+    systems = [system for language in languages for system in language["systems"]]
+    scores = [score for system in systems for score in system["scores"]]
+    shown = [row for row in result.table("scores").rows if row["score"] is not None]
+    assert [row["score"] for row in shown] == pytest.approx([score["score"] for score in scores], abs=1e-12)
+    for row, score in zip(shown, scores, strict=True):
+        assert set(score["signature"].split("|")) <= set(row["signature"].split("|"))
+    gold = [row for language in languages if language["gold"] for row in language["gold"]["rows"]]
+    assert gold
+    for row, frozen in zip(result.table("gold").rows, gold, strict=True):
+        assert frozen.items() <= row.items()
+    assert [row["reason"] for row in result.table("failures").rows] == [s["failure"] for s in systems if s["failure"]]
+    for table in (table for system in systems for table in system["explanations"] or ()):
+        assert result.table(table["name"]).rows == table["rows"]
+    assert list((tmp_path / "report-plots").glob("*.svg"))
+
+
+def keys_in(value, path=""):
+    if isinstance(value, dict):
+        return {found for key, item in value.items() for found in {f"{path}/{key}", *keys_in(item, f"{path}/{key}")}}
+    return {found for item in value for found in keys_in(item, path)} if isinstance(value, list) else set()
+
+
+def test_no_key_of_version_1_has_gone_from_what_is_written(campaign):
+    frozen = json.loads(FROZEN.read_bytes())
+    metrics = [metric for each in frozen["languages"] if each["gold"] for metric in each["gold"]["notes"]]
+    campaign.edit("repeats", f"metrics = {json.dumps(metrics)}\nrepeats")
+    met.run.result(campaign.config, explain=True)
+    assert campaign.stored()["version"] == 1
+    assert {key for key in keys_in(frozen) - keys_in(campaign.stored()) if "/explanations/rows/" not in key} == set()
+
+
 def test_report_compares_with_another_system(new_campaign, tmp_path):
     scores = met.redraw(FROZEN, out=tmp_path / "views", against="example", test="t")
+    scores = scores.dropna(subset="score")
     assert set(zip(scores["against"], scores["test"], strict=True)) == {("example", "t")}
     with pytest.raises(met.MetError, match="Did you mean example"):
         met.redraw(FROZEN, out=tmp_path / "views", against="exampel")

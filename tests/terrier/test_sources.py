@@ -139,6 +139,13 @@ def test_a_pyterrier_dataset(frames):
         outcome(Demo())
 
 
+@pytest.mark.parametrize("keys", [["abstract"], ["title", "abstract"], ["headline", "abstract", "body"]])
+def test_a_frame_holds_the_text_that_a_file_of_its_rows_does(write, keys):
+    docs = [{"_id": "1", **{key: f"{key} words" for key in keys}}]
+    held, read = (load_collection(None, docs=each) for each in (docs, write("docs.jsonl", json.dumps(docs[0]))))
+    assert held.lexicon.words.to_list() == read.lexicon.words.to_list() == sorted([*keys, "words"])
+
+
 class Passage(NamedTuple):
     """As in MIRACL."""
 
@@ -183,6 +190,26 @@ def test_ir_datasets(register, frames, data, cli):
     assert load_collection(name).language == "hi"
     assert outcome(name, topics=data / "hi/topics.xml") == outcome(frames)
     assert outcome(register(docs[::2], topics)) != expected
+
+
+def test_a_campaign_follows_its_dataset_as_it_changes(register, frames, write, monkeypatch):
+    monkeypatch.setattr("met.report.figures.figures", lambda table: [])
+    docs, topics, _ = frames
+    name = register(docs, topics)
+    config = write("campaign.toml", f'systems = "baselines"\n[languages.news]\ncollection = "{name}"')
+    assert "light:hi" in set(met.run(config, dry_run=True)["system"])
+    config.write_text(config.read_text().replace("baselines", "trunc:4"))
+    found = []
+    for parts in ((docs, topics), (docs[::2], topics), (docs[::2], topics.assign(query="किसान"))):
+        register(*parts)
+        assert set(met.run(config, dry_run=True)["state"]) == {"to do"}
+        found.append(met.run(config)[["baseline", "score"]].values.tolist())
+        assert found[-1] == met.score(name, "trunc:4")[["baseline", "score"]].values.tolist()
+        assert set(met.run(config, dry_run=True)["state"]) == {"up to date"}
+    assert found[0] != found[1] != found[2]
+    config.write_text(config.read_text().replace(name, "irds:miracl/hi/deb"))
+    with pytest.raises(MetError, match="Did you mean 'miracl/hi/dev'"):
+        met.run(config)
 
 
 def test_a_wrong_name_in_ir_datasets_gets_the_right_one(register, frames, cli):
