@@ -12,8 +12,9 @@ from statistics import mean
 from met.api.score import score
 from met.errors import MetError
 from met.languages import language_name
+from met.report.cells import cell_text
 from met.statistics.level import is_significant
-from met.tables import Row
+from met.tables import Column, Row
 
 DEVELOPMENT, HELD_OUT = ("bn", "gu", "hi"), ("mr", "or", "ta")
 LANGUAGES = DEVELOPMENT + HELD_OUT
@@ -87,9 +88,8 @@ def other_collections(data: Path) -> str:
         specs["snowball"] = f"snowball:{SNOWBALL.get(name, 'en')}"
         found = scored(data / name, specs, **{part: data / name / file for part, file in files.items()})
         auto = found["auto"]
-        rows.append(
-            [name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}", *map(gain, found.values()), f"{auto['p_raw']:.4f}"]
-        )
+        p = cell_text(auto, Column("p_raw", "p", "p"))
+        rows.append([name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}", *map(gain, found.values()), p])
     return markdown(
         ["Collection", "Topics", "MAP without stemming", *(f"`{spec}`" for spec in specs), "p of `auto`"], *rows
     )

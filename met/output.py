@@ -33,7 +33,7 @@ class OutputFolder:
 
     def write(self, name: str, content: str | bytes) -> Path:
         with self.open(name) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
         return self.path / name
 
     @contextmanager
@@ -131,6 +131,8 @@ class OutputFolder:
 
 def write_file(path: str | PathLike[str], content: str | bytes) -> Path:
     """Write one file under the rules of its folder."""
+    if Path(path).is_dir():
+        raise MetError(f"{path} is a folder, where a file name is needed")
     return OutputFolder(Path(path).parent).write(Path(path).name, content)
 
 

@@ -16,7 +16,7 @@ from met.analysers.fingerprints import fingerprint
 from met.analysers.python_objects import from_dict, from_function
 from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
 from met.analyses import Analyser
-from met.errors import MetError, one_of, quote, unknown
+from met.errors import MetError, one_of, printable, quote, unknown
 from met.formats.source import Encodings, PathName, Source, plain_name
 
 
@@ -49,7 +49,7 @@ def load_systems(
     flat = [item for entry in given for item in (entry if isinstance(entry, list) else [entry])]
     systems = [load_system(item, encodings, base) for item in _with_baselines(flat, language)]
     uses = Counter(system.name for system in systems)
-    systems = [replace(s, name=str(s.source)) if s.source and uses[s.name] > 1 else s for s in systems]
+    systems = [replace(s, name=printable(str(s.source))) if s.source and uses[s.name] > 1 else s for s in systems]
     seen: Counter[str] = Counter()
     for at, system in enumerate(systems):
         seen[system.name] += 1
@@ -149,5 +149,8 @@ def _from_path(path: Path, encodings: Encodings, parameters: dict[str, Any]) -> 
     options = {one_of("parameter of a file", key, ("format", "use")): str(value) for key, value in parameters.items()}
     reading = (path.suffixes, source.encoding, options)
     return System(
-        plain_name(path).stem, from_file(source, **options), source, lambda: fingerprint(reading, files=[path])
+        printable(plain_name(path).stem),
+        from_file(source, **options),
+        source,
+        lambda: fingerprint(reading, files=[path]),
     )

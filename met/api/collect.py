@@ -2,13 +2,13 @@
 
 import json
 import shlex
-from pathlib import Path
 
 from met.api.command import Command
 from met.collection.bible import bible_items, find_bible
 from met.collection.known_item import FILE_NAMES, known_items
 from met.collection.load import load_stop_words
-from met.errors import MetError, printable
+from met.collection.parts import DESCRIPTION
+from met.errors import MetError
 from met.formats.source import Encodings, PathName, Source, user_path
 from met.formats.titled_texts import read_titled_texts
 from met.languages import language_code
@@ -17,7 +17,7 @@ from met.output import ForeignFile, OutputFolder
 from met.tables import Column, Result, Table
 
 _BIBLE = "bible:"
-_ATTRIBUTION, _DESCRIPTION = "ATTRIBUTION.md", "collection.toml"
+_ATTRIBUTION = "ATTRIBUTION.md"
 _STOP_WORDS, _JUDGMENTS = FILE_NAMES["stopwords"], FILE_NAMES["qrels"]
 _COLUMNS = [Column("out", "Folder")] + [
     Column(key, key.replace("_", " ").capitalize(), "count")
@@ -69,7 +69,7 @@ def collect(
         "judgments": items.judgments.height,
         "stop_words": len(stop_words),
     }
-    next_step = shlex.join(["met", "score", str(Path(out, _DESCRIPTION) if language else out), "baselines"])
+    next_step = shlex.join(["met", "score", str(out), "baselines"])
     notes = ["Nobody judged relevance: a text counts as relevant to its own title only.", f"Next: {next_step}"]
     return Result([Table("collection", f"A known-item collection from {source}", _COLUMNS, [row], notes)], table)
 
@@ -77,22 +77,14 @@ def collect(
 def _write(folder: OutputFolder, files: dict[str, str], language: str | None) -> None:
     """The parts of two collections must never mix, since they would still give a score."""
     with folder.reserved():
-        own = folder.own([*files, _DESCRIPTION, _ATTRIBUTION, _STOP_WORDS])
-        for name in (*files, _DESCRIPTION):
+        own = folder.own([*files, DESCRIPTION, _ATTRIBUTION, _STOP_WORDS])
+        for name in (*files, DESCRIPTION):
             if (path := folder.path / name).exists() and name not in own:
                 raise ForeignFile(f"{path} exists and is not as met wrote it, so nothing is written. Move it first")
         for name in (_JUDGMENTS, *own.difference(files)):
             (folder.path / name).unlink(missing_ok=True)
-        if keeps_list := _STOP_WORDS not in files and (folder.path / _STOP_WORDS).exists():
+        if _STOP_WORDS not in files and (folder.path / _STOP_WORDS).exists():
             note(f"{folder.path / _STOP_WORDS} is kept, and will be this collection's stop list")
-        described = {"name": folder.path.resolve().name, "lang": language} | FILE_NAMES
-        if not keeps_list and _STOP_WORDS not in files:
-            del described["stopwords"]
-        files = files | {_DESCRIPTION: _toml(described)}
+        files = files | {DESCRIPTION: f"lang = {json.dumps(language, ensure_ascii=False)}\n" if language else ""}
         for name in sorted(files, key=_JUDGMENTS.__eq__):  # the judgments come last, so a broken run cannot be scored
             folder.write(name, files[name])
-
-
-def _toml(settings: dict[str, str | None]) -> str:
-    given = {key: printable(value) for key, value in settings.items() if value}
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in given.items())

@@ -30,7 +30,7 @@ Collection = Annotated[
 ]
 _SYSTEM_HELP = "A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs."
 System = Annotated[str, typer.Argument(metavar="SYSTEM", help=_SYSTEM_HELP)]
-Systems = Annotated[list[str], typer.Argument(metavar="SYSTEM...", help=_SYSTEM_HELP)]
+Systems = Annotated[list[str], typer.Argument(metavar="SYSTEM", help=_SYSTEM_HELP)]
 
 Docs = Annotated[Path | None, typer.Option(help="The documents: a file, an archive or a folder.")]
 Topics = Annotated[Path | None, typer.Option(help="The topics file.")]

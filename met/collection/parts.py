@@ -17,6 +17,7 @@ _NAMES = {
     "stopwords": r"stop[-_]?(words|list).*",
 }
 _NEVER_A_PART = r"\..*|.*\.(readme|bak|orig)|.*~"
+DESCRIPTION = "collection.toml"  # in a folder, it adds to what the file names say
 _NAMED_STOP_LISTS = ("iso", "none")
 UNREAD = Path(os.devnull)  # in place of topics or qrels: neither look for them nor read them
 
@@ -46,21 +47,24 @@ def find_parts(
     place = None if collection is None else user_path(collection)
     if place is None:
         name = Path(docs or ".").resolve().parent.name
-    elif place.is_dir():
-        name = place.absolute().name if place.name not in ("", "..") else place.resolve().name
-        paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(place, part))}
-    elif place.suffix.lower() == ".toml" or not place.exists():
-        if not place.exists():
-            raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
-        from met.collection.description import read_description
-
-        described = read_description(place)
-        name, lang = described.name or place.stem, lang or described.lang
-        asked = encodings_by_part(encoding)
-        encoding = asked if "" in asked else encodings_by_part(described.encoding) | asked
-        paths = described.paths(place.parent) | paths
-    else:
+    elif not place.exists():
+        raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
+    elif not place.is_dir() and place.suffix.lower() != ".toml":
         raise MetError(f"{place} is a file, but a collection is a folder, a TOML file or irds:NAME. It comes first")
+    else:
+        description = place / DESCRIPTION if place.is_dir() else place
+        folder = description.parent
+        name = folder.absolute().name if folder.name not in ("", "..") else folder.resolve().name
+        if description.exists():
+            from met.collection.description import read_description
+
+            described = read_description(description)
+            name = described.name or (name if description.name == DESCRIPTION else description.stem)
+            lang, asked = lang or described.lang, encodings_by_part(encoding)
+            encoding = asked if "" in asked else encodings_by_part(described.encoding) | asked
+            paths = described.paths(folder) | paths
+        if description.name == DESCRIPTION:
+            paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(folder, part))}
     if "docs" not in paths:
         raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
 

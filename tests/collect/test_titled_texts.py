@@ -122,10 +122,10 @@ def test_collecting_again_replaces_all_or_nothing(write, tmp_path):
 def test_the_language_is_recorded(write, tmp_path):
     source, out = write("a.tsv", "IRMAK\tBir ırmak akar.\nKedi\tBir kedi uyur.\n"), tmp_path / 'my "news"'
     met.collect(source, out, lang="Turkish", stopwords=write("stop.txt", "bir"))
-    rows = met.score(out / "collection.toml", "baselines")
+    rows = met.score(out, "baselines")
     assert "snowball:turkish" in rows["system"].tolist()
     assert (rows["collection"][0], rows["baseline"][0]) == (out.name, 1)
-    assert "bir" not in met.terms(out / "collection.toml").iloc[:, 0].tolist()
+    assert "bir" not in met.terms(out).iloc[:, 0].tolist()
     met.collect(source, out)
     assert met.score(out / "collection.toml", "none")["baseline"][0] == 0.5
 
