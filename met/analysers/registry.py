@@ -31,6 +31,7 @@ class Entry:
     # Turns the argument and the base folder into what the factory takes instead of the argument.
     locate: str | None = None
     repeatable: bool = True  # whether the spec, the library and the located files fix the output
+    learns: bool = False  # whether a word's analysis depends on the other words
     plug_in: bool = False
 
 
@@ -53,12 +54,12 @@ BUILT_IN = {
     "snowball": Entry(
         _own("snowball:snowball"), "snowball:LANG", "The Snowball stemmers", _own("snowball:languages"), "pystemmer"
     ),
-    "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance"),
-    "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs"),
-    "auto": Entry(_own("auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness"),
+    "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance", learns=True),
+    "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs", learns=True),
+    "auto": Entry(_own("auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness", learns=True),
     "morfessor": Entry(
         _own("morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
-        library="morfessor", extra="morfessor",
+        library="morfessor", extra="morfessor", learns=True,
     ),
     "hf": Entry(
         _own("subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", None,

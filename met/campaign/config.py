@@ -1,6 +1,5 @@
 """A campaign's TOML file. Values are checked as they are read, so that a fault is reported with its line."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +12,7 @@ from met.errors import MetError, one_of
 from met.formats.analysis_files import format_name
 from met.formats.source import PathName, Source, user_path
 from met.formats.toml_file import read_toml
-from met.formats.topics import FIELDS
+from met.formats.topics import field_names
 from met.linguistic.morph.levels import LEVELS
 from met.linguistic.morph.pairs import MOST_REPEATS, Sampling
 from met.linguistic.morph.scoring import metric_names
@@ -50,8 +49,7 @@ def _not_misplaced(table: object) -> object:
 
 
 def _known_fields(fields: list[str]) -> list[str]:
-    for name in re.split("[,+]", ",".join(fields)):
-        one_of("topic field", name.strip(), (*FIELDS, "description", "narrative"))
+    field_names(fields)
     return fields
 
 

@@ -1,20 +1,18 @@
 """`met analyse`."""
 
+from typing import Any
+
 from met.cli import options
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     system: options.System,
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     out: options.OutFile = None,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
+    **parts: Any,
 ) -> None:
     """Print a system's analyses of the term list, as a submission.
 
@@ -28,17 +26,7 @@ def command(
     from met.api.analyse import analyse
 
     options.show_data(
-        analyse.result(
-            collection,
-            system,
-            docs=docs,
-            topics=topics,
-            qrels=qrels,
-            stopwords=stopwords,
-            lang=lang,
-            encoding=encoding,
-            table=table,
-        ),
+        analyse.result(collection, system, table=table, **parts),
         format,
         out,
     )

@@ -1,7 +1,7 @@
 """`met check`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,7 @@ from met.cli import options
 _TOP_FOR_PEOPLE = 10
 
 
+@options.with_collection_parts
 def command(
     collection: Annotated[
         str, typer.Argument(metavar="COLLECTION", help="A collection, or the file of its term list.")
@@ -18,14 +19,9 @@ def command(
     top: Annotated[
         int | None, typer.Option(metavar="N", help="Warnings to list of each kind. Default: 10; all in JSON and TSV.")
     ] = None,
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
+    **parts: Any,
 ) -> None:
     """List every problem of a submission, before it is sent.
 
@@ -43,12 +39,7 @@ def command(
         collection,
         submission,
         top=_TOP_FOR_PEOPLE if top is None and format not in FOR_PROGRAMS else top,
-        docs=docs,
-        topics=topics,
-        qrels=qrels,
-        stopwords=stopwords,
-        lang=lang,
-        encoding=encoding,
         table=table,
+        **parts,
     )
     options.show(result, format)

@@ -1,6 +1,6 @@
 """`met explain`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from met.cli import options
 _TOP_FOR_PEOPLE = 10
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     system: options.System,
@@ -19,15 +20,10 @@ def command(
     top: Annotated[
         int | None, typer.Option(metavar="N", help="Rows at each end of a table. Default: 10; all in JSON and TSV.")
     ] = None,
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     report: options.Report = None,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
+    **parts: Any,
 ) -> None:
     """Show which merges helped and hurt, and which are missing.
 
@@ -52,13 +48,8 @@ def command(
         model=model,
         fields=fields,
         top=_TOP_FOR_PEOPLE if top is None and for_people else top,
-        docs=docs,
-        topics=topics,
-        qrels=qrels,
-        stopwords=stopwords,
-        lang=lang,
-        encoding=encoding,
         report=report,
         table=table or (None if for_people or report else "topics"),
+        **parts,
     )
     options.show(result, format)

@@ -1,7 +1,9 @@
 """Arguments and options that several commands share, and printing a result."""
 
 import sys
+from collections.abc import Callable
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,6 +66,22 @@ OutFile = Annotated[
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write a self-contained HTML report.")
 ]
+
+
+def with_collection_parts(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes `**parts` the options that name or override a collection's parts."""
+    shared = {
+        "docs": Docs,
+        "topics": Topics,
+        "qrels": Qrels,
+        "stopwords": Stopwords,
+        "lang": Lang,
+        "encoding": Encoding,
+    }
+    *own, _ = signature(command).parameters.values()
+    added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind) for name, kind in shared.items()]
+    command.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+    return command
 
 
 def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:

@@ -1,25 +1,21 @@
 """`met rewrite`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from met.cli import options
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     system: options.System,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the documents, topics and qrels.")],
     to: Annotated[str, typer.Option(metavar="jsonl|trec", help="The format of the documents.")] = "jsonl",
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     format: options.Format = options.OutputFormat.TABLE,
+    **parts: Any,
 ) -> None:
     """Write the corpus and topics as a system rewrites them, for any other engine.
 
@@ -31,17 +27,6 @@ def command(
     from met.api.rewrite import rewrite
 
     options.show(
-        rewrite.result(
-            collection,
-            system,
-            out,
-            to=to,
-            docs=docs,
-            topics=topics,
-            qrels=qrels,
-            stopwords=stopwords,
-            lang=lang,
-            encoding=encoding,
-        ),
+        rewrite.result(collection, system, out, to=to, **parts),
         format,
     )

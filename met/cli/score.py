@@ -1,13 +1,14 @@
 """`met score`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from met.cli import options
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     systems: options.Systems,
@@ -22,17 +23,12 @@ def command(
         str, typer.Option(metavar="randomisation|t|wilcoxon", help="The paired test over topics.")
     ] = "randomisation",
     seed: options.Seed = 0,
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write TREC runs and per-topic scores here.")] = None,
     report: options.Report = None,
     explain: Annotated[bool, typer.Option("--explain", help="Explain the topics that each system moved most.")] = False,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
+    **parts: Any,
 ) -> None:
     """Score systems by retrieval, against no stemming, and say whether each gain is more than chance.
 
@@ -55,15 +51,10 @@ def command(
         against=against,
         test=test,
         seed=seed,
-        docs=docs,
-        topics=topics,
-        qrels=qrels,
-        stopwords=stopwords,
-        lang=lang,
-        encoding=encoding,
         out=out,
         report=report,
         explain=explain,
         table=table,
+        **parts,
     )
     options.show(result, format)

@@ -1,23 +1,19 @@
 """`met terms`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from met.cli import options
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     counts: Annotated[bool, typer.Option("--counts", help="Add each word's count in the documents.")] = False,
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     out: options.OutFile = None,
     format: options.Format = options.OutputFormat.TABLE,
+    **parts: Any,
 ) -> None:
     """Print the term list to hand to participants, one word a line.
 
@@ -29,16 +25,7 @@ def command(
     from met.api.terms import terms
 
     options.show_data(
-        terms.result(
-            collection,
-            counts=counts,
-            docs=docs,
-            topics=topics,
-            qrels=qrels,
-            stopwords=stopwords,
-            lang=lang,
-            encoding=encoding,
-        ),
+        terms.result(collection, counts=counts, **parts),
         format,
         out,
     )

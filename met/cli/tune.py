@@ -1,12 +1,13 @@
 """`met tune`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from met.cli import options
 
 
+@options.with_collection_parts
 def command(
     collection: options.Collection,
     spec: Annotated[str, typer.Argument(metavar="SPEC", help="A spec in which [a, b, c] stands for each value.")],
@@ -16,15 +17,10 @@ def command(
     measure: Annotated[str | None, typer.Option(metavar="NAME", help="The measure to maximise. Default: AP.")] = None,
     fields: options.Fields = "title",
     engine: options.Engine = "native",
-    docs: options.Docs = None,
-    topics: options.Topics = None,
-    qrels: options.Qrels = None,
-    stopwords: options.Stopwords = None,
-    lang: options.Lang = None,
-    encoding: options.Encoding = None,
     report: options.Report = None,
     format: options.Format = options.OutputFormat.TABLE,
     table: options.TableName = None,
+    **parts: Any,
 ) -> None:
     """Search a system's parameters, with the choice cross-validated over topics.
 
@@ -45,13 +41,8 @@ def command(
         measure=measure,
         fields=fields,
         engine=engine,
-        docs=docs,
-        topics=topics,
-        qrels=qrels,
-        stopwords=stopwords,
-        lang=lang,
-        encoding=encoding,
         report=report,
         table=table,
+        **parts,
     )
     options.show(result, format)

@@ -14,8 +14,8 @@ from met.collection.judgments import Judgments
 from met.collection.stop_list import StopList
 from met.collection.vocabulary import Vocabulary
 from met.digest import digest
-from met.errors import MetError, examples, one_of
-from met.formats.topics import FIELDS
+from met.errors import MetError, examples
+from met.formats.topics import FIELDS, field_names
 from met.notes import note
 from met.text import fold, strings, tokenise
 
@@ -88,16 +88,12 @@ class Collection:
 
     def fields(self, given: str | Sequence[str]) -> tuple[str, ...]:
         """The topic fields that the user asked for, in their usual order. Each must occur."""
-        names = given.replace("+", ",").split(",") if isinstance(given, str) else given
-        long_names = {"description": "desc", "narrative": "narr"}
-        wanted = {one_of("topic field", long_names.get(name.strip().lower(), name), FIELDS) for name in names}
+        wanted = field_names(given)
         present = [name for name in FIELDS if (self.topics[name] != "").any()]
-        if not wanted:
-            raise MetError("--fields needs at least one of title, desc and narr")
-        if self.topics.height and (absent := sorted(wanted - set(present))):
+        if self.topics.height and (absent := sorted(set(wanted) - set(present))):
             raise MetError(f"no topic of {self.name} has a {absent[0]}. They have: {', '.join(present) or 'no text'}")
         empty, lacking = self.topics.filter(pl.all_horizontal(pl.col(*wanted) == ""))["id"], " or ".join(sorted(wanted))
         if len(empty) and lacking not in self._noted:
             self._noted.add(lacking)
             note(f"{len(empty):,} topics have no {lacking} and retrieve nothing: {examples(empty)}")
-        return tuple(name for name in FIELDS if name in wanted)
+        return wanted

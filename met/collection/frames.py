@@ -19,11 +19,11 @@ from met.formats.documents.records import HEADINGS as DOCUMENT_HEADINGS
 from met.formats.documents.stream import BATCH_BYTES
 from met.formats.lines import refuse
 from met.formats.markup import decode_entities
-from met.formats.qrels import _HEADINGS as QREL_HEADINGS
+from met.formats.qrels import HEADINGS as QREL_HEADINGS
 from met.formats.qrels import checked_qrels
 from met.formats.table import heading_key
-from met.formats.topics import _KEYS as TOPIC_HEADINGS
 from met.formats.topics import FIELDS, checked_topics
+from met.formats.topics import HEADINGS as TOPIC_HEADINGS
 from met.notes import note
 
 if TYPE_CHECKING:

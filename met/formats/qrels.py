@@ -7,7 +7,7 @@ from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import read_table
 
-_HEADINGS = {
+HEADINGS = {
     "topic": ("qid", "query", "query id", "topic id", "num"),
     "iteration": ("iter", "q0"),
     "docno": ("doc", "doc id", "document", "document id", "corpus id", "pid"),
@@ -18,8 +18,8 @@ _LARGEST_GRADE = 10_000  # trec_eval's memory grows with it
 
 def read_qrels(source: Source) -> pl.DataFrame:
     """Distinct judgments: `topic`, `docno` and `grade`."""
-    sheet = read_table(source, _HEADINGS)
-    rows = sheet.rows.with_columns(pl.col(*_HEADINGS).replace("", None))
+    sheet = read_table(source, HEADINGS)
+    rows = sheet.rows.with_columns(pl.col(*HEADINGS).replace("", None))
     if not sheet.layout.has_header and rows.height:
         if sheet.layout.separator == "\t":  # as for trec_eval, any white space parts the columns
             rows = _respaced(rows)
@@ -63,8 +63,8 @@ def _respaced(rows: pl.DataFrame) -> pl.DataFrame:
     last_filled = "grade" if rows["grade"].null_count() < rows.height else "docno"
     if not rows[last_filled].has_nulls() and not rows["topic"].str.contains(r"\s").any():
         return rows
-    line = pl.concat_str(*_HEADINGS, "rest", separator=" ", ignore_nulls=True).str.replace_all(r"\s+", " ")
-    return rows.select("line", line.str.splitn(" ", 5).struct.rename_fields([*_HEADINGS, "rest"]).struct.unnest())
+    line = pl.concat_str(*HEADINGS, "rest", separator=" ", ignore_nulls=True).str.replace_all(r"\s+", " ")
+    return rows.select("line", line.str.splitn(" ", 5).struct.rename_fields([*HEADINGS, "rest"]).struct.unnest())
 
 
 def _by_shape(rows: pl.DataFrame) -> pl.DataFrame:

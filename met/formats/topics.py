@@ -1,11 +1,12 @@
 """Topics: TREC and FIRE markup, delimited text, JSON Lines and SMART queries."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from met.errors import MetError, quote
+from met.errors import MetError, one_of, quote
 from met.formats import smart
 from met.formats.json_lines import json_records
 from met.formats.layout import QUOTED
@@ -15,7 +16,7 @@ from met.formats.source import Source
 from met.formats.table import missing_separator, parse_table, refuse_surplus
 
 FIELDS = ("title", "desc", "narr")
-_KEYS = {
+HEADINGS = {
     "id": ("qid", "queryid", "topicid", "_id", "id", "num", "number", "topicnumber", "topic"),
     "title": ("title", "query", "text", "querytext", "question"),
     "desc": ("desc", "description"),
@@ -39,13 +40,21 @@ class TopicFile:
     is_smart: bool
 
 
+def field_names(given: str | Sequence[str]) -> tuple[str, ...]:
+    """The fields that a user named, in their usual order."""
+    names = re.split("[,+]", given if isinstance(given, str) else ",".join(given))
+    long_names = {"description": "desc", "narrative": "narr"}
+    wanted = {one_of("topic field", long_names.get(name.strip().lower(), name), FIELDS) for name in names}
+    return tuple(name for name in FIELDS if name in wanted)
+
+
 def read_topics(source: Source) -> TopicFile:
     data = source.data()
     is_smart = bool(smart.BEGINNING.match(data))
     if is_smart:
         topics = _frame(_smart_topics(data.decode(), source))
     elif data.lstrip().startswith((b"{", b"[")):
-        topics = _frame(list(json_records(data, source, _KEYS)))
+        topics = _frame(list(json_records(data, source, HEADINGS)))
     elif re.search(rb"(?im)(^|>)[ \t]*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
         topics = _frame(_marked_up_topics(data.decode()))
     else:
@@ -112,7 +121,7 @@ def _unlabelled(fields: dict[str, list[str]]) -> dict[str, str]:
 
 
 def _delimited_topics(data: bytes, source: Source) -> pl.DataFrame:
-    sheet = parse_table(data, source, _KEYS)
+    sheet = parse_table(data, source, HEADINGS)
     rows, layout = sheet.rows, sheet.layout
     if "id" not in layout.columns:
         raise MetError.at(source, layout.first_line - 1, "the header names no id column, such as qid or id")

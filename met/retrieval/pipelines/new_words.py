@@ -20,6 +20,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met.analysers.file import FileAnalyser
+from met.analysers.registry import BUILT_IN
 from met.analysers.spec import split_outside_quotes
 from met.analysers.systems import SystemLike, load_system
 from met.analyses import Lexicon
@@ -33,7 +34,8 @@ from met.text import fold, strings
 
 Terms: TypeAlias = dict[str, list[str]]  # by word
 
-_LEARNER = re.compile(r"(?:[^=:(/>]+=\s*)?(?:yass|gras|auto|morfessor)\s*(?:\(.*\))?", re.IGNORECASE | re.DOTALL)
+_LEARNERS = "|".join(name for name, entry in BUILT_IN.items() if entry.learns)
+_LEARNER = re.compile(rf"(?:[^=:(/>]+=\s*)?(?:{_LEARNERS})\s*(?:\(.*\))?", re.IGNORECASE | re.DOTALL)
 _WITNESSES = 100  # of changed words, and as many unchanged
 
 
