@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import re
+import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
@@ -134,6 +136,23 @@ def write_file(path: str | PathLike[str], content: str | bytes) -> Path:
     if Path(path).is_dir():
         raise MetError(f"{path} is a folder, where a file name is needed")
     return OutputFolder(Path(path).parent).write(Path(path).name, content)
+
+
+def replace_users_file(path: Path, content: bytes) -> None:
+    """The file is whole at every moment. It is kept out of the folder's ledger, so no command may overwrite it."""
+    draft = path.with_name(f".{path.name}{_DRAFT}")
+    try:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
+            shutil.copymode(path, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise MetError(f"{path} could not be changed, and is as it was: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def file_name(name: str) -> str:

@@ -15,7 +15,7 @@ _REVIEW = "Write a sheet on which to give targets and correct codes. An existing
 
 def command(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="Entity tags in GermEval's or CoNLL's columns.")],
-    predictions: Annotated[list[str], typer.Argument(metavar="PREDICTION...", help=_PREDICTIONS)],
+    predictions: Annotated[list[str], typer.Argument(metavar="PREDICTION", help=_PREDICTIONS)],
     level: Annotated[
         str, typer.Option(metavar="outer|inner|both", help="The levels of nested tags to score.")
     ] = "both",

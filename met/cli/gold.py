@@ -108,7 +108,7 @@ def import_review(
 
 @command.command()
 def merge(
-    lists: Annotated[list[Path], typer.Argument(metavar="GOLD...", help="Gold in any formats that met reads.")],
+    lists: Annotated[list[Path], typer.Argument(metavar="GOLD", help="Gold in any formats that met reads.")],
     out: GoldOut = None,
     words: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep only these words.")] = None,
     conflicts: Annotated[str, typer.Option(help="How to settle them: undecided, majority or union.")] = "undecided",
@@ -208,7 +208,7 @@ def split(
 @command.command()
 def hide(
     path: Gold,
-    texts: Annotated[list[Path], typer.Argument(metavar="TEXT...", help="Plain text, a sentence a line, or CoNLL-U.")],
+    texts: Annotated[list[Path], typer.Argument(metavar="TEXT", help="Plain text, a sentence a line, or CoNLL-U.")],
     out: Folder,
     tokens: Annotated[int | None, typer.Option(help="Cut the text down to about so many tokens.")] = None,
     seed: options.Seed = 0,

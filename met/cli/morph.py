@@ -16,7 +16,7 @@ _LEVEL = (
     "What counts: morphemes, lemma or features. Default: lemma if the gold names lemmas, else morphemes. "
     "For analyses, repeatable: full, morphemes, compounds, lemma (with its tags), lemma-pos, lemma-only, tags or pos."
 )
-_MAPPING = "analyses: a tag mapping: minif, maxif, apertium-ud, smor-ud, a TOML file, or 'A >> B'. Repeatable."
+_MAPPING = "analyses: a tag mapping: minif, maxif, apertium-ud, smor-ud, unimorph-ud, a file, or 'A >> B'. Repeatable."
 _CELL = "analyses: list the words behind a column, perhaps of one part of speech: fp, fn:NOUN, more."
 
 

@@ -15,7 +15,7 @@ _SPLITS = "Accept a stage that cuts the same text into other tokens, and count t
 
 def command(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="The treebank, in CoNLL-U.")],
-    stages: Annotated[list[str], typer.Argument(metavar="STAGE...", help=_STAGES)],
+    stages: Annotated[list[str], typer.Argument(metavar="STAGE", help=_STAGES)],
     mapping: Annotated[list[str] | None, typer.Option(metavar="NAME|FILE", help=_MAPPING)] = None,
     features: Annotated[str, typer.Option(metavar="LIST", help=_FEATURES)] = "all",
     pos: Annotated[str, typer.Option(metavar="upos|xpos", help="CoNLL-U's column for the part of speech.")] = "upos",

@@ -5,9 +5,7 @@ that a row which the spreadsheet garbled is never read as another. Rows may be s
 file saved with tabs, commas or semicolons. A row without a check is one that the reviewer added.
 """
 
-import os
 import re
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,7 +17,7 @@ from met.errors import MetError, quote, unknown
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import Sheet, heading_key, parse_table
-from met.output import write_file
+from met.output import replace_users_file, write_file
 from met.text import clean
 
 # What a spreadsheet would calculate, or turn into a number, a date or a truth value.
@@ -167,24 +165,7 @@ def _append(source: Source, sheet: Sheet, rows: pl.DataFrame, kind: SheetKind) -
     old = source.path.read_bytes()
     ending = b"" if old.endswith((b"\n", b"\r")) else b"\n"
     added = rows.write_csv(separator=sheet.layout.separator, include_header=False).encode()
-    _replace(source.path.resolve(), old + ending + added)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    """The file is whole at every moment. It is kept out of the folder's ledger, so no command may overwrite it."""
-    draft = path.with_name(f".{path.name}.met-draft")
-    try:
-        draft.unlink(missing_ok=True)
-        with draft.open("xb") as file:
-            shutil.copymode(path, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise MetError(f"{path} could not be added to, and is as it was: {error.strerror}") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    replace_users_file(source.path.resolve(), old + ending + added)
 
 
 def _guarded(rows: pl.DataFrame, plain: Sequence[str]) -> pl.DataFrame:

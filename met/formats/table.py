@@ -10,6 +10,7 @@ from met.errors import MetError, quote
 from met.formats.layout import QUOTED, Headings, Layout, find_layout, heading_key
 from met.formats.lines import refuse, split_lines
 from met.formats.plain_table import plain_columns
+from met.formats.quoting import unquoted
 from met.formats.source import Source
 
 __all__ = ["Headings", "Layout", "heading_key"]  # what callers need of met.formats.layout
@@ -139,5 +140,4 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
 
 
 def _unquote(cell: pl.Expr) -> pl.Expr:
-    inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
-    return pl.when(cell.str.contains(f"^{QUOTED}$")).then(inner.str.strip_chars()).otherwise(cell)
+    return unquoted(cell.replace('""', "")).str.strip_chars()

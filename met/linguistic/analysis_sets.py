@@ -12,7 +12,7 @@ import polars as pl
 
 from met.analysers.systems import System
 from met.analyses import Lexicon
-from met.digest import digest, short
+from met.digest import digest, short, signature
 from met.errors import MetError, examples, one_of
 from met.formats.analysis_files import detect_format, loaded
 from met.formats.gold_list import MISS, POSSIBLE, UNDECIDED
@@ -31,7 +31,6 @@ from met.linguistic.full_analysers.tagsets import TagUse, are_foreign, tag_rows,
 from met.linguistic.tag_mapping import TagMapping, load_mappings, shipped_mappings
 from met.notes import note
 from met.tables import Row, Table
-from met.version import __version__
 
 METRIC = "analyses"
 _TREEBANK_NOTE = "A treebank holds only the analyses that occur in its text, so precision here is a lower bound."
@@ -148,5 +147,5 @@ def _foreign_message(gold: _Side, system: _Side, mapping: TagMapping | None) -> 
 
 
 def _signature(gold: _Side, system: _Side, mapping: TagMapping | None) -> Row:
-    settings = f"metric:{METRIC}|level:{gold.level}|mapping:{short(mapping.digest) if mapping else 'none'}"
-    return {"signature": f"gold:{gold.digest}|system:{system.digest}|{settings}|version:{__version__}"}
+    settings = {"metric": METRIC, "level": gold.level, "mapping": short(mapping.digest) if mapping else "none"}
+    return {"signature": signature({"gold": gold.digest, "system": system.digest} | settings)}

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from met.digest import digest, short
+from met.digest import digest, short, signature
 from met.linguistic.counts import SCORE_COLUMNS, scores
 from met.linguistic.entities.annotations import SPAN, Gold
 from met.tables import Chart, Column, Row, Table
-from met.version import __version__
 
 _COUNTS = (
     Column("gold", "gold", "count"),
@@ -24,10 +23,10 @@ def found_by(gold: Gold, predicted: pl.DataFrame) -> pl.Series:
 
 
 def overall_table(gold: Gold, predictions: Mapping[str, pl.DataFrame], found: pl.DataFrame) -> Table:
-    settings = f"gold:{short(digest(gold.entities.select(*SPAN, 'entity')))}|levels:{'+'.join(gold.levels)}"
+    settings = {"gold": short(digest(gold.entities.select(*SPAN, "entity"))), "levels": "+".join(gold.levels)}
     rows = [
         _row({"system": name}, gold.entities.height, predicted.height, int(found[name].sum()))
-        | {"signature": f"{settings}|system:{short(digest(predicted))}|version:{__version__}"}
+        | {"signature": signature(settings | {"system": short(digest(predicted))})}
         for name, predicted in predictions.items()
     ]
     title = f"Entities, {' and '.join(gold.levels)} level"

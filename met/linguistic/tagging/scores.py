@@ -4,11 +4,10 @@ from itertools import pairwise
 
 import polars as pl
 
-from met.digest import digest, short
+from met.digest import digest, short, signature
 from met.linguistic.counts import SCORE_COLUMNS, scores, share
 from met.linguistic.tagging.cascade import Cascade, Output
 from met.tables import Chart, Column, Row, Table
-from met.version import __version__
 
 STAGE = Column("system", "stage")
 
@@ -19,16 +18,16 @@ def score_table(cascade: Cascade) -> Table:
     gold = _digest(cascade.words.select("tag", "form"), names)
     mapping, features = cascade.tagset.mapping, cascade.tagset.features
     counted = "all" if features is None else ",".join(sorted(features)) or "none"
-    settings = f"mapping:{short(mapping.digest) if mapping else 'none'}|features:{counted}"
+    settings = {"mapping": short(mapping.digest) if mapping else "none", "features": counted}
     set_aside = cascade.uncovered["word"].n_unique()
     rows = []
     for output in cascade.outputs:
         right, given = int(output.right.sum()), output.candidates.height
-        signature = f"gold:{gold}|system:{_digest(output.candidates, names)}|{settings}|version:{__version__}"
+        signed = signature({"gold": gold, "system": _digest(output.candidates, names)} | settings)
         rows.append(
             {"system": output.name, **scores(right, given, tokens), "no_tag": float((output.counts == 0).mean())}
             | _ambiguity(output)
-            | {"tokens": tokens, "tags": given, "right": right, "set_aside": set_aside, "signature": signature}
+            | {"tokens": tokens, "tags": given, "right": right, "set_aside": set_aside, "signature": signed}
         )
     columns = [
         STAGE, *SCORE_COLUMNS, Column("no_tag", "no tag", "share"), Column("ambiguous", "ambiguous", "share"),
