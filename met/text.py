@@ -46,7 +46,8 @@ def fold(texts: pl.Series, language: str | None = None) -> pl.Series:
     texts = clean(texts)
     if has_dotless_i(language):
         texts = texts.str.replace_many(["İ", "I"], ["i", "ı"])
-    return texts.str.to_lowercase()
+    cased = matching(texts, r"\p{Changes_When_Lowercased}")  # Indic text has none
+    return texts.clone().scatter(cased, texts.gather(cased).str.to_lowercase()) if len(cased) else texts
 
 
 def tokenise(texts: pl.Series, language: str | None = None) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -58,6 +59,7 @@ for _name in COMMANDS:
 
 
 def main() -> None:
+    os.environ.setdefault("POLARS_THP", "1")  # huge pages save a twentieth of the time on large input
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -64,7 +64,7 @@ class Source:
                 raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
             raw = b"".join(self.transcoded(iter([raw])))
         data = self.utf8(raw)
-        if len(data) > limits.WHOLE_FILE_LINES and data.count(b"\n") > limits.WHOLE_FILE_LINES:
+        if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > limits.WHOLE_FILE_LINES:
             raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
         return data
 

@@ -58,10 +58,15 @@ class Rewriting:
 
     @cached_property
     def digest(self) -> str:
-        """The same for any two systems that rewrite the collection alike."""
+        """The same for any two systems that rewrite this collection alike."""
         words = self.changes["word"].to_numpy()
         words = words[np.flatnonzero(np.diff(words, prepend=-1))]
-        return digest(self.collection.vocabulary.words.gather(words), self._further_terms[words], self.changes["term"])
+        counted, others = np.split(words, [words.searchsorted(self.collection.counts.words.height)])
+        which = (
+            counted.astype(np.int32),
+            self.collection.vocabulary.words.gather(others),
+        )  # ids follow from the documents
+        return digest(*which, self._further_terms[words], self.changes["term"])
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
