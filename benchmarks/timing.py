@@ -3,13 +3,20 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 MET = [sys.executable, "-m", "met"]
+# A process inherits its parent's peak memory, so the command is started from a small one.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print("", time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -22,18 +29,12 @@ class Timed:
 def time_process(command: Sequence[object], cache: Path | None = None) -> Timed:
     """Wall time and peak resident memory of a command, which must succeed. `cache` sets MET_CACHE."""
     environment = os.environ | ({"MET_CACHE": str(cache)} if cache else {})
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err, env=environment)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{command} ended with {process.returncode}:\n{err.read().decode()[-2000:]}")
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Timed(seconds, peak_bytes / 1e9, out.read().decode())
+    launch = [sys.executable, "-c", _LAUNCHER, *map(str, command)]
+    done = subprocess.run(launch, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        raise RuntimeError(f"{command} ended with {done.returncode}:\n{done.stderr[-2000:]}")
+    seconds, peak = map(float, done.stderr.split()[-2:])
+    return Timed(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e9, done.stdout)
 
 
 def time_call(call: Callable[[], object]) -> float:

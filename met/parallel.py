@@ -87,6 +87,13 @@ def on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterat
             yield pending.pop(0).result()
 
 
+def on_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+    """Like `spread`, on this machine only, for work that Python's lock would keep to one core."""
+    from joblib import Parallel, delayed
+
+    yield from Parallel(cores(), return_as="generator", max_nbytes=None)(delayed(work)(task) for task in tasks)
+
+
 @contextmanager
 def _connect(address: str) -> Iterator[Any]:
     distributed = require("distributed", "dask")

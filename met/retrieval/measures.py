@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from met.collection.judgments import Judgments
 from met.errors import MetError, quote
-from met.retrieval.run import Run
+from met.retrieval.run import Run, by_topic_batches
 
 AP = "AP"
 _TOPICS_PER_CALL = 500
@@ -63,11 +63,15 @@ def _average_precision_of(ranking: NDArray[np.int32], qrels: pl.DataFrame) -> ND
     ever_relevant = np.zeros(width, dtype=bool)
     ever_relevant[documents] = True
     pairs = np.append(np.sort(present["row"].to_numpy().astype(np.int64) * width + documents), -1)
-    topics, ranks = np.nonzero(ever_relevant[ranking])
-    retrieved = topics * width + ranking[topics, ranks]
-    hit = pairs[np.searchsorted(pairs[:-1], retrieved)] == retrieved
     totals = np.bincount(relevant["row"].to_numpy(), minlength=len(ranking))
-    return average_precision(topics[hit], ranks[hit] + 1, totals)
+
+    def of_batch(rows: slice) -> NDArray[np.float64]:
+        topics, ranks = np.nonzero(ever_relevant[ranking[rows]])
+        retrieved = (topics + rows.start) * width + ranking[rows][topics, ranks]
+        hit = pairs[np.searchsorted(pairs[:-1], retrieved)] == retrieved
+        return average_precision(topics[hit], ranks[hit] + 1, totals[rows])
+
+    return np.concatenate(by_topic_batches(of_batch, len(ranking)))
 
 
 def _by_ir_measures(

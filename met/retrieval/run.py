@@ -1,6 +1,6 @@
 """A run: the documents retrieved for each topic, in the order in which trec_eval judges them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.collection.collection import Collection
+from met.parallel import Outcome, on_threads
 
 DEPTH = 1000
+_TOPICS_PER_BATCH = 500
 
 
 @dataclass(frozen=True)
@@ -23,13 +25,7 @@ class Run:
     @classmethod
     def of(cls, topic_ids: pl.Series, scores: csr_array, collection: Collection, notes: Sequence[str] = ()) -> "Run":
         """From a topics x documents matrix whose stored entries, zeros included, are the retrieved documents."""
-        sizes = np.diff(scores.indptr)
-        filled = np.arange(sizes.max(initial=0)) < sizes[:, None]
-        keys = np.zeros(filled.shape, dtype=np.uint64)
-        keys[filled] = judging_keys(scores.data, collection.counts.documents["id_order"].to_numpy()[scores.indices])
-        entries = np.where(filled, np.argsort(~keys, axis=1) + scores.indptr[:-1, None], -1)
-        documents = np.append(scores.indices, -1).astype(np.int32)[entries]
-        return cls(topic_ids, documents, np.append(scores.data, np.nan)[entries], notes)
+        return cls(topic_ids, *in_judging_order(scores, collection.counts.documents["id_order"].to_numpy()), notes)
 
     def ranked(self, collection: Collection) -> pl.DataFrame:
         """The columns `topic`, `document` (its position), `docno`, `rank` (from 1) and `score`."""
@@ -44,6 +40,31 @@ class Run:
                 "score": self.scores[topics, ranks],
             }
         )
+
+
+def in_judging_order(scores: csr_array, id_order: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Each row's documents and scores as `Run` holds them."""
+    sizes = np.diff(scores.indptr)
+    shape = len(sizes), int(sizes.max(initial=0))
+    documents, ordered = np.full(shape, -1, dtype=np.int32), np.full(shape, np.nan)
+
+    def rank(rows: slice) -> None:
+        starts = scores.indptr[:-1][rows]
+        span = slice(starts[0], starts[-1] + sizes[rows][-1])
+        filled = np.arange(shape[1]) < sizes[rows, None]
+        keys = np.zeros(filled.shape, dtype=np.uint64)
+        keys[filled] = judging_keys(scores.data[span], id_order[scores.indices[span]])
+        entries = (np.argsort(~keys, axis=1) + starts[:, None])[filled]
+        documents[rows][filled], ordered[rows][filled] = scores.indices[entries], scores.data[entries]
+
+    by_topic_batches(rank, len(sizes))
+    return documents, ordered
+
+
+def by_topic_batches(work: Callable[[slice], Outcome], topics: int) -> list[Outcome]:
+    """Do array work on few topics at a time, so that it stays in the processor's cache, and on all cores."""
+    batches = [slice(first, first + _TOPICS_PER_BATCH) for first in range(0, topics, _TOPICS_PER_BATCH)]
+    return list(on_threads(work, batches) if len(batches) > 1 else map(work, batches))
 
 
 def judging_keys(scores: NDArray[np.float64], id_order: NDArray[np.integer]) -> NDArray[np.uint64]:

@@ -128,7 +128,7 @@ def test_the_quick_ways_to_average_precision_equal_the_engines_ranking(write, re
     rng = np.random.default_rng(relevant + levels)
     collection, documents = random_collection(write, rng, 1400, 2, 2), np.arange(1400)
     chosen = np.sort(rng.choice(documents, relevant, replace=False))
-    judge = Judge(collection, collection.counts.documents["id_order"].to_numpy(), chosen, relevant + 1)
+    judge = Judge(collection.counts.documents["id_order"].to_numpy(), chosen, relevant + 1)
     scores = rng.integers(-1, levels, (30, 1400)) + rng.integers(2, size=(30, 1400)) * 1e-12
     scores[rng.random(scores.shape) < np.linspace(0, 1, 30)[:, None]] = ABSENT
     scores[rng.random(scores.shape) < 0.01] = np.nan

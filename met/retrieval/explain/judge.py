@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from met.collection.collection import Collection
 from met.retrieval.measures import average_precision
 from met.retrieval.models import Values
-from met.retrieval.run import DEPTH, Run, best_per_topic, judging_keys
+from met.retrieval.run import DEPTH, best_per_topic, in_judging_order, judging_keys
 
 Positions = NDArray[np.intp]
 
@@ -41,7 +41,6 @@ def lowest_retrieved(scores: Values) -> Values:
 
 @dataclass(frozen=True)
 class Judge:
-    collection: Collection
     id_order: NDArray[np.integer]
     relevant: Positions  # sorted
     relevant_count: int  # with those that the collection lacks
@@ -70,7 +69,7 @@ class Judge:
         starts = np.append(0, kept.sum(axis=1).cumsum())
         entries = scores[kept], np.broadcast_to(documents, scores.shape)[kept], starts
         matrix = csr_array(entries, shape=(len(scores), len(self.id_order)))
-        return Run.of(pl.Series(), best_per_topic(matrix), self.collection).documents
+        return in_judging_order(best_per_topic(matrix), self.id_order)[0]
 
     def _by_ranking(self, scores: Values, documents: Positions) -> Values:
         rows, ranks = np.isin(self.rankings(scores, documents), self.relevant, kind="table").nonzero()
@@ -117,8 +116,7 @@ def judges_of(collection: Collection, topic_ids: pl.Series) -> list[Judge]:
     id_order = collection.counts.documents["id_order"].to_numpy()
     lists = [documents.get(topic, []) for topic in topic_ids]
     return [
-        Judge(collection, id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each))
-        for each in lists
+        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each)) for each in lists
     ]
 
 

@@ -4,13 +4,15 @@ The word has one term before and after, so no document's length changes. Only to
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from met.notes import progress
+from met.parallel import cores, on_processes
 from met.retrieval.explain.judge import Judge, Positions
 from met.retrieval.explain.search import Scored, Search, row_of
 from met.retrieval.explain.variants import Variants
@@ -19,6 +21,7 @@ from met.retrieval.run import DEPTH
 
 NO_QUERY_TERM = -1  # as a source, a term that no topic uses; as a target, a new term
 _VARIANTS_TOGETHER = 500
+_TRIALS_WORTH_PROCESSES = 30_000
 _NOISE = 1e-12
 
 Effects = tuple[Positions, int, Values]  # moves, a topic, and its AP after each
@@ -27,17 +30,17 @@ Effects = tuple[Positions, int, Values]  # moves, a topic, and its AP after each
 def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> pl.DataFrame:
     """For moves (`word`, `source`, `target`), a row (`move`, `topic`, `change`) wherever one changes a topic's AP."""
     trial = _Trial(moves, search, judges)
-    before: dict[int, float] = {}
-    parts = [(np.zeros(0, dtype=np.intp), 0, np.zeros(0))]
-    for tried, topic, after in trial.effects():
-        if topic not in before:
-            before[topic] = judges[topic].average_precision(search.total(search.weighted(topic).values()))
-        changes = after - before[topic]
-        if (moved := np.abs(changes) > _NOISE).any():
-            parts.append((tried[moved], topic, changes[moved]))
-    numbers, topics, values = zip(*parts, strict=True)
-    columns = {"move": np.concatenate(numbers), "topic": np.repeat(topics, list(map(len, numbers)))}
-    return pl.DataFrame(columns | {"change": np.concatenate(values)}).sort("move", "topic")
+    if trial.size < _TRIALS_WORTH_PROCESSES or cores() == 1:
+        with progress("Trying each edit", trial.size) as advance:
+            parts = [trial.changes(0, 1, advance)]
+    else:
+        shares = 2 * cores()
+        with progress("Trying each edit", shares) as advance:
+            parts = []
+            for part in on_processes(partial(trial.changes, shares=shares), range(shares)):
+                parts.append(part)
+                advance(1)
+    return pl.concat(parts).sort("move", "topic")
 
 
 class _Trial:
@@ -57,25 +60,40 @@ class _Trial:
         alone = pl.concat([in_query, in_both.select("move", "topic", times=pl.lit(0, pl.UInt32))])
         self._alone = alone.group_by("move", "topic").max().sort("move", "topic")
 
-    def effects(self) -> Iterator[Effects]:
         sides = [self._moves.select("move", term=side, sign=sign) for side, sign in (("source", -1), ("target", 1))]
         by_term = pl.concat(sides).sort("term", "move").group_by("term", maintain_order=True).agg("move", "sign")
-        by_term = by_term.join(self._uses.group_by("term").agg("topic"), on="term", maintain_order="left")
+        self._by_term = by_term.join(self._uses.group_by("term").agg("topic"), on="term", maintain_order="left")
         by_move = self._alone.group_by("move", maintain_order=True).agg("topic", "times")
-        by_move = by_move.join(self._moves, on="move", maintain_order="left")
+        self._by_move = by_move.join(self._moves, on="move", maintain_order="left")
+        self.size = int(self._by_term["topic"].list.len().sum()) + self._alone.height
+
+    def changes(self, share: int, shares: int, advance: Callable[[float], None] = lambda _: None) -> pl.DataFrame:
+        """The rows of `effects_of` for one of several equal shares of the work."""
+        search, before = self._search, {}
+        parts = [(np.zeros(0, dtype=np.intp), 0, np.zeros(0))]
+        for tried, topic, after in self._effects(share, shares, advance):
+            if topic not in before:
+                before[topic] = self._judges[topic].average_precision(search.total(search.weighted(topic).values()))
+            changes = after - before[topic]
+            if (moved := np.abs(changes) > _NOISE).any():
+                parts.append((tried[moved], topic, changes[moved]))
+        numbers, topics, values = zip(*parts, strict=True)
+        columns = {"move": np.concatenate(numbers), "topic": np.repeat(topics, list(map(len, numbers)))}
+        return pl.DataFrame(columns | {"change": np.concatenate(values)})
+
+    def _effects(self, share: int, shares: int, advance: Callable[[float], None]) -> Iterator[Effects]:
         apart: dict[int, list[int]] = defaultdict(list, self._alone.group_by("topic").agg("move").iter_rows())
         is_apart = np.zeros(self._moves.height, dtype=bool)
-        with progress("Trying each edit", by_term.height + by_move.height / 10) as advance:
-            for term, moves, signs, topics in by_term.iter_rows():
-                for tried, topic, values in self._together(term, np.array(moves), np.array(signs), topics):
-                    is_apart[apart[topic]] = True
-                    valid = ~is_apart[tried]
-                    is_apart[apart[topic]] = False
-                    yield tried[valid], topic, values[valid]
-                advance(1)
-            for move, topics, times, _, source, target in by_move.iter_rows():
-                yield from self._singly(move, source, target, dict(zip(topics, times, strict=True)))
-                advance(0.1)
+        for term, moves, signs, topics in self._by_term.gather_every(shares, share).iter_rows():
+            for tried, topic, values in self._together(term, np.array(moves), np.array(signs), topics):
+                is_apart[apart[topic]] = True
+                valid = ~is_apart[tried]
+                is_apart[apart[topic]] = False
+                yield tried[valid], topic, values[valid]
+            advance(len(topics))
+        for move, topics, times, _, source, target in self._by_move.gather_every(shares, share).iter_rows():
+            yield from self._singly(move, source, target, dict(zip(topics, times, strict=True)))
+            advance(len(topics))
 
     def _together(self, term: int, moves: Positions, signs: Positions, topics: list[int]) -> Iterator[Effects]:
         search = self._search

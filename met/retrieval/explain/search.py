@@ -38,6 +38,11 @@ class Search:
         self._scored: dict[int, Scored] = {}
         self._weights: dict[tuple[int, int], float] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """Another process gets what scoring needs, without the collection."""
+        needed = ("model", "queries", "lengths", "counts", "_tokens", "_weights")
+        return {name: getattr(self, name) for name in needed} | {"_scored": {}}
+
     @cached_property
     def query_words(self) -> pl.DataFrame:
         """A row per topic, word and term, in the topics' order: those three, and `times`, the word's count there."""
