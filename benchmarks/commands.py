@@ -116,12 +116,11 @@ def prepare(command: str, work: Path) -> None:
         shutil.rmtree(work / "runs", ignore_errors=True)
 
 
-def by_command_line(case: Case, work: Path) -> tuple[float, float]:
+def by_command_line(case: Case, work: Path) -> float:
     command, arguments, options = case
     prepare(command, work)
     flags = [part for name, value in options.items() for part in (f"--{name}", value)]
-    timed = time_process([*MET, *command.split(), *arguments, *flags])
-    return timed.seconds, timed.peak_gb
+    return time_process([*MET, *command.split(), *arguments, *flags]).seconds
 
 
 def by_api(case: Case, work: Path) -> float:
@@ -146,16 +145,15 @@ def main() -> None:
         if not work.exists():
             make_inputs(args.data, work, work is large)
 
-    print_header("Command", "Small, CLI", "Small, API", "Large, CLI", "Large, API", "Large, peak GB")
-    print_row("`--help`", min(time_process([*MET, "--help"]).seconds for _ in range(5)), "", "", "", "")
+    print_header("Command", "Small, CLI", "Small, API", "Large, CLI", "Large, API")
+    print_row("`--help`", min(time_process([*MET, "--help"]).seconds for _ in range(5)), "", "", "")
     with tempfile.TemporaryDirectory(dir=args.work) as scratch:
         plans = [cases(work, Path(scratch, str(n))) for n, work in enumerate((small, small, large, large))]
         for small_cli, small_api, large_cli, large_api in zip(*plans, strict=True):
             if args.only and small_cli[0] not in args.only:
                 continue
-            times = [by_command_line(small_cli, small)[0], by_api(small_api, small)]
-            seconds, peak = by_command_line(large_cli, large)
-            print_row(f"`{small_cli[0]}`", *times, seconds, by_api(large_api, large), peak)
+            times = [by_command_line(small_cli, small), by_api(small_api, small)]
+            print_row(f"`{small_cli[0]}`", *times, by_command_line(large_cli, large), by_api(large_api, large))
 
 
 if __name__ == "__main__":

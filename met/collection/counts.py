@@ -12,9 +12,9 @@ from scipy.sparse import csr_array, hstack
 
 from met.cache import cached
 from met.collection.shard import Shard
-from met.formats.archives import files_under
+from met.formats.archives import PACKED_SUFFIXES, files_under
 from met.formats.documents.stream import batches
-from met.formats.source import DECOMPRESSORS, Source
+from met.formats.source import Source
 from met.notes import note
 from met.parallel import on_threads
 from met.text import has_dotless_i
@@ -66,7 +66,7 @@ def counts_of_files(source: Source, language: str | None) -> Counts:
     files = files_under(source.path)
     inside = len(str(source.path))
     state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
-    packed = any(file.path.lower().endswith((*DECOMPRESSORS, ".zip")) for file in files[:100])
+    packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
     size = None if packed else sum(file.size for file in files)
     key = [str(source.path.resolve()), source.encoding]
     return counts_of(lambda: batches(files, source), language, str(source), key=key, state=state, size=size)

@@ -12,9 +12,11 @@ from typing import IO, cast
 
 from met import limits
 from met.errors import MetError
-from met.formats.source import Allowance, decompressed, reporting_damage
+from met.formats.source import DECOMPRESSORS, Allowance, decompressed, reporting_damage
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
+PACKED_SUFFIXES = (*DECOMPRESSORS, ".tar", ".zip")
+_SMALL_BYTES = 1 << 16
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 
 
@@ -68,6 +70,9 @@ def files_under(path: Path) -> list[File]:
 
 def members(file: File) -> Iterator[Member]:
     """The file, decompressed, or each regular file of an archive: a zip's by name, a tar's as stored."""
+    if file.size < _SMALL_BYTES and not file.path.lower().endswith(PACKED_SUFFIXES):  # FIRE has a file per article
+        yield Member(file.path, iter([_content(file)]))
+        return
     allowance = Allowance(file.path, file.size)
 
     def member(name: str, stream: IO[bytes]) -> Member:
@@ -77,7 +82,7 @@ def members(file: File) -> Iterator[Member]:
 
         return Member(name, blocks())
 
-    with reporting_damage(file.path), open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123 (no Path per file)
+    with reporting_damage(file.path), Path(file.path).open("rb", buffering=0) as stream:
         if _TAR.search(file.path):
             inner = _tar_files(decompressed(stream, file.path), file.path, allowance)
         elif file.path.lower().endswith(".zip"):
@@ -87,6 +92,11 @@ def members(file: File) -> Iterator[Member]:
             return
         for name, content in inner:
             yield member(f"{file.path}/{name.removeprefix('./')}", content)
+
+
+def _content(file: File) -> bytes:
+    with reporting_damage(file.path), open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123 (no Path per file)
+        return stream.read()
 
 
 class _Sipped:

@@ -28,6 +28,7 @@ def runs_of(folder, system, models, measures=()):
 
 @pytest.fixture
 def many_shards(monkeypatch):
+    monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
     monkeypatch.setattr(stream, "BLOCK_BYTES", 1)
     monkeypatch.setattr(stream, "BATCH_BYTES", 1)
     monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 300)
