@@ -36,7 +36,7 @@ class Vocabulary:
         first_uncounted = len(self._counted)
         places = self._counted.search_sorted(self._uncounted).to_numpy().astype(np.int64)
         in_order = np.insert(np.arange(first_uncounted), places, np.arange(first_uncounted, len(self.words)))
-        return in_order[self._is_listed[in_order]]
+        return np.asarray(in_order[self._is_listed[in_order]])
 
     def _mask(self, words: pl.Series) -> NDArray[np.bool_]:
         mask, ids = np.zeros(len(self.words), dtype=bool), self.ids(words)

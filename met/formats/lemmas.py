@@ -28,7 +28,7 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     if entries.is_empty():
         raise MetError(f"{file} holds no word with a lemma")
     features = pl.col("features").fill_null("").str.extract_all(r"[^|\s]+").list.unique().list.sort()
-    entries = entries.with_columns(features).group_by(keys, maintain_order=True)
-    entries = entries.agg(pl.col("line").first(), pl.col("count").sum())
+    grouped = entries.with_columns(features).group_by(keys, maintain_order=True)
+    entries = grouped.agg(pl.col("line").first(), pl.col("count").sum())
     morphemes = pl.concat_list(lemma.str.replace_all(r"\s+", "_"), word_tags())
     return entries.select("word", morphemes.alias("morphemes"), "lemma", "pos", "features", "line", "count")

@@ -71,7 +71,7 @@ def judging_keys(scores: NDArray[np.float64], id_order: NDArray[np.integer]) -> 
     """Keys that are larger for what trec_eval 9 ranks first: by float32 score, then by id, both descending."""
     bits = (scores.astype(np.float32) + np.float32(0)).view(np.int32)  # adding zero turns -0 into 0
     ordered = (bits ^ ((bits >> 31) | np.int32(-(2**31)))).view(np.uint32)
-    return (ordered.astype(np.uint64) << np.uint64(32)) | id_order.astype(np.uint64)
+    return np.asarray((ordered.astype(np.uint64) << np.uint64(32)) | id_order.astype(np.uint64))
 
 
 def best_per_topic(scores: csr_array, depth: int = DEPTH) -> csr_array:

@@ -70,10 +70,10 @@ def test_every_form_gives_the_same_documents(write, name):
 )
 def test_cutting_a_stream_anywhere_loses_nothing(write, monkeypatch, record):
     path = write("d.txt", "".join(record.format(n) for n in range(1, 200)))
-    monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
     for size in (97, 256, 1001):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
         monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): ["é", "x"] for n in range(1, 200)}
 
 
@@ -82,6 +82,7 @@ def test_a_stream_is_never_cut_inside_a_quoted_cell(write, monkeypatch):
     for size in (97, 101, 256):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
         monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): list("abcde") for n in range(1, 200)}
 
 
