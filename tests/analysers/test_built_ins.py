@@ -98,7 +98,7 @@ def test_xlm_roberta(analyse):
     try:
         system = load_system("hf:FacebookAI/xlm-roberta-base")
     except MetError as error:
-        pytest.skip(str(error))
+        pytest.skip(f"the model cannot be downloaded: {error}")
     assert analyse(system, "किताबें") == {"किताबें": "किताब ें"}
 
 
