@@ -98,6 +98,11 @@ def main() -> None:
             further = Timed((many.seconds - warm.seconds) / FURTHER, many.peak_gb, "")
             show(f"each further submission in one command: a {kind} (mean of {FURTHER})", further, 1)
         show("a new command on the warm cache: start-up, baseline and one submission", warm, 1)
+        if "terrier" in args.peers:  # the baseline's index is built first, so that one system is timed
+            time_process([*score, "none", "--engine", "terrier"], cache)
+            show(
+                "one submission with `--engine terrier`", time_process([*score, perfect, "--engine", "terrier"], cache)
+            )
         if args.small:
             small = [*MET, "score", args.small, "trunc:4"]
             time_process(small, cache)
