@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -35,6 +36,11 @@ def _content(part: object) -> memoryview:
     if isinstance(part, np.ndarray):
         return memoryview(np.ascontiguousarray(part).ravel().view(np.uint8).data)
     return memoryview(part if isinstance(part, bytes) else json.dumps(part, sort_keys=True, default=str).encode())
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def short(full_digest: str) -> str:

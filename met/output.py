@@ -1,6 +1,5 @@
 """Writing files: each appears whole or not at all, and none that met did not write is overwritten."""
 
-import hashlib
 import json
 import os
 import re
@@ -11,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from met.digest import digest, short
+from met.digest import digest, file_digest, short
 from met.errors import MetError
 from met.notes import note
 
@@ -79,7 +78,7 @@ class OutputFolder:
 
     def digests(self, names: Iterable[str]) -> dict[str, str | None]:
         """Of the files as they are now; None for one that is gone."""
-        return {name: _file_digest(path) if (path := self.path / name).is_file() else None for name in names}
+        return {name: file_digest(path) if (path := self.path / name).is_file() else None for name in names}
 
     def own(self, names: Iterable[str]) -> set[str]:
         """Those of the files that are as met wrote them."""
@@ -108,8 +107,8 @@ class OutputFolder:
             yield
 
     def _replace(self, name: str, draft: Path) -> None:
-        target, ledger, new = self.path / name, self._ledger(), _file_digest(draft)
-        old = _file_digest(target) if target.exists() else new
+        target, ledger, new = self.path / name, self._ledger(), file_digest(draft)
+        old = file_digest(target) if target.exists() else new
         if old != new and old not in ledger.get(name, []):
             raise ForeignFile(f"{target} exists and is not as met wrote it, so it is kept. Move it, or write elsewhere")
         either = list(dict.fromkeys([old, new]))  # a kill now leaves either version, so the ledger names both
@@ -159,8 +158,3 @@ def file_name(name: str) -> str:
     """A safe file name for a system, model or collection. Different names stay different."""
     safe = re.sub(r"[^A-Za-z0-9_.-]+", "-", name).strip(".-")[:_LONGEST_NAME]
     return safe if safe == name else f"{safe}-{short(digest(name))[:6]}".lstrip("-")
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

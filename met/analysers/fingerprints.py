@@ -1,6 +1,5 @@
 """Telling when a system's output could have changed, and reusing slow analyses when it cannot have."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import polars as pl
 
 from met.analyses import Analyser, Analyses, Lexicon, one_each
 from met.cache import cached
-from met.digest import digest
+from met.digest import digest, file_digest
 from met.version import __version__
 
 _FILE = "analyses.arrow"
@@ -18,18 +17,13 @@ def fingerprint(settings: object, library: str | None = None, files: Sequence[Pa
     """A digest of the settings, the versions and the files' content. None if a file is a pipe, or missing."""
     if not all(file.is_file() for file in files):
         return None
-    return digest(__version__, settings, library and _version(library), [_content_digest(file) for file in files])
+    return digest(__version__, settings, library and _version(library), [file_digest(file) for file in files])
 
 
 def _version(library: str) -> str:
     from importlib.metadata import version
 
     return version(library)
-
-
-def _content_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "blake2b").hexdigest()
 
 
 def remembered(analyser: Analyser, label: str, library: str | None = None, files: Sequence[Path] = ()) -> Analyser:

@@ -6,8 +6,3 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 def as_text(cell: str) -> str:
     """The cell, with an apostrophe before anything that a spreadsheet would calculate."""
     return "'" + cell if cell.lstrip("' \t\r").startswith(_FORMULA_STARTS) else cell
-
-
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
-    return cell[1:] if cell.startswith("'") and as_text(cell[1:]) == cell else cell

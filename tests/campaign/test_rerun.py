@@ -28,8 +28,8 @@ def afresh(campaign, new_campaign):
 def test_an_untouched_submission_is_not_even_read(finished, monkeypatch):
     from met.analysers import fingerprints
 
-    read, content_digest = [], fingerprints._content_digest
-    monkeypatch.setattr(fingerprints, "_content_digest", lambda file: read.append(file.name) or content_digest(file))
+    read, content_digest = [], fingerprints.file_digest
+    monkeypatch.setattr(fingerprints, "file_digest", lambda file: read.append(file.name) or content_digest(file))
     os.utime(finished.path / "submissions/example/bn.tsv")
     assert set(met.run(finished.config, dry_run=True)["state"]) == {"up to date"}
     assert [name for name in read if name.endswith(".tsv")] == ["bn.tsv"]
