@@ -32,15 +32,14 @@ class Lexicon:
 
     words: pl.Series
     counts: NDArray[np.int64]  # occurrences in running text; 0 for a word known only from topics or gold
-    language: str | None = None  # a code, as the user gave it; decides letter case
-    likely_language: str | None = None  # that, or a guess from the folder's name or the script; chooses baselines
+    language: str | None = None  # a code; None if it is not declared and the script does not tell
     # Given positions in `words`, their counts as a words x documents matrix. Only collections have it.
     postings: "Callable[[NDArray[np.int64]], csr_array] | None" = None
 
     @classmethod
     def of(cls, words: pl.Series, language: str | None = None) -> "Lexicon":
         """A lexicon of distinct words without running text: each counts once."""
-        return cls(words.rename("word"), np.ones(len(words), dtype=np.int64), language, language)
+        return cls(words.rename("word"), np.ones(len(words), dtype=np.int64), language)
 
     def __len__(self) -> int:
         return len(self.words)

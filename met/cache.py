@@ -17,7 +17,7 @@ from met.digest import digest
 from met.version import __version__
 
 MANIFEST = "entry.json"
-_LAYOUT = 1  # raise it when any cached content changes meaning
+_LAYOUT = 2  # raise it when any cached content changes meaning
 _DIGITS = 24
 _HEX = "[0-9a-f]" * _DIGITS
 _DRAFT = re.compile("draft-[0-9a-f]{12}")

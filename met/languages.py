@@ -6,17 +6,16 @@ NAMES = {
     "ar": "Arabic", "as": "Assamese", "az": "Azerbaijani", "bn": "Bengali", "ca": "Catalan", "cs": "Czech",
     "da": "Danish", "de": "German", "el": "Greek", "en": "English", "es": "Spanish", "et": "Estonian",
     "eu": "Basque", "fa": "Persian", "fi": "Finnish", "fr": "French", "ga": "Irish", "gu": "Gujarati",
-    "hi": "Hindi", "hu": "Hungarian", "hy": "Armenian", "id": "Indonesian", "it": "Italian", "kn": "Kannada",
-    "lt": "Lithuanian", "ml": "Malayalam", "mn": "Mongolian", "mr": "Marathi", "ne": "Nepali", "nl": "Dutch",
-    "no": "Norwegian", "or": "Odia", "pa": "Punjabi", "pl": "Polish", "pt": "Portuguese", "ro": "Romanian",
-    "ru": "Russian", "sr": "Serbian", "sv": "Swedish", "ta": "Tamil", "te": "Telugu", "tr": "Turkish", "ur": "Urdu",
+    "hi": "Hindi", "hu": "Hungarian", "hy": "Armenian", "id": "Indonesian", "it": "Italian", "ka": "Georgian",
+    "kn": "Kannada", "ko": "Korean", "lt": "Lithuanian", "ml": "Malayalam", "mn": "Mongolian", "mr": "Marathi",
+    "ne": "Nepali", "nl": "Dutch", "no": "Norwegian", "or": "Odia", "pa": "Punjabi", "pl": "Polish",
+    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "si": "Sinhala", "sr": "Serbian", "sv": "Swedish",
+    "ta": "Tamil", "te": "Telugu", "tr": "Turkish", "ur": "Urdu",
 }  # fmt: skip
 _CODES = {name.lower(): code for code, name in NAMES.items()} | {
     "bangla": "bn", "oriya": "or", "aze": "az", "ben": "bn", "ces": "cs", "deu": "de", "eng": "en", "guj": "gu",
     "hin": "hi", "mar": "mr", "mon": "mn", "ori": "or", "ory": "or", "tam": "ta", "tur": "tr",
 }  # fmt: skip
-# Scripts that name a language well enough to choose baselines by. Devanagari and Latin do not.
-OF_SCRIPT = {"BENGALI": "bn", "GUJARATI": "gu", "ORIYA": "or", "TAMIL": "ta"}
 
 
 def language_code(language: str) -> str:
@@ -30,7 +29,7 @@ def language_name(code: str) -> str:
     return NAMES.get(code, code)
 
 
-def language_named_by(name: str) -> str | None:
-    """The language that a file or folder name begins with, as in `ta`, `hindi-news` or `bn.gold.txt`."""
-    code = language_code(re.split(r"[.\s]", name)[0])
+def language_named_by(key: str) -> str | None:
+    """The language that a campaign's key begins with, as in `ta` or `hindi-news`."""
+    code = language_code(re.split(r"[.\s]", key)[0])
     return code if code in NAMES else None

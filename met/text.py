@@ -1,12 +1,20 @@
 """What a word is. One definition serves documents, topics, stop words and submissions."""
 
-import unicodedata
 from collections.abc import Iterable
 
 import polars as pl
 
-WORD = r"[\p{L}\p{M}\p{Nd}]+"
+NON_JOINER = "\u200c"
+WORD = rf"[\p{{L}}\p{{M}}\p{{Nd}}{NON_JOINER}]+"
 _DOTLESS_I_LANGUAGES = ("tr", "az")
+
+# Letters that older text spells with a virama and a joiner: khanda ta, the eyelash ra and Malayalam's chillus.
+_JOINED_LETTERS = {
+    "\u09a4\u09cd\u200d": "\u09ce",
+    "\u0930\u094d\u200d": "\u0931\u094d",
+    **{f"{letter}\u0d4d\u200d": chr(0x0D7A + at) for at, letter in enumerate("ണനരലളക")},
+}
+_NOT_ARABIC = rf"[^{NON_JOINER}[\p{{scx=Arabic}}&&[\p{{L}}\p{{M}}]]]"
 
 # Matches every string that `clean` could change. Most Latin, Cyrillic and Indic words do not match, and skip its cost.
 MAYBE_UNCLEAN = (
@@ -24,14 +32,20 @@ def matching(texts: pl.Series, pattern: str) -> pl.Series:
 
 
 def clean(texts: pl.Series) -> pl.Series:
-    """The Unicode clean-up: one khanda ta, no joiners, soft hyphens or byte-order marks, and NFC. Case is kept."""
+    """The Unicode clean-up: one spelling of each letter, no invisible marks, and NFC. Case is kept.
+
+    A non-joiner stays between Arabic letters, where it is part of the spelling.
+    """
     suspects = matching(texts, MAYBE_UNCLEAN)
     if suspects.is_empty():
         return texts
     cleaned = (
         texts.gather(suspects)
-        .str.replace_all("\u09a4\u09cd\u200d", "\u09ce", literal=True)
-        .str.replace_all("[\u200c\u200d\u00ad\ufeff]", "")
+        .str.replace_many(_JOINED_LETTERS)
+        .str.replace_all("[\u200d\u00ad\ufeff]", "")
+        .str.replace_all(f"(^|{_NOT_ARABIC}){NON_JOINER}+", "$1")
+        .str.replace_all(f"{NON_JOINER}+($|{_NOT_ARABIC})", "$1")
+        .str.replace_all(f"{NON_JOINER}+", NON_JOINER)
         .str.normalize("NFC")
     )
     return texts.clone().scatter(suspects, cleaned)
@@ -58,30 +72,3 @@ def tokenise(texts: pl.Series, language: str | None = None) -> pl.Series:
 def strings(values: Iterable[str | None], name: str = "") -> pl.Series:
     """A string series, even of no values."""
     return pl.Series(name, list(values), dtype=pl.String)
-
-
-def script_of(letter: str) -> str:
-    """The first word of the letter's Unicode name: LATIN, DEVANAGARI, TAMIL."""
-    return unicodedata.name(letter, "UNNAMED").split()[0]
-
-
-def commonest_script(words: pl.Series, counts: pl.Series) -> str | None:
-    """The script in which most running words begin."""
-    initials = pl.DataFrame({"initial": words.str.head(1), "count": counts}).group_by("initial").sum()
-    totals: dict[str, int] = {}
-    for initial, count in initials.sort("initial").iter_rows():
-        if initial.isalpha():
-            totals[script_of(initial)] = totals.get(script_of(initial), 0) + count
-    return max(totals, key=totals.__getitem__, default=None)
-
-
-def in_script(words: pl.Series, script: str | None) -> pl.Series:
-    """Whether each word holds no digit and no letter of another script. Modifier letters belong to every script."""
-    letters = set(words.head(1000).str.join("").item())
-    while True:  # learn the alphabet from the words that the letters seen so far do not explain
-        own = "".join(c for c in sorted(letters) if c.isalpha() and script_of(c) in (script, "MODIFIER"))
-        others = words.str.extract(rf"([\p{{Nd}}\p{{L}}--[_{own}]])")
-        unseen = set(others.drop_nulls().unique()) - letters
-        if not unseen:
-            return others.is_null()
-        letters |= unseen

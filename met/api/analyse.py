@@ -1,11 +1,13 @@
 """`met analyse`: a system's analyses of the term list, and its strength."""
 
+from collections.abc import Sequence
+
 from met.analysers.systems import SystemLike, load_system
 from met.api.command import Command
 from met.api.frame_rows import FrameRows
 from met.api.terms import qrels_if_named
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
-from met.formats.source import Encodings
+from met.formats.source import ColumnChoices, Encodings
 from met.formats.submission import submission_lines
 from met.linguistic.strength import strength, strength_table
 from met.tables import Column, Result, Table
@@ -21,6 +23,8 @@ def analyse(
     qrels: "PartLike | None" = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     table: str | None = None,
 ) -> Result:
@@ -28,7 +32,15 @@ def analyse(
     analyser = load_system(system, encoding)
     qrels = qrels_if_named(collection, qrels)
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     analyses = analyser.analyse(loaded.lexicon)
     columns = [Column("word", "Word"), Column("analysis", "Analysis")]

@@ -1,5 +1,6 @@
 """`met check`: what is wrong with a submission, before it is sent."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from met.api.command import Command
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError
-from met.formats.source import Encodings, PathName, Source
+from met.formats.source import ColumnChoices, Encodings, PathName, Source
 from met.formats.word_list import read_word_list
 from met.languages import language_code
 from met.tables import Column, Result, Row, Table
@@ -36,6 +37,8 @@ def check(
     qrels: PathName | None = None,
     stopwords: PathName | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     table: str | None = None,
 ) -> Result:
@@ -50,13 +53,21 @@ def check(
         raise MetError(f"{submission} is a folder. Give the collection first, and then one submission's file")
     in_topics = None
     if collection is not None and not isinstance(collection, Collection) and _is_term_list(Path(collection)):
-        if docs or topics or qrels or stopwords:
-            raise MetError(f"{collection} is a term list, so --docs, --topics, --qrels and --stopwords do not apply")
+        if docs or topics or qrels or stopwords or scripts or column:
+            raise MetError(f"{collection} is a term list, so the options for the parts of a collection do not apply")
         words = read_word_list(Source.of(collection, "words", encoding))["word"]
         lexicon = Lexicon.of(words, lang and language_code(lang))
     else:
         loaded = load_collection(
-            collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+            collection,
+            docs=docs,
+            topics=topics,
+            qrels=qrels,
+            stopwords=stopwords,
+            lang=lang,
+            scripts=scripts,
+            column=column,
+            encoding=encoding,
         )
         lexicon, in_topics = loaded.lexicon, loaded.vocabulary.is_in_topics[loaded.vocabulary.term_list]
     source = Source.of(submission, "systems", encoding)

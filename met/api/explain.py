@@ -7,7 +7,7 @@ from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError
-from met.formats.source import Encodings, PathName
+from met.formats.source import ColumnChoices, Encodings, PathName
 from met.retrieval.evaluation import Settings
 from met.retrieval.explain.explanation import Explanation
 from met.retrieval.explain.tables import explanation_tables, table_name
@@ -29,6 +29,8 @@ def explain(
     qrels: PathName | None = None,
     stopwords: PathName | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -48,7 +50,15 @@ def explain(
     table = table and table_name(table, bool(focus))
     systems = [load_system(each, encoding) for each in ([system] if against is None else [system, against])]
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     own, *reference = [(each.name, each.analyse(loaded.lexicon)) for each in load_systems(systems)]
     explanation = Explanation(loaded, own, reference[0] if reference else None, settings)

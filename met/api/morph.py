@@ -62,7 +62,7 @@ def morph(
         if by_morphemes
         else None
     )
-    scored = load_systems(systems, encoding, reference.lexicon.likely_language if reference else language)
+    scored = load_systems(systems, encoding, reference.lexicon.language if reference else language)
     if not scored:
         raise MetError("give at least one system to score, such as trunc:5 or a submission's path")
     tables: list[Table] = []

@@ -1,9 +1,11 @@
 """`met.retriever`: a collection under a system, as a PyTerrier retriever."""
 
+from collections.abc import Sequence
+
 from met.analysers.spec import whole_number
 from met.analysers.systems import BASELINE, SystemLike
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
-from met.formats.source import Encodings
+from met.formats.source import ColumnChoices, Encodings
 from met.retrieval.models import DEFAULT_MODEL, parse_model
 from met.retrieval.pipelines.retriever import Retriever
 from met.retrieval.pipelines.text_terms import TextTerms
@@ -21,6 +23,8 @@ def retriever(
     qrels: "PartLike | None" = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
 ) -> Retriever:
     """A `pt.Transformer` that ranks as `met.score` does, for any query text. It needs no Java.
@@ -29,6 +33,14 @@ def retriever(
     """
     model, depth = str(parse_model(model)), whole_number(num_results, "num_results", most=10**9)
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     return Retriever(TextTerms(system, loaded, loaded.stop_list.words, loaded.language, encoding), model, depth)

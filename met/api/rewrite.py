@@ -1,5 +1,7 @@
 """`met rewrite`: the corpus and topics as a system rewrites them, for any other engine."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from met.analysers.systems import SystemLike, load_system
@@ -9,7 +11,7 @@ from met.collection.pieces import replace_words
 from met.errors import one_of
 from met.formats.collection_files import DOCUMENT_WRITERS, topic_lines
 from met.formats.runs import qrels_lines
-from met.formats.source import Encodings, PathName
+from met.formats.source import ColumnChoices, Encodings, PathName
 from met.formats.topics import FIELDS
 from met.notes import progress
 from met.output import OutputFolder
@@ -30,12 +32,22 @@ def rewrite(
     qrels: "PartLike | None" = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
 ) -> Result:
     """Write docs.jsonl (or docs.trec), topics.tsv and qrels.txt under `out`. Terms are parted by single spaces."""
     to, analyser = one_of("document format", to, DOCUMENT_WRITERS), load_system(system, encoding)
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     written = Rewriting(loaded, analyser.analyse(loaded.lexicon)).texts_of_words()
 

@@ -23,7 +23,7 @@ def rewriter(
 ) -> Rewriter:
     """A `pt.Transformer` that replaces the words in those of `columns` that it meets by the system's terms.
 
-    The collection gives the stop list, the script and the term list, which yass, gras, auto and morfessor learn from.
+    The collection gives the stop list and the term list, which yass, gras, auto and morfessor learn from.
     `coded` writes each term as a short ASCII word that an indexer's own tokeniser and stemmer leave alone.
     """
     wanted = [columns] if isinstance(columns, str) else list(dict.fromkeys(columns))

@@ -10,7 +10,7 @@ from met.api.command import Command, several
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
 from met.errors import MetError, quote
 from met.formats.runs import qrels_lines
-from met.formats.source import Encodings, PathName
+from met.formats.source import ColumnChoices, Encodings, PathName
 from met.notes import progress
 from met.output import OutputFolder
 from met.report.data import as_tsv
@@ -39,6 +39,8 @@ def score(
     qrels: "PartLike | None" = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     out: PathName | None = None,
     report: PathName | None = None,
@@ -56,9 +58,17 @@ def score(
     if not isinstance(seed, Integral) or seed < 0:
         raise MetError(f"the seed must be a whole number, 0 or more, not {quote(seed)}")
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
-    rivals = load_systems(systems, encoding, loaded.likely_language)
+    rivals = load_systems(systems, encoding, loaded.language)
     if not rivals:
         raise MetError("give at least one system to score, such as trunc:4")
     reference = _reference(BASELINE if against is None else against, rivals, encoding)

@@ -1,5 +1,7 @@
 """`met tune`: a grid search whose choice is cross-validated over topics."""
 
+from collections.abc import Sequence
+
 from met.analysers.grid import parse_grid
 from met.analysers.spec import whole_number
 from met.analysers.systems import BASELINE, load_system
@@ -7,7 +9,7 @@ from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError, one_of, quote
-from met.formats.source import Encodings, PathName
+from met.formats.source import ColumnChoices, Encodings, PathName
 from met.notes import progress
 from met.report.html import write_report
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
@@ -33,6 +35,8 @@ def tune(
     qrels: PathName | None = None,
     stopwords: PathName | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -52,7 +56,15 @@ def tune(
     systems = [load_system(each, encoding) for each in [BASELINE, *grid.specs]]
     names = [system.name for system in systems]
     loaded = load_collection(
-        collection, docs=docs, topics=topics, qrels=qrels, stopwords=stopwords, lang=lang, encoding=encoding
+        collection,
+        docs=docs,
+        topics=topics,
+        qrels=qrels,
+        stopwords=stopwords,
+        lang=lang,
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     judged = len(loaded.judged.topics)
     if judged < 2:

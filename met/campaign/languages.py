@@ -1,5 +1,6 @@
 """A campaign's languages: where their files are, and whether they have changed. Nothing here counts them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from met.digest import digest
 from met.errors import MetError
 from met.formats.archives import File, files_under
 from met.formats.source import Source
+from met.formats.topics import declared_language
 from met.languages import language_code, language_named_by
 
 
@@ -85,17 +87,28 @@ def _language(campaign: Campaign, name: str, config: LanguageConfig) -> Language
     named = _named_paths(campaign, config)
     code = language_code(config.lang) if config.lang else language_named_by(name)
     test, training = (
-        Source.of(named[key], "gold", config.encoding) if key in named else None for key in ("gold_test", "gold_train")
+        Source.of(named[key], "gold", config.encoding, config.column) if key in named else None
+        for key in ("gold_test", "gold_train")
     )
     parts, documents = None, b""
     files = list(named.values())
     if dataset := dataset_of(_dataset(config)):
-        code = code if config.lang or not dataset.language else language_code(dataset.language)
+        code = code or (dataset.language and language_code(dataset.language))
         documents = _dataset_state(dataset, config).encode()
     elif config.collection or config.docs:
         given = config.paths(campaign.base)
-        parts = find_parts(named.get("collection"), **given, lang=config.lang, encoding=config.encoding)
+        parts = find_parts(
+            named.get("collection"),
+            **given,
+            lang=config.lang,
+            scripts=config.scripts,
+            column=config.column,
+            encoding=config.encoding,
+        )
         code = parts.language or code
+        if code is None and parts.topics:
+            with suppress(MetError):  # a fault in the topics fails the language later, alone
+                code = declared_language(parts.topics.data())
         parts = replace(parts, name=name, language=code)
         listing = (f"{file.path} {file.size} {file.stamp}" for file in files_under(parts.docs.path))
         documents = "\n".join(listing).encode(errors="replace")

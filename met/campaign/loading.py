@@ -63,7 +63,14 @@ def _load(campaign: Campaign, language: Language) -> Loaded:
         test = gold.lexicon.words if gold else strings([])
         if language.dataset:
             given = config.paths(campaign.base)
-            collection = load_collection(language.dataset, **given, lang=language.code, encoding=config.encoding)
+            collection = load_collection(
+                language.dataset,
+                **given,
+                lang=language.code,
+                scripts=config.scripts,
+                column=config.column,
+                encoding=config.encoding,
+            )
         elif language.parts:
             collection = load_parts(language.parts)
         else:

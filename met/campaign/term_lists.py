@@ -43,7 +43,7 @@ def _facts(run: Run, language: Language, loaded: Loaded) -> LanguageResult:
         in_both = gold.lexicon.words.filter(gold.lexicon.words.is_in(training.implode())).to_list()
     return LanguageResult(
         name=language.name,
-        language=loaded.lexicon.likely_language or (gold.lexicon.likely_language if gold else None),
+        language=loaded.lexicon.language or (gold.lexicon.language if gold else None),
         notes=[run.campaign.relative(line) for line in notes],
         terms=len(loaded.lexicon),
         bytes=collection.counts.bytes if collection else None,

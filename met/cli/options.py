@@ -41,6 +41,18 @@ Stopwords = Annotated[
     str | None, typer.Option(metavar="FILE|iso|none", help="A stop list; iso takes the Stopwords ISO list for --lang.")
 ]
 Lang = Annotated[str | None, typer.Option(metavar="CODE", help="The language, such as ta or Tamil.")]
+Scripts = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LIST", help="Analyse only words in these scripts, such as Devanagari. Default: all."),
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="PART.ROLE=NAME",
+        help="Name or number a file's columns, as in docs.text=title,body or qrels.grade=3. Repeatable.",
+    ),
+]
 Fields = Annotated[str, typer.Option(metavar="LIST", help="The topic fields to search with: title,desc,narr.")]
 Models = Annotated[
     list[str] | None,
@@ -76,6 +88,8 @@ def with_collection_parts(command: Callable[..., None]) -> Callable[..., None]:
         "qrels": Qrels,
         "stopwords": Stopwords,
         "lang": Lang,
+        "scripts": Scripts,
+        "column": Columns,
         "encoding": Encoding,
     }
     *own, _ = signature(command).parameters.values()

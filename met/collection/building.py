@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +16,8 @@ from met.digest import digest
 from met.errors import MetError, examples, quote
 from met.notes import progress
 from met.parallel import on_threads, spread
-from met.text import commonest_script, in_script, strings
+from met.scripts import in_scripts, writing_of
+from met.text import strings
 
 _WORDS_PER_MERGE = 4_000_000
 _MOST_REMARKS = 5
@@ -41,13 +43,12 @@ def build_counts(
         raise MetError(f"{name} holds no documents" + (" with any word" if any(map(len, frames)) else ""))
     documents = _with_id_order(pl.concat(frames))
 
-    script = commonest_script(words["word"], words["count"])
-    words.with_columns(in_script=in_script(words["word"], script)).write_ipc(folder / "words.arrow")
+    words.with_columns(digit_free=in_scripts(words["word"], ())).write_ipc(folder / "words.arrow")
     documents.write_ipc(folder / "documents.arrow")
     checksums = list(on_threads(partial(_finish, ids=ids, codes=_scrambled(len(words))), shards))
     facts = {
         "shards": [shard.size for shard in shards],
-        "script": script,
+        "writing": asdict(writing_of(words["word"], words["count"])),
         "bytes": bytes_read,
         "digest": digest(words["word"], documents["docno"], np.concatenate(checksums)),
         "remarks": remarks[:_MOST_REMARKS],

@@ -25,8 +25,8 @@ NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
 @dataclass(frozen=True)
 class Collection:
     name: str
-    language: str | None  # as the user gave it
-    likely_language: str | None  # that, or a guess from the name or the script
+    language: str | None
+    scripts: tuple[str, ...]  # those of the term list; none stands for all
     counts: Counts
     read_documents: Callable[[], Iterable[pl.DataFrame]]  # reads the text again: frames with docno and text
     topics: pl.DataFrame  # id, title, desc, narr
@@ -39,7 +39,8 @@ class Collection:
     def vocabulary(self) -> Vocabulary:
         """Words of every topic field count, so one term list serves any choice of fields."""
         topic_words = self.topic_words(self.topics, FIELDS)["word"]
-        return Vocabulary(self.counts, topic_words, self.stop_list.words, fold(self.gold_words, self.language))
+        gold_words = fold(self.gold_words, self.language)
+        return Vocabulary(self.counts, topic_words, self.stop_list.words, gold_words, self.scripts)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -49,7 +50,6 @@ class Collection:
             self.vocabulary.words.rechunk().gather(ids),
             self.vocabulary.counts[ids],
             self.language,
-            self.likely_language,
             postings=lambda positions: self.counts.postings(ids[positions]),
         )
 

@@ -17,6 +17,7 @@ from met.formats.documents.stream import batches
 from met.formats.source import Source
 from met.notes import note
 from met.parallel import on_threads
+from met.scripts import Writing
 from met.text import has_dotless_i
 
 if TYPE_CHECKING:
@@ -28,10 +29,10 @@ class Counts:
 
     def __init__(self, folder: Path) -> None:
         facts = json.loads((folder / "counts.json").read_bytes())
-        self.words = pl.read_ipc(folder / "words.arrow")  # word, count, in_script
+        self.words = pl.read_ipc(folder / "words.arrow")  # word, count, digit_free
         self.documents = pl.read_ipc(folder / "documents.arrow")  # docno, length, id_order
         self.shards = [Shard(folder, number, size) for number, size in enumerate(facts["shards"])]
-        self.script: str | None = facts["script"]
+        self.writing = Writing(**facts["writing"])
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files
         for remark in facts["remarks"]:
@@ -68,7 +69,7 @@ def counts_of_files(source: Source, language: str | None) -> Counts:
     state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
     packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
     size = None if packed else sum(file.size for file in files)
-    key = [str(source.path.resolve()), source.encoding]
+    key = [str(source.path.resolve()), source.encoding, source.columns]
     return counts_of(lambda: batches(files, source), language, str(source), key=key, state=state, size=size)
 
 

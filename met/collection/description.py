@@ -1,12 +1,14 @@
 """The TOML file that names a collection's parts."""
 
 from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from met.collection.parts import is_named_stop_list
-from met.formats.source import PathName, Source, user_path
+from met.formats.source import PathName, Source, columns_by_role, user_path
 from met.formats.toml_file import read_toml
+from met.scripts import script_names
 
 
 class Description(BaseModel):
@@ -14,6 +16,8 @@ class Description(BaseModel):
 
     name: str | None = None
     lang: str | None = None
+    scripts: Annotated[str | list[str], AfterValidator(lambda names: list(script_names(names)))] | None = None
+    column: Annotated[dict[str, Any], AfterValidator(columns_by_role)] | None = None
     docs: str | None = None
     topics: str | None = None
     qrels: str | None = None

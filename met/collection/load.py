@@ -1,6 +1,6 @@
 """Loading a collection from files, frames or a dataset, in any mixture."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, TypeAlias
@@ -18,10 +18,10 @@ from met.errors import MetError, quote
 from met.formats.archives import files_under
 from met.formats.documents.stream import batches
 from met.formats.qrels import checked_qrels, read_qrels
-from met.formats.source import Encodings, PathName, Source
+from met.formats.source import ColumnChoices, Encodings, PathName, Source
 from met.formats.topics import read_topics
-from met.languages import OF_SCRIPT, language_named_by
-from met.text import strings
+from met.scripts import Writing, writing_of
+from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.
 PartLike: TypeAlias = "PathName | Records"
@@ -53,14 +53,20 @@ def load_collection(
     qrels: "PartLike | None" = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
 ) -> Collection:
     """The other arguments name or override the collection's parts."""
     options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
     given: dict[str, Any] = {part: value for part, value in options.items() if value is not None}
     if isinstance(collection, Collection):
-        if given or lang:
-            raise MetError(f"{collection.name} is loaded already, so its {next(iter(given), 'lang')} cannot change")
+        changed = [
+            *given,
+            *(name for name, value in {"lang": lang, "scripts": scripts, "column": column}.items() if value),
+        ]
+        if changed:
+            raise MetError(f"{collection.name} is loaded already, so its {changed[0]} cannot change")
         return collection
     place, dataset = None, dataset_of(collection)
     if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
@@ -78,7 +84,13 @@ def load_collection(
     # A held part is named too, so that the folder is not searched for it.
     labels = {part: f"the {part} frame" for part, value in vars(held).items() if value is not None}
     parts = find_parts(
-        place, **labels, **paths, lang=lang or (dataset.language if dataset else None), encoding=encoding
+        place,
+        **labels,
+        **paths,
+        lang=lang or (dataset.language if dataset else None),
+        scripts=scripts,
+        column=column,
+        encoding=encoding,
     )
     if dataset or (place is None and held.docs):
         parts = replace(parts, name=dataset.name if dataset else _UNNAMED)
@@ -94,7 +106,7 @@ def load_stop_words(given: StopWordsLike | None, language: str | None, encoding:
     if not isinstance(given, str | PathLike):
         return stop_list_of(_GIVEN_LIST, _stop_entries([] if given is None else given), language).words
     source = str(given).lower() if is_named_stop_list(given) else Source.of(given, "stopwords", encoding)
-    return load_stop_list(source, language, language).words
+    return load_stop_list(source, language).words
 
 
 def _held(given: dict[str, Any], dataset: Dataset | None, paths: Iterable[str]) -> _Held:
@@ -117,34 +129,52 @@ def _stop_entries(words: Any, _name: str = "") -> pl.Series:
 
 def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
     """The small parts are read first, so that a fault in them shows before the long count."""
-    topics, qrels = _topics_and_qrels(parts, held)
-    counts = held.docs.counts(parts.language) if held.docs else counts_of_files(parts.docs, parts.language)
-    likely_language = parts.language or language_named_by(parts.name) or OF_SCRIPT.get(counts.script or "")
+    topics, qrels, topics_language = _topics_and_qrels(parts, held)
+    declared = parts.language or topics_language
+    counts = held.docs.counts(declared) if held.docs else counts_of_files(parts.docs, declared)
+    language = declared or counts.writing.language
+    _refuse_unspaced(counts.writing, f"the documents of {parts.name}")
+    topic_words = tokenise(topics["title"]).explode().drop_nulls().rename("word").value_counts()
+    _refuse_unspaced(writing_of(topic_words["word"], topic_words["count"]), f"the topics of {parts.name}")
+    if language is None and (word := counts.writing.turkish_word):
+        raise MetError(
+            f"{parts.name} tells dotted from dotless i, as in {quote(word)}, so its lower case depends on its "
+            "language. Declare it: --lang tr, or lang in collection.toml"
+        )
 
     def read_documents() -> Iterator[pl.DataFrame]:
         return (batch.documents([]) for batch in batches(files_under(parts.docs.path), parts.docs))
 
     return Collection(
         parts.name,
-        parts.language,
-        likely_language,
+        language,
+        parts.scripts,
         counts,
         held.docs.read if held.docs else read_documents,
         topics,
         None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], qrels_name),
-        load_stop_list(parts.stopwords, parts.language, likely_language)
+        load_stop_list(parts.stopwords, language)
         if held.stopwords is None
-        else stop_list_of(_GIVEN_LIST, held.stopwords, parts.language),
+        else stop_list_of(_GIVEN_LIST, held.stopwords, language),
     )
 
 
-def _topics_and_qrels(parts: Parts, held: _Held) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+def _refuse_unspaced(writing: Writing, what: str) -> None:
+    if writing.phrase:
+        raise MetError(
+            f"{what} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases would be "
+            "scored. This script needs a segmenter: put spaces between the words of documents and topics first"
+        )
+
+
+def _topics_and_qrels(parts: Parts, held: _Held) -> tuple[pl.DataFrame, pl.DataFrame | None, str | None]:
+    """Also the language that the topics declare."""
     topic_file = read_topics(parts.topics) if parts.topics and held.topics is None else None
     topics = topic_file.topics if topic_file else held.topics
     if topics is None:
-        return NO_TOPICS, None
+        return NO_TOPICS, None, None
     qrels = read_qrels(parts.qrels) if parts.qrels and held.qrels is None else held.qrels
     if qrels is not None and topic_file and topic_file.is_smart:
         topics, qrels = follow_smart_conventions(topics, qrels)
         qrels = checked_qrels(qrels.cast({"grade": pl.String}), parts.qrels)
-    return topics, qrels
+    return topics, qrels, topic_file.language if topic_file else None

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from met.errors import MetError, printable
-from met.formats.source import Encodings, PathName, Source, encodings_by_part, user_path
+from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role, encodings_by_part, user_path
 from met.languages import language_code
 from met.notes import note
+from met.scripts import script_names
 
 _NAMES = {
     "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
@@ -30,6 +32,7 @@ class Parts:
     qrels: Source | None
     stopwords: Source | str | None  # a string is iso or none
     language: str | None
+    scripts: tuple[str, ...]
 
 
 def find_parts(
@@ -40,6 +43,8 @@ def find_parts(
     qrels: PathName | None = None,
     stopwords: PathName | None = None,
     lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
 ) -> Parts:
     options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
@@ -62,21 +67,23 @@ def find_parts(
             name = described.name or (name if description.name == DESCRIPTION else description.stem)
             lang, asked = lang or described.lang, encodings_by_part(encoding)
             encoding = asked if "" in asked else encodings_by_part(described.encoding) | asked
+            scripts, column = scripts or described.scripts, columns_by_role(described.column) | columns_by_role(column)
             paths = described.paths(folder) | paths
         if description.name == DESCRIPTION:
             paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(folder, part))}
     if "docs" not in paths:
         raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
 
-    sources = {part: Source.of(path, part, encoding) for part, path in paths.items() if path is not UNREAD}
+    sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items() if path is not UNREAD}
     if "qrels" in sources and sources["qrels"].path.is_dir():
-        sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding)
+        sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding, column)
     stop_list: Source | str | None = sources.get("stopwords")
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
     language = language_code(lang) if lang else None
     name = printable(name)
-    return Parts(name, sources["docs"], sources.get("topics"), sources.get("qrels"), stop_list, language)
+    files = sources["docs"], sources.get("topics"), sources.get("qrels")
+    return Parts(name, *files, stop_list, language, script_names(scripts))
 
 
 def is_named_stop_list(given: object) -> bool:

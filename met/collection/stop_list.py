@@ -24,12 +24,12 @@ class StopList:
 NO_STOP_LIST = StopList("none", strings([]))
 
 
-def load_stop_list(given: Source | str | None, language: str | None, likely_language: str | None) -> StopList:
+def load_stop_list(given: Source | str | None, language: str | None) -> StopList:
     """`given` is a file, `iso`, `none` or None."""
     if isinstance(given, Source):
         return stop_list_of(printable(given.path.name), read_stop_entries(given), language)
     if given == "iso":
-        return stop_list_of("Stopwords ISO", strings(iso_stop_words(likely_language)), language)
+        return stop_list_of("Stopwords ISO", strings(iso_stop_words(language)), language)
     return NO_STOP_LIST
 
 

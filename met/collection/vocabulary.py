@@ -1,5 +1,6 @@
 """All words of a collection's documents and topics, and the term list among them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -7,21 +8,29 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met.collection.counts import Counts
-from met.text import in_script
+from met.scripts import in_scripts
 
 
 class Vocabulary:
     """A word's id is its position in `words`: first the counted words in order, then those known from elsewhere."""
 
-    def __init__(self, counts: Counts, topic_words: pl.Series, stop_words: pl.Series, gold_words: pl.Series) -> None:
+    def __init__(
+        self,
+        counts: Counts,
+        topic_words: pl.Series,
+        stop_words: pl.Series,
+        gold_words: pl.Series,
+        scripts: Sequence[str],
+    ) -> None:
         self._counted = counts.words["word"]
         others = pl.concat([topic_words.rename("word"), gold_words.rename("word")]).unique().sort()
         self._uncounted = others.filter(_positions(self._counted, others) < 0)
         self.words = pl.concat([self._counted, self._uncounted])
         self.counts = np.pad(counts.words["count"].to_numpy().astype(np.int64), (0, len(self._uncounted)))
         self.is_stop = self._mask(stop_words)
-        own_script = pl.concat([counts.words["in_script"], in_script(self._uncounted, counts.script)]).to_numpy()
-        self.is_analysable = own_script & ~self.is_stop  # whether retrieval uses the word's analysis
+        counted = in_scripts(self._counted, scripts) if scripts else counts.words["digit_free"]
+        is_wanted = pl.concat([counted, in_scripts(self._uncounted, scripts)]).to_numpy()
+        self.is_analysable = is_wanted & ~self.is_stop  # whether retrieval uses the word's analysis
         self.is_in_topics = self._mask(topic_words)
         self._is_listed = self.is_analysable | self._mask(gold_words)
 

@@ -58,7 +58,9 @@ class _Loaded(Source):
 
 def loaded(source: Source) -> Source:
     """The source, read and decoded now and never again. A pipe can be read only once, and a large file should be."""
-    return source if isinstance(source, _Loaded) else _Loaded(source.path, "utf-8", source.part, source.data())
+    if isinstance(source, _Loaded):
+        return source
+    return _Loaded(source.path, "utf-8", source.part, source.data(), source.columns)
 
 
 def format_name(given: str) -> str:

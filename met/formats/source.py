@@ -23,8 +23,13 @@ from met.errors import MetError, one_of, quote
 PathName: TypeAlias = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
 Encodings: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
+# `PART.ROLE=NAME,NAME`, a list of those, or a mapping from `PART.ROLE` (flat or nested) to names.
+ColumnChoices: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
+# For each role, such as `text`, the headings or the numbers (from 1) of the columns that the user gave it.
+NamedColumns: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 
 PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
+_PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
 BLOCK_BYTES = 8 * limits.MEGABYTE
 DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NOT_TEXT = {
@@ -43,10 +48,13 @@ class Source:
     encoding: str = "utf-8"
     part: str = "systems"  # which --encoding applies
     content: bytes | None = None
+    columns: NamedColumns = ()
 
     @classmethod
-    def of(cls, path: PathName, part: str, encodings: Encodings = None) -> "Source":
-        return cls(user_path(path), _encoding_of(part, encodings), part)
+    def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> "Source":
+        chosen = columns_by_role(columns).items()
+        own = tuple((key.removeprefix(f"{part}."), names) for key, names in chosen if key.startswith(f"{part}."))
+        return cls(user_path(path), _encoding_of(part, encodings), part, columns=own)
 
     def __str__(self) -> str:
         return str(self.path)
@@ -180,6 +188,25 @@ def encodings_by_part(encodings: Encodings) -> dict[str, str]:
         given = [encodings] if isinstance(encodings, str) else encodings or []
         encodings = {item.rpartition("=")[0]: item.rpartition("=")[2] for item in given}
     return {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+
+
+def columns_by_role(choices: ColumnChoices) -> dict[str, tuple[str, ...]]:
+    """The keys are as in `docs.text`."""
+    if not isinstance(choices, Mapping):
+        given = [choices] if isinstance(choices, str) else choices or []
+        choices = {item.partition("=")[0]: item.partition("=")[2] for item in given}
+    found: dict[str, tuple[str, ...]] = {}
+    for key, value in choices.items():
+        if isinstance(value, Mapping):
+            found |= columns_by_role({f"{key}.{role}": names for role, names in value.items()})
+            continue
+        part, _, role = key.strip().lower().partition(".")
+        written = value if isinstance(value, list | tuple) else str(value).split(",")
+        names = tuple(str(name).strip() for name in written)
+        if not role or not names or not all(names):
+            raise MetError(f"cannot read --column {quote(key)}. Write PART.ROLE=NAME, as in docs.text=title,body")
+        found[f"{one_of('part in --column', part, _PARTS_WITH_COLUMNS)}.{role}"] = names
+    return found
 
 
 def _encoding_of(part: str, encodings: Encodings) -> str:

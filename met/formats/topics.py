@@ -14,6 +14,7 @@ from met.formats.lines import refuse
 from met.formats.markup import TAG, decode_entities
 from met.formats.source import Source
 from met.formats.table import missing_separator, parse_table, refuse_surplus
+from met.languages import language_code
 
 FIELDS = ("title", "desc", "narr")
 HEADINGS = {
@@ -29,6 +30,7 @@ _FIELD_OF_TAG = {
 _INLINE_TAGS = ("a", "b", "br", "em", "i", "p", "span", "strong", "sub", "sup", "u")
 _LABELS = {"id": "number", "title": "topic", "desc": "description", "narr": "narrative"}
 _COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
+_LANGUAGE = rb"""(?i)<top(?:ics?)?\s(?:[^<>]*[\s:])?lang\s*=\s*["']?([a-z][\w-]*)"""
 _SCHEMA = {"line": pl.Int64, "id": pl.String, "title": pl.String, "desc": pl.String, "narr": pl.String}
 
 _Records = list[tuple[int, dict[str, str]]]
@@ -38,6 +40,7 @@ _Records = list[tuple[int, dict[str, str]]]
 class TopicFile:
     topics: pl.DataFrame  # id, title, desc, narr; a field that a topic lacks is empty
     is_smart: bool
+    language: str | None
 
 
 def field_names(given: str | Sequence[str]) -> tuple[str, ...]:
@@ -59,7 +62,13 @@ def read_topics(source: Source) -> TopicFile:
         topics = _frame(_marked_up_topics(data.decode()))
     else:
         topics = _delimited_topics(data, source)
-    return TopicFile(checked_topics(topics, source), is_smart)
+    return TopicFile(checked_topics(topics, source), is_smart, declared_language(data))
+
+
+def declared_language(data: bytes) -> str | None:
+    """The code in the `lang` attribute of marked-up topics, if they agree on one."""
+    codes = {language_code(tag.decode()) for tag in re.findall(_LANGUAGE, data)}
+    return codes.pop() if len(codes) == 1 else None
 
 
 def checked_topics(topics: pl.DataFrame, file: object) -> pl.DataFrame:

@@ -102,7 +102,7 @@ def evaluate(
         evaluations += [
             Evaluation(
                 collection=collection.name,
-                language=collection.likely_language,
+                language=collection.language,
                 system=system_name,
                 model=model,
                 measure=measure,

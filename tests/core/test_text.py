@@ -1,15 +1,14 @@
 import unicodedata
 from itertools import product
 
-import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
 from met.collection.pieces import replace_words
-from met.text import MAYBE_UNCLEAN, clean, in_script, strings, tokenise
+from met.text import MAYBE_UNCLEAN, clean, strings, tokenise
 from tests.retrieval.plain_scorer import words
 
-TEXT = st.text("aÉe\u0301İ1१ ,।\n\t\u00a0\u200b\u200c\u200d\u00ad\ufeffक़क\u093cित্তেোা", max_size=30)
+TEXT = st.text("aÉe\u0301İ1१ ,।\n\t\u00a0\u200b\u200c\u200d\u00ad\ufeffक़क\u093cित্তেোাمیर्ന്", max_size=30)
 
 
 @given(st.lists(TEXT, max_size=5))
@@ -37,6 +36,14 @@ def test_turkish_i_follows_the_language():
     assert tokenise(strings(["IRMAK"]), "en").to_list() == [["irmak"]]
 
 
-def test_script_test_learns_letters_beyond_the_first_words():
-    many = pl.concat([strings(["a"] * 2000), strings(["žß", "aक", "a1", "я"])])
-    assert in_script(many, "LATIN").tail(4).to_list() == [True, False, False, False]
+def test_joiners_spell_letters_and_persian_words():
+    written = [
+        "दुसर्\u200dया",
+        "അവന്\u200d",
+        "می\u200cخورم",
+        "\u200cمی\u200c\u200cخورم\u200c",
+        "ب\u200cب\u200cب",
+        "क्\u200cष",
+    ]
+    meant = ["दुसऱ्या", "അവൻ", "می\u200cخورم", "می\u200cخورم", "ب\u200cب\u200cب", "क्ष"]
+    assert tokenise(strings(written)).to_list() == [[word] for word in meant]

@@ -1,6 +1,7 @@
 """A reference that shares no code with met: rewrite every document, count, and score in plain Python."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from itertools import groupby
@@ -9,9 +10,14 @@ import pytrec_eval
 
 
 def words(text):
-    text = text.replace("\u09a4\u09cd\u200d", "\u09ce")
-    text = unicodedata.normalize("NFC", "".join(c for c in text if c not in "\u200c\u200d\u00ad\ufeff")).lower()
-    is_part = lambda c: unicodedata.category(c)[0] in "LM" or unicodedata.category(c) == "Nd"  # noqa: E731
+    for letter, whole in [("ত", "ৎ"), ("र", "\u0931\u094d"), *zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True)]:
+        virama = chr(ord(letter) & ~0x7F | 0x4D)
+        text = text.replace(f"{letter}{virama}\u200d", whole)
+    text = re.sub("\u200c+", "\u200c", "".join(c for c in text if c not in "\u200d\u00ad\ufeff"))
+    arabic = [False, *(unicodedata.name(c, "").startswith("ARABIC LETTER") for c in text), False]
+    text = "".join(c for at, c in enumerate(text) if c != "\u200c" or (arabic[at] and arabic[at + 2]))
+    text = unicodedata.normalize("NFC", text).lower()
+    is_part = lambda c: unicodedata.category(c)[0] in "LM" or unicodedata.category(c) == "Nd" or c == "\u200c"  # noqa: E731
     return ["".join(run) for inside, run in groupby(text, is_part) if inside]
 
 

@@ -64,7 +64,7 @@ def run_systems(
         raise MetError("none of the systems is a file, so there are no words to analyse. Give some with --text FILE")
     if words is None:
         words = pl.concat(tokens.values()).group_by("word", maintain_order=True).agg(pl.col("count").max())
-    lexicon = Lexicon(words["word"], words["count"].cast(pl.Int64).to_numpy(), language, language)
+    lexicon = Lexicon(words["word"], words["count"].cast(pl.Int64).to_numpy(), language)
     outputs = []
     for system in systems:
         file = files.get(system.name)

@@ -30,7 +30,7 @@ def candidates(corpus: Source, system: System | None, mapping: TagMapping | None
     counts = read_word_counts(corpus)
     if system is None:
         return counts.with_columns(pos=pl.lit(NO_POS))
-    lexicon = Lexicon(counts["word"], counts["count"].to_numpy(), language, language)
+    lexicon = Lexicon(counts["word"], counts["count"].to_numpy(), language)
     classes = mapped(full_form(system.analyse(lexicon)), mapping).select("word", pl.col("pos").fill_null(NO_POS))
     return counts.join(classes.unique(), on="word", how="left").with_columns(pl.col("pos").fill_null(UNANALYSED))
 

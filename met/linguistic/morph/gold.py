@@ -12,14 +12,14 @@ from met.errors import MetError, examples, one_of
 from met.formats.analysis_files import detect_format, format_name, loaded, read_entries
 from met.formats.sigmorphon import read_segmentations, segmentation_analyses
 from met.formats.source import Source
-from met.languages import OF_SCRIPT, language_code, language_named_by
+from met.languages import language_code
 from met.linguistic.morph.labelling import Labelling
 from met.linguistic.morph.levels import LEVELS, at_level, refuse_oversized
 from met.linguistic.morph.ragged import Ints
 from met.linguistic.morph.scores import UnfitGold
 from met.linguistic.stems import stem_of
 from met.notes import note
-from met.text import commonest_script
+from met.scripts import writing_of
 
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
@@ -73,7 +73,7 @@ def load_gold(
     format = format_name(format) if format else detect_format(source)
     lines = read_segmentations(source) if format == "sigmorphon" else None
     entries = _analysed(source, read_entries(source, format) if lines is None else _line_entries(lines))
-    lexicon = _lexicon(entries["word"].unique(maintain_order=True), source, language)
+    lexicon = _lexicon(entries["word"].unique(maintain_order=True), language)
     if format in ("submission", "sigmorphon"):
         _refuse_swapped(entries, len(lexicon), source)
     entries = entries.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
@@ -138,15 +138,9 @@ def _refuse_swapped(entries: pl.DataFrame, words: int, source: Source) -> None:
         raise MetError(f"{source}: the columns seem swapped. Put the word first, or add the header analysis<TAB>word")
 
 
-def _lexicon(words: pl.Series, source: Source, language: str | None) -> Lexicon:
-    lexicon = Lexicon.of(words, language_code(language) if language else None)
-    likely = (
-        lexicon.language
-        or language_named_by(source.path.name)
-        or OF_SCRIPT.get(commonest_script(words, pl.Series(lexicon.counts)) or "")
-        or language_named_by(source.path.parent.name)
-    )
-    return Lexicon(lexicon.words, lexicon.counts, lexicon.language, likely)
+def _lexicon(words: pl.Series, language: str | None) -> Lexicon:
+    once_each = pl.repeat(1, len(words), eager=True)
+    return Lexicon.of(words, language_code(language) if language else writing_of(words, once_each).language)
 
 
 def _level(given: str | None, format: str, names_lemmas: bool, source: Source) -> str:

@@ -87,7 +87,7 @@ def _with_gold_words(words: Lexicon, gold: Lexicon) -> Lexicon:
     if missing.is_empty():
         return words
     counts = np.concatenate([words.counts, np.zeros(len(missing), dtype=np.int64)])
-    return Lexicon(pl.concat([words.words.rename("word"), missing]), counts, words.language, words.likely_language)
+    return Lexicon(pl.concat([words.words.rename("word"), missing]), counts, words.language)
 
 
 def _from_segmentations(gold: Gold, analyser: FileAnalyser) -> tuple[Analyses, pl.Series]:

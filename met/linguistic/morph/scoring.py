@@ -83,7 +83,7 @@ def score_gold(
 
 
 def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:
-    language = gold.lexicon.likely_language
+    language = gold.lexicon.language
     return {
         "system": prediction.name,
         "metric": metric,

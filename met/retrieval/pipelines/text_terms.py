@@ -8,12 +8,11 @@ from met.collection.collection import Collection
 from met.errors import MetError, quote
 from met.formats.source import Encodings
 from met.retrieval.pipelines.new_words import NewWords, Terms, terms_by_word
-from met.text import in_script, strings
+from met.scripts import in_scripts
+from met.text import strings
 
 
 class TextTerms:
-    """Without a collection there is no script to keep to, so every word without a digit is analysed."""
-
     def __init__(
         self,
         system: SystemLike,
@@ -41,9 +40,7 @@ class TextTerms:
             ids = self.rewriting.collection.vocabulary.ids(words)
             self._known |= terms_by_word(self.rewriting, ids[ids >= 0])
             words = words.filter(ids < 0)
-            analysable = in_script(words, self.rewriting.collection.counts.script)
-        else:
-            analysable = ~words.str.contains(r"\p{Nd}")
+        analysable = in_scripts(words, self.rewriting.collection.scripts if self.rewriting else ())
         self._known |= {word: [word] for word in words.filter(~analysable)}
         if analysable.any():
             self._known |= self._new_words.terms(words.filter(analysable).to_list())
