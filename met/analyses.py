@@ -74,6 +74,16 @@ def or_unchanged(analyses: Analyses, lexicon: Lexicon) -> Analyses:
     return pl.concat([analyses, kept], how="diagonal").sort("id", maintain_order=True)
 
 
+def analysed_among(analyser: Analyser, lexicon: Lexicon, words: Lexicon | None) -> Analyses:
+    """The analyses of the lexicon, from an analyser that sees the `words` as well, and their counts."""
+    if words is None:
+        return analyser(lexicon)
+    missing = lexicon.words.filter(~lexicon.words.is_in(words.words.implode()))
+    counts = np.pad(words.counts, (0, len(missing)))
+    found = analyser(Lexicon(pl.concat([words.words.rename("word"), missing]), counts, lexicon.language)).drop("id")
+    return found.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
+
+
 def coverage(analyses: Analyses, lexicon: Lexicon) -> float | None:
     """The share of the lexicon's words that have an analysis."""
     return analyses["id"].n_unique() / len(lexicon) if len(lexicon) else None

@@ -16,6 +16,7 @@ from met.languages import language_code, language_name
 ENTRY_POINT_GROUP = "met.analysers"
 LIGHT_LANGUAGES = ("bn", "gu", "hi", "mr", "or", "ta")
 LUCENE_LANGUAGES = ("bn", "hi")
+LEARNING_BASELINES = ("yass", "gras", "auto")
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ def baselines(language: str | None) -> list[str]:
     specs += [f"light:{code}"] * (code in LIGHT_LANGUAGES and code != "ta")  # light:ta is Snowball's stemmer
     specs += [f"lucene:{code}"] * (code in LUCENE_LANGUAGES)
     specs += [f"snowball:{language_name(code).lower()}"] * (code in (languages_of(BUILT_IN["snowball"]) or ()))
-    return [*specs, "yass", "gras", "auto"]
+    return [*specs, *LEARNING_BASELINES]
 
 
 def factory_of(entry: Entry) -> Callable[..., Any]:

@@ -26,6 +26,7 @@ class System:
     analyse: Analyser
     source: Source | None = None  # the file, if the system is one
     identify: Callable[[], str | None] = field(default=lambda: None, repr=False, compare=False)
+    learns: bool = False  # whether it is known to learn from the words that it is given
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -43,11 +44,19 @@ _RUNS_CODE = r"(?i)\b(?:cmd|py)\s*[:(]"
 
 
 def load_systems(
-    given: Iterable[Any], encodings: Encodings = None, language: str | None = None, base: PathName | None = None
+    given: Iterable[Any],
+    encodings: Encodings = None,
+    language: str | None = None,
+    base: PathName | None = None,
+    *,
+    with_learners: bool = True,
 ) -> list[System]:
-    """Systems with distinct names, in the order given. Lists are flattened, and `baselines` is spelt out."""
+    """Systems with distinct names, in the order given. Lists are flattened, and `baselines` is spelt out.
+
+    `with_learners` says whether `baselines` includes the analysers that learn.
+    """
     flat = [item for entry in given for item in (entry if isinstance(entry, list) else [entry])]
-    systems = [load_system(item, encodings, base) for item in _with_baselines(flat, language)]
+    systems = [load_system(item, encodings, base) for item in _with_baselines(flat, language, with_learners)]
     uses = Counter(system.name for system in systems)
     systems = [replace(s, name=printable(str(s.source))) if s.source and uses[s.name] > 1 else s for s in systems]
     seen: Counter[str] = Counter()
@@ -58,11 +67,17 @@ def load_systems(
     return systems
 
 
-def _with_baselines(given: list[Any], language: str | None) -> list[Any]:
+def is_baselines(given: object) -> bool:
+    return isinstance(given, str) and given.strip().lower() == BASELINES
+
+
+def _with_baselines(given: list[Any], language: str | None, with_learners: bool) -> list[Any]:
     named = {item.strip().lower() for item in given if isinstance(item, str)}
+    if not with_learners:
+        named.update(registry.LEARNING_BASELINES)
     spelt_out = []
     for item in given:
-        if isinstance(item, str) and item.strip().lower() == BASELINES:
+        if is_baselines(item):
             spelt_out += [spec for spec in registry.baselines(language) if spec not in named]
             named.update(registry.baselines(language))
         else:
@@ -128,7 +143,9 @@ def _from_spec(text: str, kind: str, entry: registry.Entry, base: Path) -> Syste
     analyser, files = registry.build(spec, entry, base)
     if not entry.repeatable:
         return System(str(spec), analyser)
-    return System(str(spec), analyser, identify=lambda: fingerprint(str(spec), entry.library, files))
+    return System(
+        str(spec), analyser, identify=lambda: fingerprint(str(spec), entry.library, files), learns=entry.learns
+    )
 
 
 def _from_links(links: list[System]) -> System:
@@ -137,7 +154,8 @@ def _from_links(links: list[System]) -> System:
         return None if None in parts else fingerprint(parts)
 
     name = f" {_LINK} ".join(link.name for link in links)
-    return System(name, chain([link.analyse for link in links]), identify=identify)
+    learns = any(link.learns for link in links)
+    return System(name, chain([link.analyse for link in links]), identify=identify, learns=learns)
 
 
 def _from_path(path: Path, encodings: Encodings, parameters: dict[str, Any]) -> System:

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
-from met.analysers.systems import SystemLike, load_systems
+from met.analysers.registry import LEARNING_BASELINES
+from met.analysers.systems import System, SystemLike, is_baselines, load_systems
 from met.analyses import Lexicon
 from met.api.command import Command, several
 from met.errors import MetError
@@ -11,13 +13,15 @@ from met.formats.analysis_files import loaded
 from met.formats.source import Encodings, PathName, Source
 from met.formats.word_list import read_word_list
 from met.languages import language_code
-from met.linguistic.morph.gold import Gold, load_gold, training_overlap
+from met.linguistic.morph.gold import load_gold, training_overlap
 from met.linguistic.morph.pairs import Sampling
 from met.linguistic.morph.scoring import metric_names, score_gold
 from met.linguistic.morph.tables import score_tables
+from met.notes import note
 from met.tables import Result, Table
 
 ANALYSIS_SETS = "analyses"
+_GIVE_WORDS = "Give a corpus's words with --words FILE, as `met terms COLLECTION --counts` writes them"
 
 
 @Command
@@ -52,9 +56,7 @@ def morph(
     if by_morphemes and len(levels) > 1:
         raise MetError(f"only --metric {ANALYSIS_SETS} takes more than one --level")
     _refuse_unused(ANALYSIS_SETS in metrics, f"--metric {ANALYSIS_SETS}", mapping=mapping, cell=cell)
-    _refuse_unused(
-        bool(by_morphemes), f"the metrics other than {ANALYSIS_SETS}", against=against, words=words, train=train
-    )
+    _refuse_unused(bool(by_morphemes), f"the metrics other than {ANALYSIS_SETS}", against=against, train=train)
 
     source = loaded(Source.of(gold, "gold", encoding))
     reference = (
@@ -62,13 +64,11 @@ def morph(
         if by_morphemes
         else None
     )
-    scored = load_systems(systems, encoding, reference.lexicon.language if reference else language)
-    if not scored:
-        raise MetError("give at least one system to score, such as trunc:5 or a submission's path")
+    scored = _systems(systems, encoding, reference.lexicon.language if reference else language, words is not None)
+    lexicon = None if words is None else _word_list(Source.of(words, "words", encoding))
     tables: list[Table] = []
     if reference:
         notes = [training_overlap(reference, Source.of(train, "gold", encoding))] if train else []
-        lexicon = _word_list(Source.of(words, "words", encoding), reference) if words else None
         scores = score_gold(reference, scored, by_morphemes, sampling, words=lexicon, against=against)
         tables += score_tables([scores], notes)
     if ANALYSIS_SETS in metrics:
@@ -82,6 +82,7 @@ def morph(
             cell=cell,
             gold_format=gold_format,
             language=language,
+            words=lexicon,
         )
         if tables:
             tables[0] = replace(tables[0], rows=[*tables[0].rows, *of_sets[0].rows])
@@ -99,6 +100,20 @@ def _refuse_unused(used: bool, by_what: str, **options: object) -> None:
         raise MetError(f"--{given[0]} is only for {by_what}")
 
 
-def _word_list(source: Source, gold: Gold) -> Lexicon:
+def _systems(given: Sequence[Any], encoding: Encodings, language: str | None, has_words: bool) -> list[System]:
+    """Gold is too small to learn from, and its choice of words gives the answers away."""
+    systems = load_systems(given, encoding, language, with_learners=has_words)
+    if not systems:
+        raise MetError("give at least one system to score, such as trunc:5 or a submission's path")
+    if has_words:
+        return systems
+    if learner := next((system for system in systems if system.learns), None):
+        raise MetError(f"{learner.name} learns from a word list, and the gold's words are no fair one. {_GIVE_WORDS}")
+    if any(is_baselines(item) for entry in given for item in several(entry)):
+        note(f"baselines leaves out {', '.join(LEARNING_BASELINES)}, which learn from a word list. {_GIVE_WORDS}")
+    return systems
+
+
+def _word_list(source: Source) -> Lexicon:
     listed = read_word_list(source)
-    return replace(gold.lexicon, words=listed["word"], counts=listed["count"].to_numpy())
+    return Lexicon(listed["word"], listed["count"].to_numpy())

@@ -32,7 +32,8 @@ def command(
         str | None, typer.Option(metavar="NAME", help="The system to test the others against. Default: the first.")
     ] = None,
     words: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="More words, perhaps with counts, for analysers that learn.")
+        Path | None,
+        typer.Option(metavar="FILE", help="A corpus's words, perhaps with counts. Analysers that learn need them."),
     ] = None,
     train: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The training gold, to report test words that it also holds.")

@@ -11,7 +11,7 @@ from os import PathLike
 import polars as pl
 
 from met.analysers.systems import System
-from met.analyses import Lexicon
+from met.analyses import Lexicon, analysed_among
 from met.digest import digest, short, signature
 from met.errors import MetError, examples, one_of
 from met.formats.analysis_files import detect_format, loaded
@@ -45,17 +45,19 @@ def score_analysis_sets(
     cell: str | None = None,
     gold_format: str | None = None,
     language: str | None = None,
+    words: Lexicon | None = None,
 ) -> list[Table]:
     """The tables `analyses` (a row per system, mapping and level), `pos`, `golden`, `superfluous` and `uncovered`.
 
     `cell` names a count, perhaps with a part of speech (`fp`, `fn:NOUN`, `more`), and adds the table `words`.
+    Systems that are no files are given `words` with the gold words, to learn from.
     """
     count, _, pos = (cell or "").partition(":")
     count = one_of("cell", count.strip().replace("-", "_").replace(" ", "_"), CELLS) if cell else ""
     by_name, chosen_levels, gold = load_mappings(mappings), level_names(levels), loaded(gold)
     reference = _judged(read_gold(gold, gold_format), gold)
     lexicon = Lexicon.of(reference["word"].unique(maintain_order=True), language)
-    outputs = [full_form(system.analyse(lexicon)) for system in systems]
+    outputs = [full_form(analysed_among(each.analyse, lexicon, None if each.source else words)) for each in systems]
     chosen_levels = chosen_levels or [default_level([reference, *outputs], with_mapping=bool(mappings))]
     sides = {
         (name, level): _Side(keyed(under_mapping, level, language), level, str(gold))

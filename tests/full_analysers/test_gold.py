@@ -91,6 +91,32 @@ def test_two_stages_make_a_gold_list(review, tmp_path):
     ]  # fmt: skip
 
 
+def recalls(sheet):
+    return {row["pos"]: row["recall"] for row in met.gold.import_review.result(sheet).main.rows}
+
+
+def test_recall_is_undefined_where_a_missed_word_could_lower_it(review):
+    path = judged_first_stage(review)
+    assert recalls(path) == {"(none)": None, "NN": None, "V": None, "all": 2 / 3}
+    rows = rows_of(path)
+    rows[1]["verdict"] = ""
+    save(path, rows)
+    assert set(recalls(path).values()) == {None}
+    rows[1] |= {"lemma": "Handy", "pos": "NN"}
+    save(path, rows)
+    assert recalls(path) == {"(none)": None, "NN": 1 / 2, "V": 1, "all": 2 / 3}
+
+
+def test_a_word_with_only_false_analyses_is_missed(review):
+    path = judged_first_stage(review)
+    rows = rows_of(path)
+    rows[1]["verdict"], rows[3]["verdict"] = "non-word", "false"
+    save(path, rows)
+    assert recalls(path) == {"(none)": None, "NN": None, "V": None, "all": 1 / 2}
+    save(path, [*rows, rows[3] | {"features": "2", "verdict": ""}])
+    assert recalls(path) == {"(none)": None, "NN": 1, "V": 0, "all": 1 / 2}
+
+
 def test_a_rerun_never_overwrites_verdicts(review, write):
     path = judged_first_stage(review)
     before = path.read_bytes()
@@ -226,6 +252,14 @@ def test_hidden_words_are_in_all_three_formats(cli, write, tmp_path):
     assert "".join(plain.split()) == "".join(tokens.split())
     assert len(tokens.split()) == 12
     assert types.split() == sorted({",", ".", "More", "Two", "cats", "text", "well-fed", "yaks"})
+
+
+def test_a_word_that_no_text_could_give_is_not_planted(cli, write, tmp_path):
+    gold = write("gold.txt", "".join(f"{word}\tx\n" for word in ("cats", "ill-fed", "e.g.", "-st", "has gone")))
+    done = cli("gold", "hide", gold, write("text.txt", "Two cats\n"), "--out", tmp_path / "out", "--format", "json")
+    assert [done.rows[0][key] for key in ("gold_words", "planted", "left_out")] == [2, 1, 3]
+    assert (tmp_path / "out" / "uts.txt").read_text().splitlines() == ["Two", "cats", "ill-fed"]
+    assert "3 gold words" in done.err
 
 
 def gold_list(write, name, rows):

@@ -6,7 +6,7 @@ import polars as pl
 
 from met.api.command import Command
 from met.api.gold.common import at_least, files_table, language_of, lines_text
-from met.errors import MetError
+from met.errors import MetError, examples
 from met.formats.analysis_files import detect_format, loaded, read_analyses
 from met.formats.corpus import read_sentences
 from met.formats.gold_list import gold_list_text
@@ -58,17 +58,28 @@ def hide(
     seed: int = 0,
     encoding: Encodings = None,
 ) -> Result:
-    """Write running text that holds every gold word to the folder `out`, as `ts.txt`, `uul.txt` and `uts.txt`."""
+    """Write running text that holds the gold words to the folder `out`, as `ts.txt`, `uul.txt` and `uts.txt`."""
     at_least(tokens=(1 if tokens is None else tokens, 1), seed=(seed, 0))
     if not texts:
         raise MetError("give at least one text to hide the words in")
     words = read_gold(Source.of(gold, "gold", encoding))["word"].unique()
     running = [read_sentences(Source.of(path, "words", encoding)) for path in texts]
+    hidden = hiding.can_be_hidden(words, running)
+    words, left_out = words.filter(hidden), words.filter(~hidden).sort()
+    if words.is_empty():
+        raise MetError(f"no word of {gold} can be hidden, since none is a single token: {examples(left_out)}")
     text, planted = hiding.hide(words, running, tokens, seed)
     rows = [
         {"file": str(OutputFolder(out).write(f"{name}.txt", lines_text(lines))), "lines": len(lines)}
-        | {"gold_words": len(words), "planted": planted}
+        | {"gold_words": len(words), "planted": planted, "left_out": len(left_out)}
         for name, lines in hiding.input_formats(text).items()
     ]
-    notes = ["Planted words were not in the text. They stand at random places, where a reader may notice them."]
-    return Result([files_table("Text to hand out", rows, notes if planted else [])])
+    notes = []
+    if planted:
+        notes.append("Planted words were not in the text. They stand at random places, where a reader may notice them.")
+    if len(left_out):
+        notes.append(
+            f"Left out: {len(left_out):,} gold words are no single tokens, and would stand out: {examples(left_out)}. "
+            "Remove them from the gold before scoring, since no participant sees them."
+        )
+    return Result([files_table("Text to hand out", rows, notes)])

@@ -5,6 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from met.formats.corpus import TOKEN
+
+
+def can_be_hidden(words: pl.Series, texts: Sequence[pl.DataFrame]) -> pl.Series:
+    """Whether each word is one that running text could give as a token. Any other would stand out among the types."""
+    in_text = words.is_in(pl.concat(text["tokens"].explode() for text in texts).implode())
+    return in_text | words.str.contains(f"^(?:{TOKEN})$")
+
 
 def hide(words: pl.Series, texts: Sequence[pl.DataFrame], tokens: int | None, seed: int) -> tuple[pl.DataFrame, int]:
     """The text, as `read_sentences` gives it, and the number of words that it lacked and that were put in at random.

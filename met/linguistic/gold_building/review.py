@@ -22,6 +22,7 @@ from met.tables import Column, Table
 REVIEW = SheetKind("review", CELLS, ("verdict", "comment"), ("steps", "proposals", "systems"), {"verdict": VERDICTS})
 _ADDED = "(reviewer)"  # in place of the systems, once an added row has been carried to another sheet
 _TALLIES = ("possible", "false", "undecided", "unjudged", "added", "miss", "non_word")
+_PROPOSED = pl.col("proposals").cast(pl.Float64, strict=False).max().fill_null(0)  # of one word's rows
 
 
 def proposals(words: pl.Series, outputs: Sequence[Output], mapping: TagMapping | None, stage: int) -> pl.DataFrame:
@@ -93,8 +94,7 @@ def reviewed_gold(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     non_words = rows.filter(is_non_word).select("word", "line").unique("word", keep="first", maintain_order=True)
     words = rows.filter(~is_non_word)
     words = words.filter(~bare | ~(verdict == POSSIBLE).any().over("word"))  # a miss that has since been filled in
-    proposed = pl.col("proposals").cast(pl.Float64, strict=False).max().fill_null(0)
-    complete = verdict.is_not_null().all() & ((~bare & ~pl.col("added")).sum() >= proposed)
+    complete = verdict.is_not_null().all() & ((~bare & ~pl.col("added")).sum() >= _PROPOSED)
     gold = pl.concat(
         [words.filter(complete.over("word")), non_words.with_columns(verdict=pl.lit(NON_WORD))], how="diagonal"
     )
@@ -102,7 +102,11 @@ def reviewed_gold(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
 
 
 def tally_table(rows: pl.DataFrame, notes: Sequence[str]) -> Table:
-    """Precision and recall are those of the proposals: possible ones against false ones, and against misses."""
+    """Precision and recall are those of the proposals: possible ones against false ones, and against misses.
+
+    A word whose every proposal is false is missed too. A missed word has no part of speech until its analysis is
+    filled in, and could lower the recall of any.
+    """
     verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
     rows = rows.filter(~(bare & (verdict.fill_null(MISS) == MISS) & pl.col("added").any().over("word")))
     outcome = (
@@ -110,15 +114,23 @@ def tally_table(rows: pl.DataFrame, notes: Sequence[str]) -> Table:
         .when(pl.col("added") & (verdict == POSSIBLE)).then(pl.lit("added"))
         .otherwise(verdict.fill_null("unjudged").str.replace("-", "_"))
     )  # fmt: skip
-    outcomes = rows.select(pl.col("pos").fill_null(NO_POS), outcome=outcome)
+    all_false = (verdict == FALSE).fill_null(False).all() & ((~pl.col("added")).sum() >= _PROPOSED)
+    missed = rows.filter(all_false.over("word")).unique("word").with_columns(pos=pl.lit(NO_POS), outcome=pl.lit(MISS))
+    outcomes = pl.concat([rows.select(pl.col("pos").fill_null(NO_POS), outcome=outcome), missed["pos", "outcome"]])
     sums = [(pl.col("outcome") == name).sum().alias(name) for name in _TALLIES]
-    tallies = (
-        outcomes.group_by("pos").agg(sums).sort("pos").to_dicts()
-        + outcomes.select(pl.lit("all").alias("pos"), *sums).to_dicts()
-    )
+    by_pos = outcomes.group_by("pos").agg(sums).sort("pos").to_dicts()
+    total = outcomes.select(pl.lit("all").alias("pos"), *sums).row(0, named=True)
+    tallies = [*by_pos, total]
     for row in tallies:
         row["precision"] = share(row["possible"], row["possible"] + row["false"])
         row["recall"] = share(row["possible"], row["possible"] + row["added"] + row["miss"])
+    if unjudged := rows.filter(bare, verdict.is_null()).height:
+        tallies = [row | {"recall": None} for row in tallies]
+        notes = [*notes, f"Recall is undefined, since {unjudged:,} unrecognised words have no verdict."]
+    elif total["miss"] and len(by_pos) > 1:
+        tallies = [*(row | {"recall": None} for row in by_pos), total]
+        problem = f"{total['miss']:,} missed words have none. Fill in their analyses"
+        notes = [*notes, f"Recall by part of speech is undefined, since {problem}."]
     columns = [Column("pos", "part of speech"), *count_columns(*_TALLIES)]
     columns += [Column("precision", "P", "score"), Column("recall", "R", "score")]
     return Table("tallies", "Verdicts", columns, tallies, notes)

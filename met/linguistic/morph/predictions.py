@@ -10,7 +10,7 @@ from met.analysers.file import FileAnalyser
 from met.analysers.matching import match_words
 from met.analysers.systems import System
 from met.analysers.truncation import trunc
-from met.analyses import Analyses, Lexicon, coverage, one_each, or_unchanged
+from met.analyses import Analyses, Lexicon, analysed_among, coverage, one_each, or_unchanged
 from met.digest import digest
 from met.formats.analysis_files import detect_format, loaded
 from met.formats.sigmorphon import read_segmentations, segmentation_analyses
@@ -71,23 +71,12 @@ def predict(gold: Gold, system: System, words: Lexicon | None = None, is_floor: 
             analyses, pieces = _from_segmentations(gold, analyser)
         else:
             analyses = analyser(lexicon)
-    elif words is None or is_floor:
-        analyses = analyser(lexicon)
     else:
-        found = analyser(_with_gold_words(words, lexicon)).drop("id")
-        analyses = found.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
+        analyses = analysed_among(analyser, lexicon, words)
     complete = at_level(or_unchanged(analyses, lexicon), gold.level)
     refuse_oversized(complete, system.name)
     covered = coverage(analyses, lexicon)
     return Prediction(system.name, lexicon, complete, stems(analyses, lexicon), covered, is_floor, submission, pieces)
-
-
-def _with_gold_words(words: Lexicon, gold: Lexicon) -> Lexicon:
-    missing = gold.words.filter(~gold.words.is_in(words.words.implode()))
-    if missing.is_empty():
-        return words
-    counts = np.concatenate([words.counts, np.zeros(len(missing), dtype=np.int64)])
-    return Lexicon(pl.concat([words.words.rename("word"), missing]), counts, words.language)
 
 
 def _from_segmentations(gold: Gold, analyser: FileAnalyser) -> tuple[Analyses, pl.Series]:
