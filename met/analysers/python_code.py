@@ -7,13 +7,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
-from importlib import import_module, invalidate_caches
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from met.analysers.own_modules import OwnModules
 from met.analysers.python_objects import describe, from_function, in_order
 from met.analyses import Analyser, Analyses, Lexicon
 from met.digest import digest, short
@@ -43,15 +45,20 @@ def locate(argument: str, base: Path) -> Target:
 
 
 def python_code(target: Target, /, **keywords: Any) -> Analyser:
-    """The spec's parameters reach the function as keywords."""
+    """The spec's parameters reach the function as keywords. The code is read once, when it is first needed."""
+    modules = OwnModules(target.folder)
+
+    @functools.cache
+    def load() -> Analyser:
+        module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
+        function = attrgetter(target.function)(module)
+        if not callable(function):
+            raise MetError(f"{target.name}: {quote(target.function)} is not a function")
+        return from_function(functools.partial(function, **keywords), target.name)
 
     def analyse(lexicon: Lexicon) -> Analyses:
-        with _users_code(target.name), _importing_from(target.folder):
-            module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
-            function = attrgetter(target.function)(module)
-            if not callable(function):
-                raise MetError(f"{target.name}: {quote(target.function)} is not a function")
-            return from_function(functools.partial(function, **keywords), target.name)(lexicon)
+        with _users_code(target.name), modules.in_place():
+            return load()(lexicon)
 
     return analyse
 
@@ -77,8 +84,9 @@ def plug_in_factory(reference: str) -> Callable[..., Analyser]:
 
 def _run_file(file: Path) -> ModuleType:
     """The file as it is now: neither an earlier import nor stale bytecode stands in for it."""
-    module = ModuleType(f"met_user_{short(digest(file))}")
-    module.__file__ = str(file)
+    spec = spec_from_file_location(f"met_user_{short(digest(file))}", file)
+    assert spec is not None
+    module = module_from_spec(spec)
     sys.modules[module.__name__] = module
     exec(compile(file.read_bytes(), file, "exec"), module.__dict__)
     return module
@@ -94,13 +102,3 @@ def _users_code(name: str) -> Iterator[None]:
             raise
         except (Exception, SystemExit) as error:
             raise MetError(f"{name} failed: {describe(error)}") from error
-
-
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    sys.path.insert(0, str(folder))
-    invalidate_caches()
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))

@@ -1,0 +1,107 @@
+"""Giving each `py:` system its own copy of the user's modules, while installed libraries stay imported once."""
+
+import os
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import invalidate_caches
+from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+_ALWAYS_SHARED = {"__main__", "met", *sys.stdlib_module_names}
+
+
+class OwnModules:
+    """One system's modules, and the folders that it added to the import path. They show only within `in_place`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = str(folder)
+        self._path = [self._folder]
+        self._modules: dict[str, ModuleType] = {}
+        self._libraries = _library_folders(self._folder)
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        """The import system belongs to the whole process, so only one such block may run at a time."""
+        invalidate_caches()
+        path, hidden = list(sys.path), _take(self._users_packages() | self._shadowed_packages())
+        sys.modules.update(self._modules)
+        sys.path[:0] = self._path
+        sys.meta_path.insert(0, self)
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(self)
+            self._modules = _take(self._users_packages())
+            sys.modules.update(hidden)
+            added = [entry for entry in sys.path if entry == self._folder or entry not in path]
+            self._path = [entry for entry in added if not self._is_installed(entry)]
+            sys.path[:] = [*path, *(entry for entry in added if entry not in (*path, *self._path))]
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        """What the other finders find, with the user's files read as they are now."""
+        others = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        if spec and spec.origin and type(spec.loader) is SourceFileLoader and self._is_users(spec):
+            spec.loader = _FromSource(name, spec.origin)
+        return spec
+
+    def _users_packages(self) -> set[str]:
+        """A compiled package may not survive a second import, so one from outside the folder counts as a library."""
+        specs = _imported()
+        compiled = {
+            _package(name)
+            for name, spec in specs.items()
+            if isinstance(spec.loader, ExtensionFileLoader) and not _is_under(spec.origin or "", [self._folder])
+        }
+        return {name for name, spec in specs.items() if "." not in name and self._is_users(spec)} - compiled
+
+    def _shadowed_packages(self) -> set[str]:
+        """Those imported from elsewhere that the folder has its own of."""
+        packages = {name: spec for name, spec in _imported().items() if "." not in name and name not in _ALWAYS_SHARED}
+        found = filter(None, (PathFinder.find_spec(name, [self._folder]) for name in packages))
+        return {spec.name for spec in found if spec.origin not in (None, packages[spec.name].origin)}
+
+    def _is_users(self, spec: ModuleSpec) -> bool:
+        if _package(spec.name) in _ALWAYS_SHARED:
+            return False
+        places = [spec.origin] if spec.has_location and spec.origin else list(spec.submodule_search_locations or ())
+        return bool(places) and not any(map(self._is_installed, places))
+
+    def _is_installed(self, place: str) -> bool:
+        return _is_under(place, self._libraries)
+
+
+class _FromSource(SourceFileLoader):
+    """Bytecode passes for current after an edit that keeps the file's size and the second of its time."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _library_folders(users_folder: str) -> list[str]:
+    """Python's own, and any other on the import path that an installer has filled."""
+    filled = [entry for entry in sys.path if entry and entry != users_folder and any(Path(entry).glob("*.dist-info"))]
+    return [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages(), *filled]
+
+
+def _is_under(place: str, folders: Sequence[str]) -> bool:
+    return f"{place}{os.sep}".startswith(tuple(f"{folder}{os.sep}" for folder in folders))
+
+
+def _imported() -> dict[str, ModuleSpec]:
+    """Without waking any module that loads lazily."""
+    modules = {name: module for name, module in sys.modules.copy().items() if issubclass(type(module), ModuleType)}
+    specs = {name: object.__getattribute__(module, "__dict__").get("__spec__") for name, module in modules.items()}
+    return {name: spec for name, spec in specs.items() if isinstance(spec, ModuleSpec)}
+
+
+def _package(name: str) -> str:
+    return name.partition(".")[0]
+
+
+def _take(packages: set[str]) -> dict[str, ModuleType]:
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if _package(name) in packages}
