@@ -1,12 +1,15 @@
 """Stable digests of content, for signatures and cache keys."""
 
+import functools
 import hashlib
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import xxhash
 
 from met.buffers import utf8_of
 from met.version import __version__
@@ -41,6 +44,39 @@ def _content(part: object) -> memoryview:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def checksum(path: Path) -> str:
+    """Quick, and enough to show damage. A file is read once, unless it changes."""
+    status = path.stat()
+    return _checksum(str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@functools.cache
+def _checksum(path: str, *_stamp: int) -> str:
+    with Path(path).open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+
+
+def _source(folder: str) -> Iterator[bytes]:
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if not entry.name.startswith((".", "__pycache__")):
+            yield os.fsencode(entry.name)
+            yield from _source(entry.path) if entry.is_dir() else [Path(entry).read_bytes()]
+
+
+def _source_now() -> str:
+    return xxhash.xxh3_128_hexdigest(b"\0".join(_source(str(Path(__file__).parent))))
+
+
+_SOURCE_AT_IMPORT = _source_now()
+
+
+@functools.cache
+def source_digest() -> str:
+    """Of met's own code and data files. A process that outlives an edit runs some of both versions."""
+    now = _source_now()
+    return now if now == _SOURCE_AT_IMPORT else digest(_SOURCE_AT_IMPORT, now)
 
 
 def short(full_digest: str) -> str:

@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from met.digest import source_digest
 from met.errors import MetError, quote
 from met.extras import require
 from met.limits import MEGABYTE
 from met.notes import note
-from met.version import __version__
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -120,7 +120,7 @@ def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Ta
     sent: deque[Any] = deque()
     try:
         for task in tasks:
-            call = partial(_at_version, __version__, work, task)
+            call = partial(_with_code, source_digest(), work, task)
             sent.append(client.submit(call, key=f"{getattr(work, '__name__', 'met')}-{os.urandom(16).hex()}"))
             if len(running := [future for future in sent if not future.done()]) >= at_once:
                 with client.as_current():
@@ -134,7 +134,7 @@ def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Ta
             future.release()
 
 
-def _at_version(version: str, work: Callable[[Task], Outcome], task: Task) -> Outcome:
-    if version != __version__:
-        raise ConnectionError(f"a worker has met {__version__}, not {version}. Install one version everywhere")
+def _with_code(code: str, work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    if code != source_digest():
+        raise ConnectionError("a worker's met differs from this one. Install one version everywhere, and restart them")
     return work(task)

@@ -8,16 +8,18 @@ import polars as pl
 from met.analyses import Analyser, Analyses, Lexicon, one_each
 from met.cache import cached
 from met.digest import digest, file_digest
-from met.version import __version__
 
 _FILE = "analyses.arrow"
 
 
 def fingerprint(settings: object, library: str | None = None, files: Sequence[Path] = ()) -> str | None:
-    """A digest of the settings, the versions and the files' content. None if a file is a pipe, or missing."""
+    """A digest of the settings, the library's version and the files' content. None if a file is a pipe, or missing.
+
+    met's own code is no part of it: the cache sees to that.
+    """
     if not all(file.is_file() for file in files):
         return None
-    return digest(__version__, settings, library and _version(library), [file_digest(file) for file in files])
+    return digest(settings, library and _version(library), [file_digest(file) for file in files])
 
 
 def _version(library: str) -> str:

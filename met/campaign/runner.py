@@ -55,7 +55,7 @@ def _prepare_languages(plan: Plan) -> None:
         if work.facts is None or work.pending:
             try:
                 work.facts = prepare(plan.run, work.language, work.facts)
-            except ForeignFile:
+            except (OSError, ForeignFile):
                 raise
             except MetError as error:
                 failure = plan.run.campaign.relative(error)

@@ -3,6 +3,7 @@
 import http.client
 import re
 import urllib.request
+from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from met import limits
-from met.cache import cached
+from met.cache import DOWNLOADS, cached
 from met.collection.known_item import KnownItems
 from met.errors import MetError, one_of, quote
 from met.formats.archives import files_under, members
@@ -100,10 +101,12 @@ def bible_items(bible: Bible, mirror: str | None = None) -> KnownItems:
     url = f"{base}/{bible.repository}/archive/{bible.commit}.tar.gz"
 
     def download(folder: Path) -> None:
-        _download(url, folder / _ARCHIVE)
+        with (folder / _ARCHIVE).open("wb") as file:
+            file.writelines(_download(url))
         _checked_files(folder / _ARCHIVE, bible, url)
 
-    files = _checked_files(cached("downloads", url, download, label=url) / _ARCHIVE, bible, url)
+    folder = cached(DOWNLOADS, url, download, label=url)
+    files = _checked_files(folder / _ARCHIVE, bible, url)
     books = [(name, content.decode("utf-8-sig")) for name, content in files.items() if name.endswith(".usfm")]
     sections = [section for name, book in books for section in read_sections(book, name, bible.heading_markers)]
     documents = pl.DataFrame([(s.docno, s.text) for s in sections], schema=["docno", "text"], orient="row")
@@ -139,16 +142,18 @@ def _checked_files(archive: Path, bible: Bible, url: str) -> dict[str, bytes]:
     return files
 
 
-def _download(url: str, target: Path) -> None:
+def _download(url: str) -> Iterator[bytes]:
+    size = 0
     try:
         with (
             urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response,
-            target.open("wb") as file,
             progress("Downloading", response.length) as advance,
         ):
             while block := response.read1(BLOCK_BYTES):
-                advance(file.write(block))
-                if file.tell() > _LARGEST_DOWNLOAD:
+                yield block
+                advance(len(block))
+                size += len(block)
+                if size > _LARGEST_DOWNLOAD:
                     raise MetError(f"it is over the limit of {limits.megabytes(_LARGEST_DOWNLOAD)}")
     except (OSError, ValueError, http.client.HTTPException) as error:
         raise MetError(f"cannot download {url}: {error}. Check the connection, or name a copy with --mirror") from error

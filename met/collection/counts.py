@@ -31,7 +31,7 @@ class Counts:
         facts = json.loads((folder / "counts.json").read_bytes())
         self.words = pl.read_ipc(folder / "words.arrow")  # word, count, digit_free
         self.documents = pl.read_ipc(folder / "documents.arrow")  # docno, length, id_order
-        self.shards = [Shard(folder, number, size) for number, size in enumerate(facts["shards"])]
+        self.shards = [Shard(folder, number, size).kept() for number, size in enumerate(facts["shards"])]
         self.writing = Writing(**facts["writing"])
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files

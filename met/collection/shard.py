@@ -1,12 +1,16 @@
 """One shard of the count matrix on disk: a words x documents CSR matrix, as arrays that can be memory-mapped."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+_ARRAYS = ("starts", "documents", "counts", "ids", "rows")
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,15 @@ class Shard:
     folder: Path
     number: int
     size: int  # documents
+    _mapped: "dict[str, pa.Buffer]" = field(default_factory=dict, repr=False, compare=False)
+
+    def kept(self) -> "Shard":
+        """The finished shard, which then outlives its folder. An unread mapping takes no memory, and no open file."""
+        mapped = {}
+        for name in _ARRAYS:
+            with pa.memory_map(os.fsencode(self.path(f"{name}.npy"))) as file:
+                mapped[name] = file.read_buffer()
+        return replace(self, _mapped=mapped)
 
     def path(self, name: str) -> Path:
         return self.folder / f"{self.number:05}.{name}"
@@ -26,7 +39,12 @@ class Shard:
 
     def load(self, name: str) -> NDArray[Any]:
         """Mapped anew each time, so that pages do not stay in this process."""
-        return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
+        try:
+            return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
+        except FileNotFoundError:  # someone deleted the cache's folder
+            if name not in self._mapped:
+                raise
+            return np.asarray(np.load(pa.BufferReader(self._mapped[name]), allow_pickle=False))
 
     def matrix(self) -> csr_array:
         starts = self.load("starts")
