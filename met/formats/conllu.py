@@ -3,14 +3,17 @@
 import polars as pl
 
 from met.analyses import Analyses
-from met.errors import MetError, quote
+from met.errors import MetError, examples, quote
 from met.formats.lemmas import lemma_analyses
 from met.formats.lines import read_lines, refuse
 from met.formats.source import Source
+from met.notes import note
 
 _COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _USED = _COLUMNS[:6]
 _DECLARATION = "# global.columns ="
+# How fit each part of speech is to be the host in a multiword token. Those not listed are content words, and rank 2.
+_HOST_RANKS = {"PRON": 1, "AUX": 1} | dict.fromkeys(("ADP", "PART", "DET", "CCONJ", "SCONJ", "PUNCT"), 0)
 
 
 def read_tokens(source: Source) -> pl.DataFrame:
@@ -46,9 +49,29 @@ def read_tokens(source: Source) -> pl.DataFrame:
     )  # fmt: skip
 
 
+def read_surface_tokens(source: Source) -> pl.DataFrame:
+    """The tokens of the running text: `line`, `form`, `lemma`, `upos`, `feats`, and whether each `lacks_host`.
+
+    A multiword token has the lemma and tags of its host: its one content word, or else its one pronoun or auxiliary.
+    """
+    rows, described = read_tokens(source), ("lemma", "upos", "feats")
+    rank = pl.col("upos").replace_strict(_HOST_RANKS, default=2)
+    candidates = rows.filter(kind="part").filter(rank > 0, rank == rank.max().over("token"))
+    hosts = candidates.filter(pl.col("token").is_unique()).select("token", *described)
+    tokens = rows.filter(pl.col("kind") != "part").update(hosts, on="token")
+    lacks_host = (pl.col("kind") == "range") & ~pl.col("token").is_in(hosts["token"].implode())
+    return tokens.select("line", "form", *described, lacks_host=lacks_host)
+
+
 def read_conllu(source: Source) -> Analyses:
-    """The distinct analyses of the words, with `line` and `count`. Multiword tokens have no one lemma: left out."""
-    words = read_tokens(source).filter(kind="word")
+    """The distinct analyses of the tokens, with `line` and `count`."""
+    tokens = read_surface_tokens(source)
+    if len(unclear := tokens.filter("lacks_host")["form"]):
+        note(
+            f"{source}: {len(unclear):,} of {tokens.height:,} tokens are multiword tokens with no one host to give "
+            f"their lemma, and are left out: {examples(unclear.unique(maintain_order=True))}"
+        )
+    words = tokens.filter(~pl.col("lacks_host"))
     return lemma_analyses(words.select("line", "lemma", word="form", pos="upos", features="feats"), source)
 
 

@@ -14,8 +14,9 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
 
     Rows are in order of first appearance, with its `line`, and the `count` of entries that agree. The morphemes are
     the lemma, then the part of speech and the features as tags. Forms that are not single words are left out.
+    Entries may have a `structure`, the morphs parted by spaces. Those are then the morphemes.
     """
-    keys = ("word", "lemma", "pos", "features")
+    keys = [name for name in ("word", "lemma", "pos", "features", "structure") if name in entries.columns]
     entries = entries.group_by(keys, maintain_order=True).agg(pl.col("line").first(), count=pl.len())
     entries = entries.with_columns(word=clean(entries["word"]), lemma=clean(entries["lemma"]))
     word, lemma = pl.col("word"), pl.col("lemma")
@@ -30,5 +31,8 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     features = pl.col("features").fill_null("").str.extract_all(r"[^|\s]+").list.unique().list.sort()
     grouped = entries.with_columns(features).group_by(keys, maintain_order=True)
     entries = grouped.agg(pl.col("line").first(), pl.col("count").sum())
+    if "structure" in keys:
+        written = pl.concat_str(lemma, "structure", word_tags().list.join(" "), separator=" ")
+        return entries.with_columns(morphemes=pl.col("structure").str.split(" "), analysis=written)
     morphemes = pl.concat_list(lemma.str.replace_all(r"\s+", "_"), word_tags())
     return entries.select("word", morphemes.alias("morphemes"), "lemma", "pos", "features", "line", "count")

@@ -15,6 +15,8 @@ from met.formats.lines import refuse
 from met.text import clean
 
 TAG = "<[^<>]+>"
+# A feature among others. A bundle in brackets, as in UniMorph's `LOC(SG;PSS(1,SG))`, is one.
+FEATURE = r"(?:\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)|[^\s|;])+"
 CLITIC_MARK = "<+>"
 PREFIX_TAG = "<(?:V?PREF|VPART)>"
 _BOUNDARY = "<[-#~|=+]>"

@@ -10,7 +10,7 @@ from met.analysers.systems import System
 from met.analyses import Lexicon
 from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded, read_entries
-from met.formats.conllu import read_tokens
+from met.formats.conllu import read_surface_tokens
 from met.linguistic.full_analysers.full_form import full_form
 from met.text import clean
 
@@ -38,9 +38,9 @@ class _File:
 
     def tokens(self) -> pl.DataFrame:
         if self.format == "conllu":
-            rows = read_tokens(self.analyser.source).filter(pl.col("kind") != "part")
+            rows = read_surface_tokens(self.analyser.source)
             rows = rows.select(
-                word=clean(rows["form"]), is_read=(pl.col("kind") == "word") & pl.col("form").str.contains(r"\p{L}")
+                word=clean(rows["form"]), is_read=~pl.col("lacks_host") & pl.col("form").str.contains(r"\p{L}")
             )
         else:
             token = "token" if "token" in self.entries.columns else "word"

@@ -1,6 +1,6 @@
 """Gold analyses, from any format, ready for scoring."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from met.linguistic.morph.scores import UnfitGold
 from met.linguistic.stems import stem_of
 from met.notes import note
 from met.scripts import writing_of
+from met.text import strings
 
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
@@ -37,6 +38,8 @@ class Gold:
     main_lemmas: pl.Series  # by word: the most frequent, or the first where the format has no counts
     segmentations: pl.DataFrame  # `case`, `id`, `pieces`, `category`; a case is a SIGMORPHON line, or else a word
     names_lemmas: bool
+    has_morphs: bool
+    left_out: pl.Series = field(default_factory=lambda: strings([]))  # the file's words that `without` took away
 
     @cached_property
     def labelling(self) -> Labelling:
@@ -59,16 +62,34 @@ class Gold:
         return ["The gold names no lemmas, so a word's first morpheme that is no tag stands for its lemma."]
 
     def require_morphs(self) -> None:
-        if self.format in _WITHOUT_MORPHS:
+        if not self.has_morphs:
             raise UnfitGold("it needs morphs, and the gold has only lemmas and features")
         if self.level != "morphemes":
             raise UnfitGold(f"it needs morphs, which the level {self.level} leaves out. Use --level morphemes")
+
+    def without(self, words: pl.Series) -> "Gold":
+        """The gold as if its file lacked these words. At least one must remain."""
+        is_kept = ~self.lexicon.words.is_in(words.implode())
+        new_ids = (is_kept.cum_sum() - 1).rename("id")
+
+        def kept(rows: pl.DataFrame) -> pl.DataFrame:
+            rows = rows.filter(is_kept.gather(rows["id"]))
+            return rows.with_columns(new_ids.gather(rows["id"]))
+
+        return replace(
+            self,
+            lexicon=Lexicon.of(self.lexicon.words.filter(is_kept), self.lexicon.language),
+            analyses=kept(self.analyses),
+            main_lemmas=self.main_lemmas.filter(is_kept),
+            segmentations=kept(self.segmentations),
+            left_out=self.lexicon.words.filter(~is_kept),
+        )
 
 
 def load_gold(
     source: Source, *, level: str | None = None, language: str | None = None, format: str | None = None
 ) -> Gold:
-    """Read gold. `level` is `lemma` by default where the format names lemmas, and `morphemes` elsewhere."""
+    """Read gold. `level` is `lemma` by default where the format names lemmas, but for UniMorph's segmentations."""
     source = loaded(source)
     format = format_name(format) if format else detect_format(source)
     lines = read_segmentations(source) if format == "sigmorphon" else None
@@ -78,12 +99,14 @@ def load_gold(
         _refuse_swapped(entries, len(lexicon), source)
     entries = entries.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
     names_lemmas = "lemma" in entries.columns
-    level = _level(level, format, names_lemmas, source)
+    has_morphs = format not in _WITHOUT_MORPHS or "structure" in entries.columns
+    by_morphemes = not names_lemmas or (format == "unimorph" and has_morphs)
+    level = _level(level or ("morphemes" if by_morphemes else "lemma"), has_morphs, source)
 
     entries = _with_morphs(entries) if format == "submission" else entries.with_columns(morphs="morphemes")
     lemmas = stem_of(entries).fill_null(entries["word"])
     main_lemmas = _main_lemmas(entries.with_columns(lemma=lemmas))
-    if entries.height > len(lexicon):  # a line that is repeated counts once
+    if entries.height > len(lexicon) and level == "morphemes":  # a line that is repeated counts once
         written = pl.concat_list("morphemes", "morphs").list.join("\t")
         entries = entries.filter(pl.col("line") == pl.col("line").min().over("id", written))
     analyses = at_level(entries, level)
@@ -94,7 +117,7 @@ def load_gold(
     else:
         cases = lines.drop_nulls("pieces").join(lexicon.numbered(), on="word", maintain_order="left")
         cases = cases.with_row_index("case").select("id", "case", "pieces", "category")
-    return Gold(source, format, level, lexicon, analyses, main_lemmas, cases, names_lemmas)
+    return Gold(source, format, level, lexicon, analyses, main_lemmas, cases, names_lemmas, has_morphs)
 
 
 def gold_words(source: Source, format: str | None = None) -> pl.Series:
@@ -143,11 +166,9 @@ def _lexicon(words: pl.Series, language: str | None) -> Lexicon:
     return Lexicon.of(words, language_code(language) if language else writing_of(words, once_each).language)
 
 
-def _level(given: str | None, format: str, names_lemmas: bool, source: Source) -> str:
-    if given is None:
-        return "lemma" if names_lemmas else "morphemes"
+def _level(given: str, has_morphs: bool, source: Source) -> str:
     level = one_of("level", str(given), LEVELS)
-    if level == "morphemes" and format in _WITHOUT_MORPHS:
+    if level == "morphemes" and not has_morphs:
         raise MetError(f"{source} has lemmas and features, but no morphemes. Use --level lemma or --level features")
     return level
 

@@ -5,6 +5,7 @@ import polars as pl
 
 from met.analyses import Analyses, is_tag
 from met.errors import MetError, quote
+from met.formats.tagged import word_tags
 
 LEVELS = ("morphemes", "lemma", "features")
 MOST_ALTERNATIVES = 1000
@@ -25,8 +26,8 @@ def at_level(analyses: Analyses, level: str) -> Analyses:
         labels = pl.when(pl.col("lemma").is_null()).then(labels).otherwise(lemma)
     labels = pl.when(labels.list.len() > 0).then(labels).otherwise(pl.concat_list("word"))
     if level == "features":
-        tagged = pl.concat_list(labels, morphemes.list.filter(is_tag(pl.element())))
-        labels = tagged if "lemma" in analyses.columns else morphemes
+        tags = word_tags() if "pos" in analyses.columns else morphemes.list.filter(is_tag(pl.element()))
+        labels = pl.concat_list(labels, tags) if "lemma" in analyses.columns else morphemes
     relabelled = analyses.with_columns(morphemes=labels)
     return relabelled.filter(pl.struct("id", morphemes.list.join("\t")).is_first_distinct())
 
