@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 Analyses: TypeAlias = pl.DataFrame
 TAG_MARK = "+"
+# What analysers write after a word that they do not know, or in its place.
+_UNKNOWN_MARK = r"(?i) ?(?:\+?\?+|\+unk(?:nown)?|<\+?(?:unk(?:nown)?|\?)>|\[unk\])$"
+_MAYBE_UNKNOWN = rf"^\*|{_UNKNOWN_MARK}"
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,24 @@ def analysed_among(analyser: Analyser, lexicon: Lexicon, words: Lexicon | None) 
     counts = np.pad(words.counts, (0, len(missing)))
     found = analyser(Lexicon(pl.concat([words.words.rename("word"), missing]), counts, lexicon.language)).drop("id")
     return found.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
+
+
+def marks_unknown(words: pl.Series, written: pl.Series) -> pl.Series:
+    """Whether each written analysis only says that its word is unknown, as `*word`, `word+?` and `<unknown>` do."""
+    marked = written.str.contains(_MAYBE_UNKNOWN).fill_null(False)
+    at = marked.arg_true()
+    word, analysis = words.gather(at).str.to_lowercase(), written.gather(at).str.to_lowercase()
+    rest = analysis.str.replace(_UNKNOWN_MARK, "").str.strip_prefix("*")
+    return marked.scatter(at, (analysis != word) & (analysis != "*") & ((rest == word) | (rest == "")))
+
+
+def without_unknown(analyses: Analyses) -> Analyses:
+    """Without the rows that only mark their word as unknown."""
+    at = analyses["morphemes"].list.last().str.contains(_MAYBE_UNKNOWN).arg_true()
+    unknown = at.filter(marks_unknown(analyses["word"].gather(at), analyses["morphemes"].gather(at).list.join(" ")))
+    if unknown.is_empty():
+        return analyses
+    return analyses.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(unknown.implode()))
 
 
 def coverage(analyses: Analyses, lexicon: Lexicon) -> float | None:

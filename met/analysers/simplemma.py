@@ -1,4 +1,7 @@
-"""`simplemma:LANG`: lemmas from simplemma's word lists. A word in lower case gets a lemma in lower case."""
+"""`simplemma:LANG`: lemmas from simplemma's word lists. A word in lower case gets a lemma in lower case.
+
+A word that neither its lists nor its rules know stays unanalysed.
+"""
 
 from met.analysers.fingerprints import remembered
 from met.analyses import Analyser, Analyses, Lexicon, one_each
@@ -16,8 +19,8 @@ def simplemma(language: str) -> Analyser:
     code = one_of("language of simplemma", language_code(language), languages())
 
     def analyse(lexicon: Lexicon) -> Analyses:
-        lemmatiser = require("simplemma", "simplemma").Lemmatizer(cache_max_size=0)  # each word comes once
-        lemmas = clean(strings(lemmatiser.lemmatize(word, code) for word in lexicon.words.to_list()))
+        strategy = require("simplemma.strategies", "simplemma").DefaultStrategy()  # a Lemmatizer echoes unknown words
+        lemmas = clean(strings(strategy.get_lemma(word, code) for word in clean(lexicon.words).to_list()))
         lemmas = lemmas.str.replace_all(r"[\s,]+", "_")
         return one_each(lexicon, fold(lemmas, code).zip_with(fold(lexicon.words, code) == lexicon.words, lemmas))
 

@@ -12,7 +12,7 @@ from met.cache import cache_at
 from met.campaign.entrants import Entrant
 from met.campaign.kept_notes import kept_notes
 from met.campaign.languages import Language, is_unchanged
-from met.campaign.loading import load_test_gold
+from met.campaign.loading import left_out_notes, load_test_gold
 from met.campaign.plan import Outcome, Run
 from met.campaign.records import Record
 from met.campaign.stored import GoldResult
@@ -23,11 +23,15 @@ from met.linguistic.morph.scoring import score_gold
 
 
 def analyse_gold(gold: Gold, system: System, of_term_list: Analyses) -> bytes:
-    """As an Arrow file. A program or built-in sees only the term list, as participants do."""
+    """As an Arrow file. A program or built-in sees only the term list, as participants do.
+
+    Rows with no `id` name the test words that are not on that list, so that scoring needs no collection to tell.
+    """
     analyses = system.analyse(gold.lexicon) if system.source else match_words(of_term_list.drop("id"), gold.lexicon)
     predict(gold, System(system.name, lambda _: analyses))  # what it refuses must fail this system, not all
     file = io.BytesIO()
-    analyses.write_ipc(file, compression="lz4", compat_level=pl.CompatLevel.oldest())
+    stored = pl.concat([analyses, gold.left_out.to_frame("word")], how="diagonal")
+    stored.write_ipc(file, compression="lz4", compat_level=pl.CompatLevel.oldest())
     return file.getvalue()
 
 
@@ -51,15 +55,22 @@ def score_against_gold(task: GoldTask) -> GoldResult | MetError:
         try:
             gold = load_test_gold(task.language)
             assert gold is not None
-            systems = [_system(task, gold, entrant, outcome) for entrant, outcome in task.systems]
+            gold = gold.without(_stored(task.systems[0][1]).filter(pl.col("id").is_null())["word"])
+            learners = _learners_without_words(task)
+            systems = [_system(task, gold, *each) for each in task.systems if each[0].name not in learners]
             against = config.against if any(system.name == config.against for system in systems) else None
             scores = score_gold(gold, systems, config.metrics, config.sampling, against=against)
         except MetError as error:
             return error
+        remarks = left_out_notes(gold)
+        if learners:
+            remarks.append(f"Not scored: {', '.join(learners)}, with no documents to learn from.")
+        first = next(iter(scores.notes))
+        notes = scores.notes | {first: [*remarks, *scores.notes[first]]}
         result = GoldResult(
             rows=[row | {"gold": campaign.relative(row["gold"])} for row in scores.rows],
             categories=scores.categories,
-            notes={metric: list(map(campaign.relative, lines)) for metric, lines in scores.notes.items()},
+            notes={metric: list(map(campaign.relative, lines)) for metric, lines in notes.items()},
         )
         if is_unchanged([*task.language.watched, *(file for entrant, _ in task.systems for file in entrant.watched)]):
             task.record.remember(result)
@@ -71,5 +82,16 @@ def _system(task: GoldTask, gold: Gold, entrant: Entrant, outcome: Outcome) -> S
     config = task.run.campaign.config
     if entrant.watched and (config.repeats == 1 or "sigmorphon" in (gold.format, *config.metrics)):
         return replace(entrant.load(task.run.campaign, task.language), name=entrant.name)
-    analyses = pl.read_ipc(outcome.gold_analyses or b"")
+    analyses = _stored(outcome).drop_nulls("id")
     return System(entrant.name, lambda _: analyses)
+
+
+def _stored(outcome: Outcome) -> pl.DataFrame:
+    return pl.read_ipc(outcome.gold_analyses or b"")
+
+
+def _learners_without_words(task: GoldTask) -> list[str]:
+    """Without documents the term list is only the gold's words, which `met morph` does not let them learn from."""
+    if task.language.parts or task.language.dataset:
+        return []
+    return [entrant.name for entrant, _ in task.systems if entrant.load(task.run.campaign, task.language).learns]

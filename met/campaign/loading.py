@@ -11,10 +11,13 @@ from met.campaign.kept_notes import kept_notes
 from met.campaign.languages import Language
 from met.collection.collection import Collection
 from met.collection.load import load_collection, load_parts
+from met.collection.vocabulary import could_be_terms
+from met.errors import MetError, examples
 from met.linguistic.morph.gold import Gold, gold_words, load_gold
-from met.text import strings
+from met.text import fold, strings
 
 _KEPT = 2  # tasks come language by language, so at most two languages overlap
+_WHY = "A term is one word in the list's scripts, with no digit or punctuation, and no stop word"
 _lock = threading.Lock()
 _loaded: dict[tuple[str, str], "Loaded"] = {}
 
@@ -77,6 +80,27 @@ def _load(campaign: Campaign, language: Language) -> Loaded:
             words = pl.concat([test, test if training is None else training]).unique().sort()
             return Loaded(None, gold, training, Lexicon.of(words, language.code), notes)
         collection = replace(collection, name=language.name, gold_words=test)
+        gold = gold and _handed_out(gold, collection)
         if collection.judgments:
             collection.fields(campaign.config.retrieval.fields)  # so that its note is kept, and its fault found early
         return Loaded(collection, gold, training, collection.lexicon, notes)
+
+
+def _handed_out(gold: Gold, collection: Collection) -> Gold:
+    """The gold of the test words that are on the term list. Participants never see the others."""
+    words = gold.lexicon.words
+    absent = words.filter(
+        ~could_be_terms(fold(words, collection.language), collection.stop_list.words, collection.scripts)
+    )
+    if len(absent) == len(words):
+        raise MetError(f"no test word of {gold.source} can be hidden in the term list: {examples(absent)}. {_WHY}")
+    return gold.without(absent)
+
+
+def left_out_notes(gold: Gold) -> list[str]:
+    if not (absent := len(gold.left_out)):
+        return []
+    return [
+        f"Left out: {absent:,} of the {absent + len(gold.lexicon):,} test words cannot be hidden in the term list, "
+        f"and are scored for no system: {examples(gold.left_out)}. {_WHY}."
+    ]

@@ -1,7 +1,7 @@
 """The first step for a language: count its collection, write its term list and note its statistics."""
 
 from met.campaign.languages import Language, is_unchanged
-from met.campaign.loading import Loaded, load
+from met.campaign.loading import Loaded, left_out_notes, load
 from met.campaign.plan import Prepared, Run
 from met.campaign.stored import LanguageResult, Topic
 from met.formats.runs import qrels_lines
@@ -39,6 +39,8 @@ def _facts(run: Run, language: Language, loaded: Loaded) -> LanguageResult:
         topics = [Topic(id=topic, title=titles.get(topic)) for topic in loaded.judged.judged.topics]
     elif collection:
         notes.append(f"no {'qrels' if collection.topics.height else 'topics'}, so nothing is scored by retrieval")
+    if gold:
+        notes += left_out_notes(gold)
     if gold and training is not None:
         in_both = gold.lexicon.words.filter(gold.lexicon.words.is_in(training.implode())).to_list()
     return LanguageResult(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from met.collection.counts import Counts
 from met.scripts import in_scripts
+from met.text import WORD
 
 
 class Vocabulary:
@@ -23,6 +24,7 @@ class Vocabulary:
         scripts: Sequence[str],
     ) -> None:
         self._counted = counts.words["word"]
+        gold_words = gold_words.filter(could_be_terms(gold_words, stop_words, scripts))
         others = pl.concat([topic_words.rename("word"), gold_words.rename("word")]).unique().sort()
         self._uncounted = others.filter(_positions(self._counted, others) < 0)
         self.words = pl.concat([self._counted, self._uncounted])
@@ -32,7 +34,6 @@ class Vocabulary:
         is_wanted = pl.concat([counted, in_scripts(self._uncounted, scripts)]).to_numpy()
         self.is_analysable = is_wanted & ~self.is_stop  # whether retrieval uses the word's analysis
         self.is_in_topics = self._mask(topic_words)
-        self._is_listed = self.is_analysable | self._mask(gold_words)
 
     def ids(self, words: pl.Series) -> NDArray[np.int64]:
         """Each word's id, or -1."""
@@ -45,12 +46,17 @@ class Vocabulary:
         first_uncounted = len(self._counted)
         places = self._counted.search_sorted(self._uncounted).to_numpy().astype(np.int64)
         in_order = np.insert(np.arange(first_uncounted), places, np.arange(first_uncounted, len(self.words)))
-        return np.asarray(in_order[self._is_listed[in_order]])
+        return np.asarray(in_order[self.is_analysable[in_order]])
 
     def _mask(self, words: pl.Series) -> NDArray[np.bool_]:
         mask, ids = np.zeros(len(self.words), dtype=bool), self.ids(words)
         mask[ids[ids >= 0]] = True
         return mask
+
+
+def could_be_terms(words: pl.Series, stop_words: pl.Series, scripts: Sequence[str]) -> pl.Series:
+    """Whether a document could have put each lower-case word on the term list. Any other would stand out there."""
+    return words.str.contains(f"^{WORD}$") & in_scripts(words, scripts) & ~words.is_in(stop_words.implode())
 
 
 def _positions(in_order: pl.Series, words: pl.Series) -> NDArray[np.int64]:

@@ -7,7 +7,7 @@ import polars as pl
 from met.formats.distinct import distinct_rows
 from met.formats.lines import refuse, split_lines
 from met.formats.source import Source
-from met.formats.tagged import hide_escapes, parse_tagged
+from met.formats.tagged import hide_escapes, parse_tagged, without_weights
 
 _BLANK = re.compile(rb"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]")
 _ADDED_FULL_STOP = b"^./.<sent>$[]"  # what a deformatter puts at the end of a paragraph
@@ -46,6 +46,7 @@ def read_units(source: Source, *, bare: bool = False) -> tuple[pl.DataFrame, pl.
     cells = pl.when(is_unit).then(text.str.strip_prefix("^").str.strip_suffix("$")).otherwise(escaped)
     rows = kinds.select("line", cells.str.splitn("/", 2).struct.rename_fields(["word", "analysis"])).unnest("text")
     rows = rows.with_row_index("kind").with_columns(analysis.str.split("/")).explode("analysis")
+    rows = rows.with_columns(without_weights(rows["analysis"]))
     known = (analysis != "") & ~(analysis.str.starts_with("*") & ~analysis.str.ends_with(">"))
     tokens = units.select("line", kind=numbers).with_row_index("token")
     return tokens, rows.with_columns(pl.when(known).then(analysis))

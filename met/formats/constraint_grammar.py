@@ -12,7 +12,7 @@ from met.text import clean
 COHORT = r'^"<.*>"(?:\s|$)'
 # No part of the morphological tag: syntactic functions, secondary tags, dependencies, relations and rule traces.
 _NOT_MORPHOLOGY = (
-    r'^(?:[@§%£&].+|<.*>|".*"\S*|#\d+(?:->|→)\d+|ID:\d+|R:\S+|'
+    r'^(?:[@§%£&].+|<.*>|".*"\S*|#\d+(?:->|→)\d+|W:-?[\d.]+|ID:\d+|R:\S+|'
     r"(?:SELECT|REMOVE|IFF|MAP|ADD|REPLACE|SUBSTITUTE|APPEND|COPY|UNMAP|SET|REM|MOVE|SWITCH|PROTECT)\S*:\d+\S*)$"
 )
 

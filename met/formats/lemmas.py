@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from met.analyses import Analyses
+from met.analyses import Analyses, marks_unknown
 from met.errors import MetError
 from met.formats.tagged import refuse_long_words, word_tags
 from met.notes import note
@@ -19,6 +19,7 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     keys = [name for name in ("word", "lemma", "pos", "features", "structure") if name in entries.columns]
     entries = entries.group_by(keys, maintain_order=True).agg(pl.col("line").first(), count=pl.len())
     entries = entries.with_columns(word=clean(entries["word"]), lemma=clean(entries["lemma"]))
+    entries = entries.with_columns(entries["lemma"].set(marks_unknown(entries["word"], entries["lemma"]), None))
     word, lemma = pl.col("word"), pl.col("lemma")
     refuse_long_words(entries, file)
     entries = entries.filter(word.str.contains(r"\p{L}"))

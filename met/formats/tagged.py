@@ -9,7 +9,7 @@ import re
 import polars as pl
 
 from met import limits
-from met.analyses import TAG_MARK
+from met.analyses import TAG_MARK, marks_unknown
 from met.formats.distinct import distinct_rows
 from met.formats.lines import refuse
 from met.text import clean
@@ -22,6 +22,9 @@ PREFIX_TAG = "<(?:V?PREF|VPART)>"
 _BOUNDARY = "<[-#~|=+]>"
 _SPELLING_TAG = "<(?:OLDORTH|NEWORTH|SEP|CH|UC|SS)>"  # these stand among the morphs, but describe the whole word
 _SILENT = r"<CAP>|<>|@[PNRDCUE]\.[^@\s]+@|@_EPSILON_SYMBOL_@|@0@"
+_NUMBER = r"(?:-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|inf)"
+# As lt-proc and hfst-proc write a weight, as a tag that is a decimal number, and in a column of its own.
+_WEIGHT = rf"<[Ww]:{_NUMBER}>|~{_NUMBER}~|<-?\d+[.,]\d\d+>|\t{_NUMBER}$"
 
 # While a text is parsed, its backslash-escaped characters are held as Unicode non-characters.
 _RESERVED = "\\^$/<>[]{}@*+#:"
@@ -38,9 +41,14 @@ def unescaped(text: pl.Expr) -> pl.Expr:
     return text.str.replace_many(_HIDDEN, list(_RESERVED))
 
 
+def without_weights(analyses: pl.Series) -> pl.Series:
+    return analyses.str.replace_all(_WEIGHT, "")
+
+
 def parse_tagged(entries: pl.DataFrame, file: object) -> pl.DataFrame:
-    """Parse `analysis` in rows that also have `line` and `word`. Where it is null, so are the new columns."""
-    entries = entries.with_columns(word=clean(entries["word"]), analysis=clean(entries["analysis"]))
+    """Parse `analysis` in rows that also have `line` and `word`. For an unknown word it is null, as are the rest."""
+    words, analyses = clean(entries["word"]), clean(without_weights(entries["analysis"]))
+    entries = entries.with_columns(word=words, analysis=analyses.set(marks_unknown(words, analyses), None))
     refuse_oversize(entries, file)
     text = pl.col("text")
     rows = entries.with_columns(text=_in_angle_brackets(entries["analysis"]))

@@ -28,6 +28,7 @@ from met.linguistic.full_analysers.full_form import (
     read_gold,
 )
 from met.linguistic.full_analysers.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
+from met.linguistic.stems import NO_ONE_STEM, gives_stems
 from met.linguistic.tag_mapping import TagMapping, load_mappings, shipped_mappings
 from met.notes import note
 from met.tables import Row, Table
@@ -57,7 +58,9 @@ def score_analysis_sets(
     by_name, chosen_levels, gold = load_mappings(mappings), level_names(levels), loaded(gold)
     reference = _judged(read_gold(gold, gold_format), gold)
     lexicon = Lexicon.of(reference["word"].unique(maintain_order=True), language)
-    outputs = [full_form(analysed_among(each.analyse, lexicon, None if each.source else words)) for each in systems]
+    analysed = [analysed_among(each.analyse, lexicon, None if each.source else words) for each in systems]
+    stemless = [system.name for system, each in zip(systems, analysed, strict=True) if not gives_stems(each)]
+    outputs = list(map(full_form, analysed))
     chosen_levels = chosen_levels or [default_level([reference, *outputs], with_mapping=bool(mappings))]
     sides = {
         (name, level): _Side(keyed(under_mapping, level, language), level, str(gold))
@@ -79,7 +82,12 @@ def score_analysis_sets(
                 keys = {"system": system.name, "mapping": name, "level": level}
                 scores = comparison.scores() | {"superfluous": repeats.height}
                 signature = _signature(wanted, side, mapping)
+                is_undefined = level.startswith("lemma") and system.name in stemless
+                if is_undefined:
+                    scores = dict.fromkeys(scores) | {"words": scores["words"]}
                 rows["scores"].append({"system": system.name, "metric": METRIC} | scores | keys | signature)
+                if is_undefined:
+                    continue
                 rows["pos"] += [keys | row for row in comparison.scores_by_pos()]
                 rows["golden"].append(keys | comparison.golden_list())
                 rows["uncovered"] += strange
@@ -88,6 +96,8 @@ def score_analysis_sets(
     if pos:
         one_of("part of speech in --cell", pos, sorted({row["pos"] for row in rows["pos"]}))
     notes = [_TREEBANK_NOTE] if (gold_format or detect_format(gold)) == "conllu" else []
+    if stemless and any(level.startswith("lemma") for level in chosen_levels):
+        notes.append(f"Lemmas are undefined for {', '.join(stemless)}: {NO_ONE_STEM}.")
     return [
         tables.scores_table(rows["scores"], notes),
         tables.pos_table(rows["pos"]),

@@ -7,12 +7,12 @@ from rapidfuzz.distance import Hamming
 from rapidfuzz.process import cpdist
 
 from met.analyses import Analyses, Lexicon
-from met.linguistic.stems import stems
+from met.linguistic.stems import NO_ONE_STEM, stems
 from met.tables import Column, Row, Table
 
 _COLUMNS = (
     Column("words_per_class", "Words per class", "number"),
-    Column("index_compression", "Index compression", "share"),
+    Column("index_compression", "Word types merged", "share"),
     Column("changed", "Changed", "share"),
     Column("characters_removed", "Characters removed", "number"),
     Column("hamming", "Hamming distance", "number"),
@@ -20,11 +20,12 @@ _COLUMNS = (
 
 
 def strength(analyses: Analyses, lexicon: Lexicon) -> Row:
-    """Means over the distinct words of the lexicon. Characters are code points."""
-    if not (words := len(lexicon)):
+    """Means over the distinct words of the lexicon. Characters are code points. Without stems, all are None."""
+    words, found = len(lexicon), stems(analyses, lexicon)
+    if not words or found is None:
         return dict.fromkeys(column.key for column in _COLUMNS)
     word, stem = pl.col("word"), pl.col("stem")
-    pairs = pl.DataFrame({"word": lexicon.words, "stem": stems(analyses, lexicon)})
+    pairs = pl.DataFrame({"word": lexicon.words, "stem": found})
     removed = word.str.len_chars().cast(pl.Int64) - stem.str.len_chars()
     is_prefix = word.str.starts_with(stem)
     classes, changed, characters, cut_off = pairs.select(
@@ -44,10 +45,13 @@ def strength(analyses: Analyses, lexicon: Lexicon) -> Row:
 def strength_table(rows: Sequence[Row]) -> Table:
     """Rows of `strength`, each with its `system`, and perhaps its `collection`."""
     named = [key for key in ("collection", "system") if any(key in row for row in rows)]
+    notes = ["Strength is not quality. A word's stem is its lemma, or else its first morpheme that is no tag."]
+    if any(row["changed"] is None for row in rows):
+        notes.append(f"n/a: {NO_ONE_STEM}.")
     return Table(
         "strength",
         "Stemmer strength",
         [*(Column(key, key.capitalize()) for key in named), *_COLUMNS],
         rows,
-        notes=["Strength is not quality. A word's stem is its lemma, or else its first morpheme that is no tag."],
+        notes,
     )

@@ -15,6 +15,7 @@ from met.linguistic.counts import count_columns, share, text_columns
 from met.linguistic.full_analysers.full_form import has_tags, keyed, mapped
 from met.linguistic.full_analysers.outputs import Output
 from met.linguistic.full_analysers.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
+from met.linguistic.stems import NO_ONE_STEM
 from met.linguistic.tag_mapping import TagMapping
 from met.notes import note
 from met.tables import Chart, Column, Row, Table
@@ -32,6 +33,7 @@ class Compared:
     def __init__(self, output: Output, mapping: TagMapping | None, level: str, language: str | None) -> None:
         self.name, self._level, self._language = output.name, level, language
         self.analyses, self._unmapped = mapped(output.analyses, mapping), output.analyses
+        self.has_stems = output.has_stems
         segments = (self.analyses["structure"] != self.analyses["lemma"]).any()
         self.kind = "tagged" if has_tags(output.analyses) else "segments" if segments else "stems"
 
@@ -97,6 +99,9 @@ def _by_analyses(one: Compared, other: Compared, mapping: TagMapping | None, str
 def _by_classes(one: Compared, other: Compared) -> list[int | None]:
     """The common forms, the pairs of them that both conflate, and the pairs that each does."""
     common = one.classes.join(other.classes, on="word")
+    if not (one.has_stems and other.has_stems):
+        note(f"{one.name} and {other.name} are not compared: {NO_ONE_STEM}")
+        return [common.height, None, None, None]
 
     def pairs(*stems: str) -> int:
         sizes = common.group_by(stems).len()["len"].cast(pl.Int64)

@@ -12,6 +12,7 @@ from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded, read_entries
 from met.formats.conllu import read_surface_tokens
 from met.linguistic.full_analysers.full_form import full_form
+from met.linguistic.stems import gives_stems
 from met.text import clean
 
 
@@ -22,6 +23,7 @@ class Output:
     format: str | None  # these two only for a file
     # `word` and `count`, as the system itself cut the text, and how many of those met can `read` an analysis of.
     tokens: pl.DataFrame | None
+    has_stems: bool
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ def run_systems(
             else lexicon
         )
         analyses = file.analyse(asked) if file else system.analyse(asked)
-        outputs.append(Output(system.name, full_form(analyses), file.format if file else None, tokens.get(system.name)))
+        format = file.format if file else None
+        outputs.append(Output(system.name, full_form(analyses), format, tokens.get(system.name), gives_stems(analyses)))
     return outputs, lexicon
 
 

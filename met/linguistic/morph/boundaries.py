@@ -1,6 +1,7 @@
 """Boundary precision and recall, as in morphoeval: BPR takes the best alternatives, BPR-S pairs them one to one.
 
 Beyond morphoeval, tags need not be written in the word, and a stem that begins its word marks a cut where it ends.
+A non-joiner is no letter: morphs may keep it or drop it.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from met.linguistic.morph.labelling import row_products, tally
 from met.linguistic.morph.predictions import Prediction
 from met.linguistic.morph.ragged import Floats, Ints, numbered, offsets, share
 from met.linguistic.morph.scores import Score, UnfitGold, mean_score
+from met.text import NON_JOINER
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class _Cuts:
 
     @classmethod
     def of(cls, analyses: Analyses, stems_too: bool) -> "_Cuts":
+        analyses = _without_non_joiners(analyses)
         morphs, word, letters = _morphs(analyses), pl.col("word"), pl.col("letters")
         counts = morphs.list.len().to_numpy()
         each = morphs.filter(counts > 0).explode()
@@ -86,6 +89,13 @@ def _shares(gold: _Cuts, predicted: _Cuts, strict: bool) -> tuple[Floats, Floats
 
 def _some_words(marked: NDArray[np.bool_], gold: Gold) -> str:
     return f"{marked.sum():,} of the {len(marked):,} words, such as {quote(gold.lexicon.words[int(marked.argmax())])}"
+
+
+def _without_non_joiners(analyses: Analyses) -> Analyses:
+    if not analyses["word"].str.contains(NON_JOINER, literal=True).any():
+        return analyses
+    morphemes = pl.col("morphemes").list.eval(pl.element().str.replace_all(NON_JOINER, ""))
+    return analyses.with_columns(morphemes, pl.col("word").str.replace_all(NON_JOINER, ""))
 
 
 def _morphs(analyses: Analyses) -> pl.Series:

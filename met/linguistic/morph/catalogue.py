@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from met.analysers.systems import System
 from met.linguistic.morph import outside_links
 from met.linguistic.morph.boundaries import boundaries
 from met.linguistic.morph.comma import comma
@@ -16,10 +17,11 @@ from met.linguistic.morph.labelling import Labelling
 from met.linguistic.morph.lemma_accuracy import lemma_accuracy
 from met.linguistic.morph.paice import paice
 from met.linguistic.morph.pairs import Sampling, word_pairs
-from met.linguistic.morph.predictions import Prediction
+from met.linguistic.morph.predictions import FLOORS, NO_STEMMING, Prediction
 from met.linguistic.morph.ragged import Floats
 from met.linguistic.morph.scores import Score
 from met.linguistic.morph.sigmorphon import sigmorphon
+from met.linguistic.stems import NO_ONE_STEM
 from met.tables import Column
 
 Scorer: TypeAlias = Callable[[Gold, Sequence[Prediction], Sampling], list[Score]]
@@ -45,6 +47,7 @@ class Metric:
     columns: Sequence[Column] = F_COLUMNS
     tested: str = "f"  # the figure whose differences are tested
     outside_links: Callable[[Gold, Prediction], Floats] | None = None  # if it scores pairs of words
+    floors: Sequence[System] = FLOORS
 
 
 def _pairs(gold: Gold, predictions: Sequence[Prediction], sampling: Sampling) -> list[Score]:
@@ -60,6 +63,19 @@ def _together(score: Callable[[Gold, Sequence[Prediction]], list[Score]]) -> Sco
 
 def _each(score: Callable[[Gold, Prediction], Score]) -> Scorer:
     return lambda gold, predictions, _: [score(gold, prediction) for prediction in predictions]
+
+
+def _by_stems(score: Scorer) -> Scorer:
+    """The figures of a system that gives no one stem are undefined."""
+
+    def of_all(gold: Gold, predictions: Sequence[Prediction], sampling: Sampling) -> list[Score]:
+        scores = score(gold, [each for each in predictions if each.stems is not None], sampling)
+        stemless = ", ".join(each.name for each in predictions if each.stems is None)
+        figures = dict.fromkeys(key for each in scores for key in each.figures)
+        undefined = Score(figures, notes=[f"Undefined for {stemless}: {NO_ONE_STEM}."])
+        return [undefined if each.stems is None else scores.pop(0) for each in predictions]
+
+    return of_all
 
 
 def _by_labels(score: Callable[[Labelling, Labelling], Score]) -> Scorer:
@@ -87,8 +103,12 @@ METRICS = {
     "bpr": Metric("Boundaries (BPR)", _together(partial(boundaries, strict=False))),
     "bpr-s": Metric("Boundaries (BPR-S)", _together(partial(boundaries, strict=True))),
     "sigmorphon": Metric("SIGMORPHON 2022", _each(sigmorphon), (*F_COLUMNS, DISTANCE)),
-    "paice": Metric("Paice's indices", _together(paice), _PAICE_COLUMNS, "errt", outside_links.of_paice),
+    "paice": Metric("Paice's indices", _by_stems(_together(paice)), _PAICE_COLUMNS, "errt", outside_links.of_paice),
     "lemma": Metric(
-        "Lemma accuracy", _each(lemma_accuracy), [Column("accuracy", "Accuracy", "share", "highest")], "accuracy"
+        "Lemma accuracy",
+        _by_stems(_each(lemma_accuracy)),
+        [Column("accuracy", "Accuracy", "share", "highest")],
+        "accuracy",
+        floors=(*FLOORS, NO_STEMMING),
     ),
 }

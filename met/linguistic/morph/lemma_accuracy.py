@@ -8,6 +8,7 @@ from met.linguistic.morph.scores import Score
 
 
 def lemma_accuracy(gold: Gold, prediction: Prediction) -> Score:
+    assert prediction.stems is not None
     ids = gold.analyses["id"]
     right = np.zeros(len(gold.lexicon))
     right[ids.filter(gold.analyses["lemma"] == prediction.stems.gather(ids)).to_numpy()] = 1

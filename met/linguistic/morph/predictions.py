@@ -8,7 +8,8 @@ import polars as pl
 
 from met.analysers.file import FileAnalyser
 from met.analysers.matching import match_words
-from met.analysers.systems import System
+from met.analysers.none import none
+from met.analysers.systems import BASELINE, System
 from met.analysers.truncation import trunc
 from met.analyses import Analyses, Lexicon, analysed_among, coverage, one_each, or_unchanged
 from met.digest import digest
@@ -28,6 +29,7 @@ FLOORS = (
     System("one label", lambda lexicon: one_each(lexicon, pl.repeat("*", len(lexicon), eager=True))),
     System("trunc:4", trunc("4")),
 )
+NO_STEMMING = System(BASELINE, none())  # a floor of lemma accuracy, where many words are their own lemma
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Prediction:
     name: str
     lexicon: Lexicon
     analyses: Analyses  # at the gold's level; a word that the system left out is its own only morpheme
-    stems: pl.Series
+    stems: pl.Series | None  # None if the system gives no one stem
     coverage: float | None
     is_floor: bool = False
     submission: Source | None = None

@@ -12,7 +12,7 @@ from met.linguistic.morph.catalogue import METRICS
 from met.linguistic.morph.differences import differences
 from met.linguistic.morph.gold import Gold
 from met.linguistic.morph.pairs import Sampling
-from met.linguistic.morph.predictions import FLOORS, Prediction, predict
+from met.linguistic.morph.predictions import Prediction, predict
 from met.linguistic.morph.scores import Score, UnfitGold
 from met.notes import progress
 from met.tables import Row
@@ -53,33 +53,37 @@ def score_gold(
     figures and a note; if none fits, that is an error.
     """
     names, sampling = metric_names(metrics), sampling or Sampling()
-    floors = [floor for floor in FLOORS if all(floor.name != system.name for system in systems)]
+    wanted = {floor.name: floor for name in names for floor in METRICS[name].floors}
+    floors = [floor for floor in wanted.values() if all(floor.name != system.name for system in systems)]
     everyone = [system.name for system in (*systems, *floors)]
     against = str(against or everyone[0])
     reference = everyone.index(against if against in everyone else one_of("system in --against", against, everyone))
     predictions = [predict(gold, system, words) for system in systems]
     predictions += [predict(gold, floor, is_floor=True) for floor in floors]
 
-    by_system: list[list[Row]] = [[] for _ in predictions]
+    by_system: dict[str, list[Row]] = {prediction.name: [] for prediction in predictions}
     categories, notes, unfit = [], {}, []
     with progress("Scoring", len(names)) as advance:
         for name in names:
+            shown = {everyone[reference], *(floor.name for floor in METRICS[name].floors)}
+            scored = [each for each in predictions if not each.is_floor or each.name in shown]
             try:
-                scores = METRICS[name].score(gold, predictions, sampling)
+                scores = METRICS[name].score(gold, scored, sampling)
             except UnfitGold as reason:
                 unfit.append(f"{name} does not fit {gold.source}: {reason}")
-                scores = [Score({}, notes=[unfit[-1] + "."])] * len(predictions)
-            tests = differences(gold, predictions, scores, reference, METRICS[name], sampling.seed)
-            for rows, prediction, score, test in zip(by_system, predictions, scores, tests, strict=True):
+                scores = [Score({}, notes=[unfit[-1] + "."])] * len(scored)
+            tests = differences(gold, scored, scores, reference, METRICS[name], sampling.seed)
+            for prediction, score, test in zip(scored, scores, tests, strict=True):
                 settings = _settings(gold, prediction, name, sampling, predictions[reference] if test else None)
-                rows.append(_row(gold, prediction, name, score.figures | test | settings))
-                whose = {key: rows[-1][key] for key in ("system", "metric", "language", "floor", "signature")}
+                row = _row(gold, prediction, name, score.figures | test | settings)
+                by_system[prediction.name].append(row)
+                whose = {key: row[key] for key in ("system", "metric", "language", "floor", "signature")}
                 categories += [whose | category for category in score.categories]
             notes[name] = list(dict.fromkeys(line for score in scores for line in score.notes))
             advance(1)
     if len(unfit) == len(names):
         raise MetError(unfit[0])
-    return Scores([row for rows in by_system for row in rows], categories, notes)
+    return Scores([row for rows in by_system.values() for row in rows], categories, notes)
 
 
 def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:

@@ -14,6 +14,7 @@ from met.linguistic.morph.predictions import Prediction
 from met.linguistic.morph.ragged import Floats, group_sums
 from met.linguistic.morph.scores import Score, UnfitGold, f_figures
 from met.tables import Row
+from met.text import NON_JOINER
 
 
 def sigmorphon(gold: Gold, prediction: Prediction) -> Score:
@@ -39,7 +40,8 @@ def _gold_morphs(gold: Gold) -> pl.Series:
     words = gold.lexicon.words.gather(gold.segmentations["id"])
     morphs = _without_tags(pieces, words)
     has_tags = morphs.list.len() < pieces.list.len()
-    for_morphs = has_tags & (morphs.list.join("").str.to_lowercase() != words.str.to_lowercase())
+    spelt, written = (each.str.to_lowercase().str.replace_all(NON_JOINER, "") for each in (morphs.list.join(""), words))
+    for_morphs = has_tags & (spelt != written)
     if for_morphs.sum() > MOST_UNSPELT * len(words):
         example = quote(" ".join(pieces.filter(for_morphs)[0]))
         raise UnfitGold(f"it needs morphs, but the gold has tags in their place, as in {example}")

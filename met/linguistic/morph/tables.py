@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from met.linguistic.morph.catalogue import DISTANCE, F_COLUMNS, METRICS
+from met.linguistic.morph.predictions import NO_STEMMING
 from met.linguistic.morph.scoring import Scores
 from met.statistics.level import SIGNIFICANCE_LEVEL, interval_caveats
 from met.tables import Chart, Column, Row, Table
@@ -99,7 +100,8 @@ def _metric_table(name: str, rows: Sequence[Row], remarks: Sequence[str]) -> Tab
         notes.append("Features are not morphs: common ones link most words, so read the scores against the floors.")
     if any(map(_is_scored, rows)):
         same = "the same analysis, which has no cuts to judge" if name.startswith("bpr") else "the same analysis"
-        notes.append(f"Floors: trunc:4 keeps four code points, and one label gives all words {same}.")
+        unchanged = "none leaves words as they are, " if NO_STEMMING in metric.floors else ""
+        notes.append(f"Floors: {unchanged}trunc:4 keeps four code points, and one label gives all words {same}.")
     panels = [_gold_key(rows)]
     if metric.tested == "f":
         chart = Chart(
