@@ -9,7 +9,7 @@ from met.collection.known_item import FILE_NAMES, known_items
 from met.collection.load import load_stop_words
 from met.collection.parts import DESCRIPTION
 from met.errors import MetError
-from met.formats.source import Encodings, PathName, Source, user_path
+from met.formats.source import ColumnChoices, Encodings, PathName, Source, user_path
 from met.formats.titled_texts import read_titled_texts
 from met.languages import language_code
 from met.notes import note
@@ -32,6 +32,7 @@ def collect(
     *,
     lang: str | None = None,
     stopwords: PathName | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     mirror: str | None = None,
     table: str | None = None,
@@ -53,7 +54,7 @@ def collect(
     else:
         if user_path(out).resolve().is_relative_to(user_path(source).resolve()):
             raise MetError(f"--out must lie outside {source}, or the collection would be taken for more texts")
-        items = known_items(read_titled_texts(Source.of(source, "docs", encoding)), source, language)
+        items = known_items(read_titled_texts(Source.of(source, "docs", encoding, column)), source, language)
     files = items.files()
     if len(stop_words):
         files[_STOP_WORDS] = "".join(f"{word}\n" for word in stop_words)

@@ -15,6 +15,7 @@ def command(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The collection's folder.")],
     lang: options.Lang = None,
     stopwords: options.Stopwords = None,
+    column: options.Columns = None,
     encoding: options.Encoding = None,
     mirror: Annotated[
         str | None, typer.Option(metavar="URL", envvar="MET_MIRROR", help="Download from here, not https://github.com.")
@@ -30,4 +31,7 @@ def command(
     """
     from met.api.collect import collect
 
-    options.show(collect.result(source, out, lang=lang, stopwords=stopwords, encoding=encoding, mirror=mirror), format)
+    result = collect.result(
+        source, out, lang=lang, stopwords=stopwords, column=column, encoding=encoding, mirror=mirror
+    )
+    options.show(result, format)

@@ -51,7 +51,7 @@ def build_counts(
         "writing": asdict(writing_of(words["word"], words["count"])),
         "bytes": bytes_read,
         "digest": digest(words["word"], documents["docno"], np.concatenate(checksums)),
-        "remarks": remarks[:_MOST_REMARKS],
+        "remarks": list(dict.fromkeys(remarks))[:_MOST_REMARKS],
     }
     (folder / "counts.json").write_text(json.dumps(facts), encoding="utf-8")
 

@@ -92,8 +92,24 @@ class Collection:
         present = [name for name in FIELDS if (self.topics[name] != "").any()]
         if self.topics.height and (absent := sorted(set(wanted) - set(present))):
             raise MetError(f"no topic of {self.name} has a {absent[0]}. They have: {', '.join(present) or 'no text'}")
-        empty, lacking = self.topics.filter(pl.all_horizontal(pl.col(*wanted) == ""))["id"], " or ".join(sorted(wanted))
-        if len(empty) and lacking not in self._noted:
-            self._noted.add(lacking)
-            note(f"{len(empty):,} topics have no {lacking} and retrieve nothing: {examples(empty)}")
+        if " ".join(wanted) not in self._noted:
+            self._noted.add(" ".join(wanted))
+            self._note_futile_topics(wanted)
         return wanted
+
+    def _note_futile_topics(self, fields: Sequence[str]) -> None:
+        topics = (
+            self.topics.filter(pl.col("id").is_in(self.judgments.topics.implode())) if self.judgments else self.topics
+        )
+        is_empty = pl.all_horizontal(pl.col(*fields) == "")
+        if len(empty := topics.filter(is_empty)["id"]):
+            note(f"{len(empty):,} topics have no {' or '.join(sorted(fields))} and retrieve nothing: {examples(empty)}")
+        topics = topics.filter(~is_empty)
+        running = self.topic_words(topics, fields)
+        ids = self.vocabulary.ids(running["word"])
+        matched = running.filter((self.vocabulary.counts[ids] > 0) & ~self.vocabulary.is_stop[ids])["topic"].n_unique()
+        if 2 * matched < topics.height:
+            note(
+                f"{topics.height - matched:,} of {topics.height:,} topics share no word with the documents, and "
+                f"retrieve nothing without stemming. They begin with {examples(running['word'])}"
+            )

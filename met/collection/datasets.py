@@ -12,9 +12,11 @@ import polars as pl
 from met.collection.frames import Documents, document_frames, qrels_of, topics_of
 from met.errors import MetError, examples, quote
 from met.extras import require
+from met.languages import language_code
 from met.notes import note
 
 IRDS = "irds:"
+_TRANSLATIONS = {"ht_": "human", "mt_": "machine"}  # as HC4 and NeuCLIR name their fields
 
 
 @runtime_checkable
@@ -63,7 +65,7 @@ def _from_irds(dataset: Any) -> Dataset:
 
     def read() -> Iterator[pl.DataFrame]:
         with _fetching(name):
-            yield from document_frames((_with_default_text(each, "text") for each in dataset.docs_iter()), name)
+            yield from document_frames(map(_document, dataset.docs_iter()), name)
 
     def docs() -> Documents:
         if not dataset.has_docs():
@@ -78,7 +80,7 @@ def _from_irds(dataset: Any) -> Dataset:
                 note(f"{name} has no topics{subsets}")
             return None
         with _fetching(name):
-            return topics_of((_with_default_text(each, "query") for each in dataset.queries_iter()), name)
+            return topics_of(_queries(dataset, name), name)
 
     def qrels() -> pl.DataFrame | None:
         with _fetching(name):
@@ -87,12 +89,32 @@ def _from_irds(dataset: Any) -> Dataset:
     return Dataset(name, dataset.docs_lang() if dataset.has_docs() else None, docs, topics, qrels)
 
 
-def _with_default_text(record: Any, key: str) -> Any:
+def _document(record: Any) -> Any:
     """Each dataset says which of its fields are searched. A document's default text includes its title."""
-    if not hasattr(record, "default_text"):
-        return record
-    kept = record._asdict() if key == "query" else {"docno": record.doc_id}
-    return kept | {key: record.default_text()}
+    return {"docno": record.doc_id, "text": record.default_text()} if hasattr(record, "default_text") else record
+
+
+def _queries(dataset: Any, name: str) -> Iterable[Any]:
+    """The queries in the documents' language, since a stemmer cannot match words across languages."""
+    fields = dataset.queries_cls()._fields
+    for prefix, translator in _TRANSLATIONS.items():
+        if f"{prefix}title" in fields:
+            note(f"{name}: the queries are the {translator} translations into the documents' language")
+            own = {"query_id": "query_id"} | {
+                field.removeprefix(prefix): field for field in fields if field.startswith(prefix)
+            }
+            return ({key: getattr(each, field) for key, field in own.items()} for each in dataset.queries_iter())
+    ours, theirs = dataset.queries_lang(), dataset.docs_lang() if dataset.has_docs() else None
+    is_multilingual = any(field.endswith("_mt_title") for field in fields)
+    if is_multilingual or (ours and theirs and language_code(ours) != language_code(theirs)):
+        raise MetError(
+            f"{name} is a cross-language collection: its queries are not in the language of its documents. "
+            "Give topics in that language with --topics"
+        )
+    return (
+        each._asdict() | {"query": each.default_text()} if hasattr(each, "default_text") else each
+        for each in dataset.queries_iter()
+    )
 
 
 def _judged_subsets(irds: Any, name: str | None) -> str:

@@ -15,13 +15,15 @@ from met import limits
 from met.collection.counts import Counts, counts_of
 from met.digest import digest
 from met.errors import MetError, examples, quote
+from met.formats.columns import ROWS_SAMPLED, Columns, heading_key
 from met.formats.documents.records import HEADINGS as DOCUMENT_HEADINGS
+from met.formats.documents.records import settle_text
 from met.formats.documents.stream import BATCH_BYTES
+from met.formats.json_lines import flat_text
 from met.formats.lines import refuse
-from met.formats.markup import decode_entities
+from met.formats.markup import decode_entities, without_html
 from met.formats.qrels import HEADINGS as QREL_HEADINGS
-from met.formats.qrels import checked_qrels
-from met.formats.table import heading_key
+from met.formats.qrels import checked_qrels, settle_grade
 from met.formats.topics import FIELDS, checked_topics
 from met.formats.topics import HEADINGS as TOPIC_HEADINGS
 from met.notes import note
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 Records: TypeAlias = "pd.DataFrame | pl.DataFrame | Mapping[Any, Any] | Iterable[Any]"
 _Columns: TypeAlias = Mapping[str, Sequence[str]]
+_Settle: TypeAlias = Callable[[Columns], object]
 
 
 def _preferring(headings: _Columns, **first: Sequence[str]) -> _Columns:
@@ -41,7 +44,7 @@ def _preferring(headings: _Columns, **first: Sequence[str]) -> _Columns:
     }
 
 
-# As in PyTerrier, `query` is what is searched for, and `docno` names a document, whatever else a frame holds.
+# As in PyTerrier, `query` is searched for, `docno` names a document and `label` is the grade, whatever else is there.
 _DOCUMENT_COLUMNS = _preferring(DOCUMENT_HEADINGS, docno=(), text=(), title=(), abstract=())
 _TOPIC_COLUMNS = _preferring(TOPIC_HEADINGS, id=("qid", "queryid", "topicid"), title=("query",), desc=(), narr=())
 _QREL_COLUMNS = _preferring(
@@ -96,15 +99,15 @@ class _Batch:
 
 def document_frames(records: Records, name: str) -> Iterator[pl.DataFrame]:
     """A title and an abstract count as part of the text."""
-    for rows in _read(records, _DOCUMENT_COLUMNS, name):
+    for rows in _read(records, _DOCUMENT_COLUMNS, name, settle_text):
         text = rows.select(pl.concat_str("title", "abstract", "text", separator="\n", ignore_nulls=True)).to_series()
         too_large = text.str.len_bytes() > limits.RECORD_BYTES
         refuse(rows.filter(too_large), name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
-        yield rows.select("line", "docno", text=decode_entities(text))
+        yield rows.select("line", "docno", text=decode_entities(without_html(text)))
 
 
 def topics_of(records: Records, name: str) -> pl.DataFrame:
-    rows = _whole(records, _TOPIC_COLUMNS, name)
+    rows = _whole(records, _TOPIC_COLUMNS, name, _settle_title)
     if len(textless := rows.filter(pl.all_horizontal(pl.col(FIELDS).is_null()))["id"]):
         note(f"{name}: {len(textless):,} have a missing value for their text, and find nothing ({examples(textless)})")
     return checked_topics(rows, name)
@@ -118,22 +121,36 @@ def qrels_of(records: Records, name: str) -> pl.DataFrame:
             for topic, grades in records.items()
             for docno, grade in grades.items()
         ]
-    rows = _whole(records, _QREL_COLUMNS, name)
+    rows = _whole(records, _QREL_COLUMNS, name, _settle_grade)
     refuse(rows.filter(pl.col("grade").is_null()), name, "the grade is missing")
     return checked_qrels(rows, name)
 
 
-def _whole(records: Records, columns: _Columns, name: str) -> pl.DataFrame:
-    if not (frames := list(_read(records, columns, name))):
+def _settle_title(columns: Columns) -> None:
+    if "title" not in columns.read or columns.read["title"][0] != "query":
+        columns.settle("title", TOPIC_HEADINGS["title"])
+
+
+def _settle_grade(columns: Columns) -> None:
+    if columns.read["grade"][0] != "label":
+        settle_grade(columns)
+
+
+def _whole(records: Records, columns: _Columns, name: str, settle: _Settle) -> pl.DataFrame:
+    if not (frames := list(_read(records, columns, name, settle))):
         raise MetError(f"{name} has no rows")
     return pl.concat(frames)
 
 
-def _read(records: Records, columns: _Columns, name: str) -> Iterator[pl.DataFrame]:
+def _read(records: Records, columns: _Columns, name: str, settle: _Settle) -> Iterator[pl.DataFrame]:
     """Frames of `line` and a string column for each of `columns`, which is null if the records lack it."""
     line = 1
     for table in _tables(records, columns, name):
         found = _keys(list(table), columns, name)
+        if line == 1:
+            sample = {key: list(map(flat_text, values[:ROWS_SAMPLED])) for key, values in table.items()}
+            read = {column: (str(key), sample.pop(key)) for column, key in found.items()}
+            settle(Columns(name, line, None, read, {str(key): cells for key, cells in sample.items()}))
         texts = {column: _strings(table[key], column in _IDS, key, name, line) for column, key in found.items()}
         rows = pl.DataFrame(texts).with_row_index("line", offset=line)
         rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in columns if column not in found)
@@ -158,7 +175,7 @@ def _keys(keys: Sequence[Any], columns: _Columns, name: str) -> dict[str, Any]:
 
 
 def _tables(records: Any, columns: _Columns, name: str) -> Iterator[Mapping[Any, Sequence[Any]]]:
-    """Runs of rows, as a list of values for each key."""
+    """Runs of rows, as a list of values for each key that is read. The first run has the other keys too."""
     if hasattr(records, "reset_index"):  # pandas; an id may be its index
         records = records.to_frame() if records.ndim == 1 else records
         named = [level for level in records.index.names if level is not None and level not in records.columns]
@@ -168,7 +185,8 @@ def _tables(records: Any, columns: _Columns, name: str) -> Iterator[Mapping[Any,
     if hasattr(records, "columns") and hasattr(records, "shape"):
         wanted = _keys(list(records.columns), columns, name).values()
         for start in range(0, len(records), _ROWS_AT_ONCE):
-            yield {key: _values(records[start : start + _ROWS_AT_ONCE][key]) for key in wanted}
+            rows = records[start : start + _ROWS_AT_ONCE]
+            yield {key: _values(rows[key]) for key in (wanted if start else records.columns)}
         return
     if isinstance(records, Mapping):
         records = _rows_of_mapping(records, columns, name)
@@ -181,7 +199,7 @@ def _tables(records: Any, columns: _Columns, name: str) -> Iterator[Mapping[Any,
         for column, key in (pair for layout in layouts for pair in layout.items()):
             if key != chosen[column]:
                 raise MetError(f"{name}: some rows have {quote(chosen[column])} where others have {quote(key)}")
-        yield {key: [row.get(key) for row in run] for key in chosen.values()}
+        yield {key: [row.get(key) for row in run] for key in dict.fromkeys([*chosen.values(), *run[0]])}
 
 
 def _values(column: Any) -> list[Any]:

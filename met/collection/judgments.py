@@ -5,17 +5,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from met.errors import MetError, examples, quote
-from met.formats.smart import unpadded
 from met.notes import note
 from met.text import clean, strings
-
-_CRANFIELD_GRADES = {-1, 1, 2, 3, 4}
 
 
 @dataclass(frozen=True)
 class Judgments:
-    topics: pl.Series  # every judged topic: those of the topics file in its order, then any that it lacks
-    qrels: pl.DataFrame  # topic, docno, grade, and `document`: the position in the collection, or null
+    topics: pl.Series  # the topic set: those that are both given and judged, in the order given
+    qrels: pl.DataFrame  # of those topics: topic, docno, grade, and `document`: the position in the collection, or null
 
 
 def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, file: object) -> Judgments:
@@ -23,54 +20,36 @@ def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, 
     present = docnos.to_frame("docno").with_row_index("document")
     present = present.filter(pl.col("docno").is_in(qrels["docno"].implode()))
     qrels = qrels.join(present, on="docno", how="left", maintain_order="left")
-    relevant = qrels.filter(pl.col("grade") > 0)
-    textless = _without(judged, topic_ids)
-    unjudged = _without(topic_ids, judged)
-    absent = relevant.filter(pl.col("document").is_null())["docno"].unique(maintain_order=True)
-
+    textless, unjudged = _without(judged, topic_ids), _without(topic_ids, judged)
     _refuse_near_misses("topic", textless, unjudged, file)
     if len(textless) == len(judged):
         raise _no_shared_id("topics", judged, topic_ids, file)
+
+    topics = _without(topic_ids, unjudged).rename("topic")
+    qrels = qrels.filter(pl.col("topic").is_in(topics.implode()))
+    relevant = qrels.filter(pl.col("grade") > 0)
+    absent = relevant.filter(pl.col("document").is_null())["docno"].unique(maintain_order=True)
     if len(absent):
         _refuse_near_misses("document", absent, _without(docnos, present["docno"]), file)
     if present.is_empty():
         raise _no_shared_id("documents", qrels["docno"].unique(maintain_order=True), docnos, file)
-    if relevant.filter(pl.col("document").is_not_null() & pl.col("topic").is_in(topic_ids.implode())).is_empty():
+    unanswerable = _without(topics, relevant.drop_nulls("document")["topic"])
+    if len(unanswerable) == len(topics):
         raise MetError(f"{file} calls none of these documents relevant (grade 1 or more) to any of these topics")
 
     mismatches = [
-        f"{len(ids):,} {what} ({examples(ids, 2)})"
-        for ids, what in (
-            (textless, f"of {len(judged):,} judged topics are not in the topics file and score 0"),
-            (unjudged, f"of {len(topic_ids):,} topics have no judgments and are not scored"),
-            (absent, f"of {relevant['docno'].n_unique():,} relevant documents are not in the collection"),
+        f"{len(ids):,} of {total:,} {what} ({examples(ids, 2)})"
+        for ids, total, what in (
+            (textless, len(judged), "judged topics are not among the given topics and are not scored"),
+            (unjudged, len(topic_ids), "topics have no judgments and are not scored"),
+            (unanswerable, len(topics), "topics have no relevant document here and score 0 for every system"),
+            (absent, relevant["docno"].n_unique(), "relevant documents are not in the collection"),
         )
         if len(ids)
     ]
     if mismatches:
         note("; ".join(mismatches))
-    return Judgments(pl.concat([_without(topic_ids, unjudged).rename("topic"), textless.sort()]), qrels)
-
-
-def follow_smart_conventions(topics: pl.DataFrame, qrels: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Ids are numbers, however padded. Cranfield's judgments count queries by position, and grade from 1, the best."""
-    qrels = qrels.with_columns(strings(map(unpadded, qrels[name]), name) for name in ("topic", "docno"))
-    positions = strings(map(str, range(1, topics.height + 1)), "id")
-    judged = set(qrels["topic"])
-    is_cranfield = set(qrels["grade"]) == _CRANFIELD_GRADES
-    if not judged <= set(topics["id"]) and judged <= set(positions):
-        note("the judgments number the queries by position, not by their .I lines, and so does met")
-        topics = topics.with_columns(positions)
-    elif is_cranfield and not judged <= set(topics["id"]) and not topics["id"].equals(positions):
-        raise MetError(
-            f"Cranfield's judgments number {len(judged):,} queries by position, but the topics file has only "
-            f"{topics.height:,}. Give the whole file, and to score fewer queries cut the judgments"
-        )
-    if is_cranfield:
-        note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
-        grade = pl.col("grade")
-        qrels = qrels.with_columns(pl.when(grade > 0).then(5 - grade).otherwise(grade).alias("grade"))
-    return topics, qrels.with_row_index("line", offset=1)
+    return Judgments(topics, qrels)
 
 
 def _without(ids: pl.Series, others: pl.Series) -> pl.Series:

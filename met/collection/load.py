@@ -8,19 +8,21 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from met.collection.collection import NO_TOPICS, Collection
-from met.collection.counts import counts_of_files
+from met.collection.counts import Counts, counts_of_files
 from met.collection.datasets import Dataset, PyTerrierDataset, dataset_of
 from met.collection.frames import Documents, Records, qrels_of, topics_of
-from met.collection.judgments import fit_judgments, follow_smart_conventions
+from met.collection.judgments import fit_judgments
+from met.collection.numbering import as_judged
 from met.collection.parts import Parts, find_parts, is_named_stop_list
 from met.collection.stop_list import load_stop_list, stop_list_of
-from met.errors import MetError, quote
+from met.errors import MetError, examples, quote
 from met.formats.archives import files_under
 from met.formats.documents.stream import batches
-from met.formats.qrels import checked_qrels, read_qrels
-from met.formats.source import ColumnChoices, Encodings, PathName, Source
+from met.formats.qrels import read_qrels
+from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role
 from met.formats.topics import read_topics
-from met.scripts import Writing, writing_of
+from met.notes import note
+from met.scripts import writing_of
 from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.
@@ -81,6 +83,9 @@ def load_collection(
 
     paths = {part: value for part, value in given.items() if isinstance(value, str | PathLike)}
     held = _held({part: value for part, value in given.items() if part not in paths}, dataset, paths)
+    for part in {key.partition(".")[0] for key in columns_by_role(column)} & set(_IN_A_TUPLE):
+        if getattr(held, part) is not None:
+            raise MetError(f"--column is for files. Rename the columns of the {part} instead")
     # A held part is named too, so that the folder is not searched for it.
     labels = {part: f"the {part} frame" for part, value in vars(held).items() if value is not None}
     parts = find_parts(
@@ -129,18 +134,17 @@ def _stop_entries(words: Any, _name: str = "") -> pl.Series:
 
 def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
     """The small parts are read first, so that a fault in them shows before the long count."""
-    topics, qrels, topics_language = _topics_and_qrels(parts, held)
-    declared = parts.language or topics_language
+    topic_file = read_topics(parts.topics) if parts.topics and held.topics is None else None
+    topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
+    qrels = None
+    if topics.height:
+        qrels = read_qrels(parts.qrels) if parts.qrels and held.qrels is None else held.qrels
+    declared = parts.language or (topic_file.language if topic_file else None)
     counts = held.docs.counts(declared) if held.docs else counts_of_files(parts.docs, declared)
     language = declared or counts.writing.language
-    _refuse_unspaced(counts.writing, f"the documents of {parts.name}")
-    topic_words = tokenise(topics["title"]).explode().drop_nulls().rename("word").value_counts()
-    _refuse_unspaced(writing_of(topic_words["word"], topic_words["count"]), f"the topics of {parts.name}")
-    if language is None and (word := counts.writing.turkish_word):
-        raise MetError(
-            f"{parts.name} tells dotted from dotless i, as in {quote(word)}, so its lower case depends on its "
-            "language. Declare it: --lang tr, or lang in collection.toml"
-        )
+    _check_text(parts.name, counts, topics, language)
+    if qrels is not None:
+        topics, qrels = as_judged(topics, qrels, counts, topic_file, qrels_name)
 
     def read_documents() -> Iterator[pl.DataFrame]:
         return (batch.documents([]) for batch in batches(files_under(parts.docs.path), parts.docs))
@@ -159,22 +163,19 @@ def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
     )
 
 
-def _refuse_unspaced(writing: Writing, what: str) -> None:
-    if writing.phrase:
+def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str | None) -> None:
+    """Refuse text whose words met would get wrong, and point out documents that have none."""
+    titles = tokenise(topics["title"]).explode().drop_nulls().rename("word").value_counts()
+    for part, writing in (("documents", counts.writing), ("topics", writing_of(titles["word"], titles["count"]))):
+        if writing.phrase:
+            raise MetError(
+                f"the {part} of {name} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases "
+                "would be scored. This script needs a segmenter: put spaces between the words first"
+            )
+    if language is None and (word := counts.writing.turkish_word):
         raise MetError(
-            f"{what} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases would be "
-            "scored. This script needs a segmenter: put spaces between the words of documents and topics first"
+            f"{name} tells dotted from dotless i, as in {quote(word)}, so its lower case depends on its "
+            "language. Declare it: --lang tr, or lang in collection.toml"
         )
-
-
-def _topics_and_qrels(parts: Parts, held: _Held) -> tuple[pl.DataFrame, pl.DataFrame | None, str | None]:
-    """Also the language that the topics declare."""
-    topic_file = read_topics(parts.topics) if parts.topics and held.topics is None else None
-    topics = topic_file.topics if topic_file else held.topics
-    if topics is None:
-        return NO_TOPICS, None, None
-    qrels = read_qrels(parts.qrels) if parts.qrels and held.qrels is None else held.qrels
-    if qrels is not None and topic_file and topic_file.is_smart:
-        topics, qrels = follow_smart_conventions(topics, qrels)
-        qrels = checked_qrels(qrels.cast({"grade": pl.String}), parts.qrels)
-    return topics, qrels, topic_file.language if topic_file else None
+    if len(empty := counts.documents.filter(length=0)["docno"]):
+        note(f"{len(empty):,} of {counts.documents.height:,} documents are empty: {examples(empty)}")

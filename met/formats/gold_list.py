@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from met.formats.columns import named_columns
 from met.formats.lines import refuse
 from met.formats.review_sheet import chosen, refuse_newer, table_cells, table_text
 from met.formats.source import Source
@@ -33,7 +34,12 @@ def read_gold_list(source: Source) -> pl.DataFrame:
     """Analyses with `line`, `structure` and `verdict`. A row for a whole word has null `morphemes`."""
     data = source.data()
     refuse_newer(data, source, "gold", VERSION)
-    rows = chosen(table_cells(parse_table(data, source, HEADINGS), source, list(HEADINGS)), source, "verdict", VERDICTS)
+    rows = chosen(
+        table_cells(parse_table(data, source, HEADINGS, named_columns(source, HEADINGS)), source, list(HEADINGS)),
+        source,
+        "verdict",
+        VERDICTS,
+    )
     rows = from_cells(rows, source).with_columns(pl.col("verdict").fill_null(POSSIBLE))
     verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
     problem = f"the word has no analysis: give its lemma, or the verdict {NON_WORD} or {MISS}"

@@ -1,4 +1,4 @@
-"""What counts as a tag or a character entity in SGML. Any other `<` or `&` is text."""
+"""What counts as a tag or a character entity, in SGML and in a text that is HTML. Any other `<` or `&` is text."""
 
 import html
 import re
@@ -12,6 +12,23 @@ TAG = rf"(?:{ELEMENT_TAG}|<!--[^<]*?-->|<!\[CDATA\[|<\?[A-Za-z][^<>]*>|<![A-Za-z
 
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
+
+_HTML_ELEMENT = (
+    "a|article|b|blockquote|body|code|dd|div|em|font|h[1-6]|html|i|li|ol|p|pre|script|section|span|strong|style|sub|sup"
+    "|table|td|th|title|tr|u|ul"
+)
+_PROVES_HTML = rf"(?i)</(?:{_HTML_ELEMENT})>|<(?:br|hr|p) ?/?>|<img\s[^<>]*\bsrc="
+_NOT_SHOWN = r"(?is)<script\b.*?</script\s*>|<style\b.*?</style\s*>|<!--.*?-->"
+
+
+def without_html(texts: pl.Series) -> pl.Series:
+    """A text with HTML's own tags keeps what a reader would see. Its entities are left to `decode_entities`."""
+    pages = texts.str.contains(_PROVES_HTML).arg_true()
+    if pages.is_empty():
+        return texts
+    shown = texts.gather(pages).str.replace_all(_NOT_SHOWN, " ")
+    shown = shown.str.replace_all(r"(?i)</?(?:b|em|i|mark|strong|u)>", "")  # these may stand within a word
+    return texts.clone().scatter(pages, shown.str.replace_all(r"<[/!?]?[A-Za-z][^<>]*>", " "))
 
 
 def decode_entities(texts: pl.Series) -> pl.Series:

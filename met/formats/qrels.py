@@ -3,36 +3,66 @@
 import polars as pl
 
 from met.errors import MetError, quote
+from met.formats.columns import Columns, are_numbers, heading_key, how_to_name, named_columns
 from met.formats.lines import refuse
 from met.formats.source import Source
-from met.formats.table import read_table
+from met.formats.table import parse_table
 
 HEADINGS = {
     "topic": ("qid", "query", "query id", "topic id", "num"),
     "iteration": ("iter", "q0"),
     "docno": ("doc", "doc id", "document", "document id", "corpus id", "pid"),
-    "grade": ("relevance", "rel", "relevant", "label", "score", "judgment", "judgement"),
+    "grade": ("relevance", "rel", "relevant", "label", "score", "judgment", "judgement", "rating"),
 }
+_NEEDED = {role: HEADINGS[role] for role in ("topic", "docno", "grade")}
 _LARGEST_GRADE = 10_000  # trec_eval's memory grows with it
+_LARGEST_ON_A_SCALE = 10
 
 
 def read_qrels(source: Source) -> pl.DataFrame:
     """Distinct judgments: `topic`, `docno` and `grade`."""
-    sheet = read_table(source, HEADINGS)
-    rows = sheet.rows.with_columns(pl.col(*HEADINGS).replace("", None))
-    if not sheet.layout.has_header and rows.height:
-        if sheet.layout.separator == "\t":  # as for trec_eval, any white space parts the columns
-            rows = _respaced(rows)
-        rows = _by_shape(rows)
-    elif "grade" not in sheet.layout.columns:
-        if len(sheet.layout.columns) > 2:
-            raise MetError.at(source, sheet.layout.first_line - 1, "the header names no relevance column")
-        rows = rows.with_columns(grade=pl.lit("1"))
+    named = named_columns(source, HEADINGS)
+    if named.get("grade") == ("4",):  # as in TREC's files
+        named.setdefault("docno", ["3"])
+    sheet = parse_table(source.data(), source, _NEEDED if named else HEADINGS, named)
+    rows, layout = sheet.rows.with_columns(pl.col(pl.String).replace("", None)), sheet.layout
+    if layout.has_header or named:
+        absent = [role for role in _NEEDED if role not in layout.columns]
+        if absent == ["grade"] and len(layout.columns) == 2:
+            rows = rows.with_columns(grade=pl.lit("1"))
+        elif absent:
+            problem = f"the header names no {absent[0]} column. Call one so, or "
+            raise MetError.at(source, layout.first_line - 1, problem + how_to_name("qrels", absent[0], ["NAME"]))
+        settle_grade(sheet.columns(source, "qrels"))
+    elif rows.height:
+        rows = _by_shape(_respaced(rows) if layout.separator == "\t" else rows, source)
     malformed = rows.filter(
         pl.any_horizontal(pl.col("topic", "docno", "grade").is_null(), pl.col("rest").is_not_null())
     )
     refuse(malformed, source, "expected the columns topic, 0, document and grade, as many on every line")
     return checked_qrels(rows, source)
+
+
+def settle_grade(columns: Columns) -> None:
+    """`score` may head any number, so it proves less than `relevance` does."""
+    if "grade" not in columns.read or "grade" in columns.named:
+        return
+    heading, cells = columns.read["grade"]
+    is_vague = heading_key(heading) == "score"
+    columns.settle("grade", HEADINGS["grade"], lambda other: is_vague and are_numbers(other) and len(set(other)) > 1)
+    if is_vague:
+        _refuse_counts(pl.Series(cells, dtype=pl.String), 1, columns.file, columns.part, heading)
+
+
+def _refuse_counts(grades: pl.Series, fewest: int, file: object, part: str | None, column: object) -> None:
+    """Grades come from a short scale. `fewest` different values beyond it suggest clicks or ranks."""
+    numbers = grades.cast(pl.Float64, strict=False)
+    large = numbers.filter(numbers.is_between(_LARGEST_ON_A_SCALE, _LARGEST_GRADE, closed="right"))
+    if large.n_unique() >= fewest:
+        raise MetError(
+            f"{file} has grades up to {max(large):,.0f}, which look like counts of clicks or ranks. Any of 1 or more "
+            f"would be relevant. Turn them into grades; or if they are grades, {how_to_name(part, 'grade', [column])}"
+        )
 
 
 def checked_qrels(rows: pl.DataFrame, file: object) -> pl.DataFrame:
@@ -59,7 +89,7 @@ def checked_qrels(rows: pl.DataFrame, file: object) -> pl.DataFrame:
 
 
 def _respaced(rows: pl.DataFrame) -> pl.DataFrame:
-    """A tab-separated file's rows, split at spaces too if tabs alone do not give its columns."""
+    """A tab-separated file's rows, split at spaces too, as by trec_eval, if tabs alone do not give its columns."""
     last_filled = "grade" if rows["grade"].null_count() < rows.height else "docno"
     if not rows[last_filled].has_nulls() and not rows["topic"].str.contains(r"\s").any():
         return rows
@@ -67,7 +97,7 @@ def _respaced(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("line", line.str.splitn(" ", 5).struct.rename_fields([*HEADINGS, "rest"]).struct.unnest())
 
 
-def _by_shape(rows: pl.DataFrame) -> pl.DataFrame:
+def _by_shape(rows: pl.DataFrame, file: object) -> pl.DataFrame:
     """Name the columns of a file without a header."""
     second = pl.col("iteration")
     if rows["grade"].null_count() > rows.height / 2:
@@ -75,8 +105,10 @@ def _by_shape(rows: pl.DataFrame) -> pl.DataFrame:
             return rows.with_columns(docno=second, grade=pl.lit("1"))
         if rows["iteration"].str.to_uppercase().is_in(["0", "Q0"]).all() and rows["docno"].n_unique() > 1:
             return rows  # TREC's columns without the grade, which is an error
+        _refuse_counts(rows["docno"], 1, file, "qrels", 3)
         return rows.with_columns(docno=second, grade="docno", rest="grade")
     zero = r"^0(\.0*)?$"
     if rows["docno"].str.contains(zero).all() and rows["grade"].str.contains(zero).all():  # SMART: all are relevant
         return rows.with_columns(docno=second, grade=pl.when(pl.col("grade").is_not_null()).then(pl.lit("1")))
+    _refuse_counts(rows["grade"], 3, file, "qrels", 4)  # TREC's columns prove more, and gains such as 100 occur there
     return rows

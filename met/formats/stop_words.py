@@ -3,29 +3,31 @@
 import polars as pl
 
 from met.errors import MetError, quote
-from met.formats.layout import heading_key
-from met.formats.lines import read_lines
+from met.formats.columns import heading_key
+from met.formats.lines import read_lines, refuse
 from met.formats.source import Source
 
 _HEADINGS = ("word", "words", "term", "terms", "stopword", "stopwords", "stoplist")
 _NUMBER = r"^[0-9.]+$"
 _LINES_ABOVE_HEADER = 12
+_LONGEST_PHRASE = 4  # words
 
 
 def read_stop_entries(source: Source) -> pl.Series:
-    """Spaces part entries too if half of the lines have them. In a list of single words, they mark a phrase."""
     text = pl.col("text").str.replace(r'(^|\s)[#|].*|^"?sep=.*', "").str.replace_all('"', "")
-    lines = read_lines(source).with_columns(text).filter(pl.col("text").str.contains(r"[^\s,;]"))
+    written = read_lines(source)
+    lines = written.with_columns(text).filter(pl.col("text").str.contains(r"[^\s,;]"))
     if lines.is_empty():
         raise MetError(f"{source} holds no stop words. For no stop list, use --stopwords none")
     texts = lines["text"].str.strip_chars(" ")
-    spaced = 2 * texts.str.contains(r"[^\s,;] +[^\s,;]").sum() >= len(texts)
     cells = texts.str.replace_all(r"[,;\t]", "\t").str.split("\t").list.eval(pl.element().str.strip_chars())
     if header := _header(cells):
         at, column = header
-        cells, is_table = cells.slice(at + 1), cells.list.filter(pl.element() != "").list.len()[at] > 1
+        is_table = cells.list.filter(pl.element() != "").list.len()[at] > 1
+        cells, lines = cells.slice(at + 1), lines.slice(at + 1)
         if is_table or column:
             return _filled(cells.list.get(column, null_on_oob=True))
+    spaced = _spaces_separate(lines, written["text"], source)
     entries = cells.list.join("\t").str.extract_all(r"\S+" if spaced else r"[^\t]+")
     worded = entries.list.filter(~pl.element().str.contains(_NUMBER))
     words = worded.list.len()
@@ -33,8 +35,26 @@ def read_stop_entries(source: Source) -> pl.Series:
         entries = worded
     if len(entries) > 2 and (entries.list.len() == 2).all():
         problem = f"every line has two entries. Is {quote(entries[0][1])} a stop word? Give each stop word a line"
-        raise MetError.at(source, lines["line"][-len(entries)], problem + ", or head their column 'word'")
+        raise MetError.at(source, lines["line"][0], problem + ", or head their column 'word'")
     return _filled(entries.explode())
+
+
+def _spaces_separate(lines: pl.DataFrame, written: pl.Series, source: Source) -> bool:
+    """Whether a space separates entries, as in Snowball's lists, or joins the words of a phrase."""
+    words = (
+        pl.col("text")
+        .str.replace_all(r"[,;\t]", "\t")
+        .str.split("\t")
+        .list.eval(pl.element().str.count_matches(r"\S+"))
+    )
+    lines = lines.with_columns(words=words.list.max())
+    is_snowball = written.str.contains(r"(^|\s)\|").any() or lines["text"].str.contains(r"[^\s,;]  +[^\s,;]").any()
+    if is_snowball or (lines["words"] > 1).all() or (lines["words"] > _LONGEST_PHRASE).any():
+        return True
+    if (doubtful := lines.filter(pl.col("words") > 2)).height:
+        problem = f"{quote(doubtful['text'][0].strip())} could be several stop words, or a phrase, which stops nothing"
+        refuse(doubtful, source, problem + ". Put commas between its words, or remove it")
+    return False
 
 
 def _header(cells: pl.Series) -> tuple[int, int] | None:

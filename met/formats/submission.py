@@ -1,11 +1,13 @@
 """Submissions and Morpho Challenge gold: `word<TAB>morph1 +TAG morph2, alternative`."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from met import limits
 from met.analyses import Analyses
 from met.errors import MetError, examples, quote
-from met.formats.layout import heading_key, meanings
+from met.formats.columns import heading_key, meanings
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import SEPARATOR_NAMES, Sheet, missing_separator, read_table
@@ -30,7 +32,7 @@ def read_submission(source: Source) -> pl.DataFrame:
         raise MetError(f"{source} holds no analyses. Each line should be word<TAB>analysis")
     entries = submission_entries(sheet)
     _refuse_other_notation(entries, sheet, source)
-    missing_separator(Sheet(entries, sheet.layout), source, "analysis", "a word and its analysis")
+    missing_separator(replace(sheet, rows=entries), source, "analysis", "a word and its analysis")
     if (wide := entries.filter(pl.col("rest").is_not_null())).height:
         separator = SEPARATOR_NAMES.get(sheet.layout.separator, "separator")
         problem = f"a second {separator} is followed by {quote(wide['rest'][0])}. Write word<TAB>morph1 morph2, "

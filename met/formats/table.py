@@ -7,13 +7,14 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, quote
-from met.formats.layout import QUOTED, Headings, Layout, find_layout, heading_key
+from met.formats.columns import ROWS_SAMPLED, Columns, Headings, Named, heading_key, named_columns
+from met.formats.layout import QUOTED, Layout, find_layout
 from met.formats.lines import refuse, split_lines
 from met.formats.plain_table import plain_columns
 from met.formats.quoting import unquoted
 from met.formats.source import Source
 
-__all__ = ["Headings", "Layout", "heading_key"]  # what callers need of met.formats.layout
+__all__ = ["Headings", "Layout", "heading_key"]  # what callers need of met.formats.layout and columns
 
 SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 LARGE_BYTES = 1 << 16
@@ -22,7 +23,7 @@ _BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows` has `line`, a string column per heading, and `rest`.
+    """`rows` has `line`, a string column per role, and `rest`.
 
     Cells are trimmed and unquoted. A cell that the line does not reach is null. `rest` is what follows the last
     column, separators included, or null; the caller decides whether that is more text or a fault.
@@ -30,28 +31,45 @@ class Sheet:
 
     rows: pl.DataFrame
     layout: Layout
+    cells: pl.DataFrame  # every column by its position, read or not
+    named: Named
+
+    def columns(self, file: object, part: str) -> Columns:
+        """A column without a heading goes by its number."""
+        layout, sample = self.layout, self.cells.gather_every(self.cells.height // ROWS_SAMPLED + 1).fill_null("")
+        read, unread = {}, {}
+        for at, (role, cells) in enumerate(zip(layout.columns, sample, strict=True)):
+            heading = layout.header[at].strip(' "') if layout.has_header else ""
+            heading = heading if heading and layout.header.count(layout.header[at]) == 1 else str(at + 1)
+            if role:
+                read[role] = heading, cells.to_list()
+            else:
+                unread[heading] = cells.to_list()
+        return Columns(file, layout.first_line - layout.has_header, part, read, unread, self.named)
 
 
 def read_table(source: Source, headings: Headings, *, separator: str | None = None) -> Sheet:
-    return parse_table(source.data(), source, headings, separator=separator)
+    return parse_table(source.data(), source, headings, named_columns(source, headings), separator=separator)
 
 
 def parse_table(
     data: bytes,
     file: object,
     headings: Headings,
+    named: Named | None = None,
     *,
     separator: str | None = None,
     layout: Layout | None = None,
     first_line: int = 1,
 ) -> Sheet:
     """Parse UTF-8 bytes. For a later part of a streamed file, pass the layout of the first part."""
-    plain = None if layout or separator not in (None, "\t") else _plain_rows(data, file, headings, first_line)
+    named = named or {}
+    plain = None if layout or named or separator not in (None, "\t") else _plain_rows(data, file, headings, first_line)
     if plain:
         rows, layout = plain
     else:
         lines = split_lines(data, file, first_line).filter(~pl.col("text").str.contains(_BLANK_ROW))
-        layout = layout or find_layout(lines, headings, separator)
+        layout = layout or find_layout(lines, headings, named, file, separator)
         if len(layout.columns) > limits.COLUMNS:
             raise MetError.at(file, layout.first_line - 1, f"the header is over the limit of {limits.COLUMNS} columns")
         lines = lines.filter(pl.col("line") >= layout.first_line)
@@ -59,8 +77,15 @@ def parse_table(
         if quoted and layout.separator != " ":
             lines = _join_broken_cells(lines, layout)
         rows = _split(lines, layout, quoted)
-    absent = [pl.lit(None, pl.String).alias(name) for name in (*headings, "rest") if name not in rows.columns]
-    return Sheet(rows.with_columns(absent).select("line", *headings, "rest"), layout)
+    by_role = (_joined([at for at, each in enumerate(layout.columns) if each == role]).alias(role) for role in headings)
+    return Sheet(rows.select("line", *by_role, "rest"), layout, rows.drop("line", "rest"), named)
+
+
+def _joined(places: list[int]) -> pl.Expr:
+    cells = [pl.col(str(at)) for at in places]
+    if len(cells) > 1:
+        return pl.concat_str(cells, separator=" ", ignore_nulls=True).str.strip_chars()
+    return cells[0] if cells else pl.lit(None, pl.String)
 
 
 def _plain_rows(data: bytes, file: object, headings: Headings, first_line: int) -> tuple[pl.DataFrame, Layout] | None:
@@ -68,12 +93,12 @@ def _plain_rows(data: bytes, file: object, headings: Headings, first_line: int) 
     if len(data) < LARGE_BYTES:
         return None
     head = data[: data.rfind(b"\n", 0, LARGE_BYTES) + 1]
-    layout = find_layout(split_lines(head, file, first_line), headings, "\t")
+    layout = find_layout(split_lines(head, file, first_line), headings, {}, file, "\t")
     columns = plain_columns(data, len(layout.columns)) if len(layout.columns) > 1 else None
     if columns is None or layout.separator != "\t":
         return None
-    rows = pl.DataFrame({name: cells for name, cells in zip(layout.columns, columns, strict=True) if name})
-    return rows.with_row_index("line", first_line).slice(layout.first_line - first_line), layout
+    rows = pl.DataFrame({str(at): cells for at, cells in enumerate(columns)}).with_row_index("line", first_line)
+    return rows.slice(layout.first_line - first_line).with_columns(rest=pl.lit(None, pl.String)), layout
 
 
 def missing_separator(sheet: Sheet, file: object, column: str, expected: str) -> None:
@@ -120,7 +145,7 @@ def _join_broken_cells(lines: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 
 def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
     separator, text = layout.separator, pl.col("text")
-    names = [name or f"unused {at}" for at, name in enumerate(layout.columns)]
+    names = list(map(str, range(len(layout.columns))))
     if separator == " ":
         text = text.str.strip_chars().str.replace_all(r"\s+", " ")
     if quoted:
@@ -135,9 +160,16 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
     rows = lines.lazy().select("line", fields.struct.rename_fields([*names, "rest"]).struct.unnest())
     rows = rows.with_columns(cells, pl.when(rest.is_in(["", '""']).not_()).then(rest).alias("rest"))
     if quoted:
-        rows = rows.with_columns(_unquote(pl.col(name)).alias(name) for name in names)
+        rows = rows.with_columns(_unquote(pl.col(name), separator).alias(name) for name in names)
     return rows.collect()
 
 
-def _unquote(cell: pl.Expr) -> pl.Expr:
-    return unquoted(cell.replace('""', "")).str.strip_chars()
+def _unquote(cell: pl.Expr, separator: str) -> pl.Expr:
+    """Between tabs, quotation marks are text unless they stand round all cells, or round one that needs them."""
+    cell = cell.replace('""', "")
+    bare = unquoted(cell).str.strip_chars()
+    if separator != "\t":
+        return bare
+    all_quoted = (cell.str.starts_with('"') | (cell == "") | cell.str.contains(r"^[-\d.]+$")).all()
+    is_tokenised = cell.str.contains('^" .* "$')
+    return pl.when(~is_tokenised & (all_quoted | bare.str.contains('[",;]'))).then(bare).otherwise(cell)

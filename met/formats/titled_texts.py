@@ -1,5 +1,6 @@
 """Texts with titles: JSON Lines, delimited text, or Markdown pages in a folder or an archive."""
 
+from contextlib import suppress
 from pathlib import Path, PurePath
 
 import polars as pl
@@ -7,10 +8,12 @@ import polars as pl
 from met import limits
 from met.errors import MetError, examples
 from met.formats.archives import Member, files_under, members
-from met.formats.documents.records import ID_KEYS, TEXT_KEYS, TITLE_KEYS
-from met.formats.json_lines import json_records
+from met.formats.columns import Columns, Named, how_to_name, named_columns
+from met.formats.documents.records import ID_KEYS, TEXT_KEYS, TITLE_KEYS, settle_text
+from met.formats.json_lines import JsonRecords
 from met.formats.lines import refuse
 from met.formats.markdown_pages import read_page
+from met.formats.markup import without_html
 from met.formats.source import Source, plain_name
 from met.formats.table import missing_separator, parse_table
 from met.notes import note, progress
@@ -28,7 +31,7 @@ def read_titled_texts(source: Source) -> pl.DataFrame:
     tables: list[pl.DataFrame] = []
     pages: list[tuple[str, str, str]] = []
     skipped: list[str] = []
-    files = files_under(source.path)
+    files, named = files_under(source.path), named_columns(source, _HEADINGS)
     with progress("Reading", len(files)) as advance:
         for file in files:
             for member in members(file):
@@ -38,7 +41,8 @@ def read_titled_texts(source: Source) -> pl.DataFrame:
                     page = _content(member, source, limits.RECORD_BYTES).decode()
                     pages.append((name.as_posix() if name.name else source.path.name, *read_page(page)))
                 elif suffix in _RECORDS or not name.name:
-                    tables.append(_records(_content(member, source, limits.WHOLE_FILE_BYTES), member.name, suffix))
+                    rows = _records(_content(member, source, limits.WHOLE_FILE_BYTES), member.name, suffix, named)
+                    tables.append(rows.with_columns(text=without_html(rows["text"])))
                 else:
                     skipped.append(str(name))
             advance(1)
@@ -58,15 +62,23 @@ def _content(member: Member, source: Source, limit: int) -> bytes:
     return Source(Path(member.name), source.encoding, source.part, bytes(raw)).data()
 
 
-def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
+def _records(data: bytes, file: str, suffix: str, named: Named) -> pl.DataFrame:
     if "json" in suffix or (suffix not in _RECORDS and data.lstrip().startswith(b"{")):
-        records = json_records(data, file, _HEADINGS)
-        return pl.DataFrame([record for _, record in records], schema=_SCHEMA)
-    # A title holds spaces and commas, so the first cell does not tell the separator as an id would.
-    head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
-    for separator in "\t,;":
-        if parse_table(head, file, _HEADINGS, separator=separator).layout.has_header:
-            return _with_header(data, file, separator)
+        records = JsonRecords(_HEADINGS, "docs", named)
+        texts = pl.DataFrame([record for _, record in records.read(data, file)], schema=_SCHEMA)
+        for columns in records.columns():
+            _settle(columns)
+        return texts
+    sheet = parse_table(data, file, _HEADINGS, named, separator=_separator(data, file, named))
+    if sheet.layout.has_header or named:
+        if absent := [role for role in ("title", "text") if role not in sheet.layout.columns]:
+            raise MetError(
+                f"{file} has no {absent[0]} column. Call one so, or {how_to_name('docs', absent[0], ['NAME'])}"
+            )
+        missing_separator(sheet, file, "text", "a title and a text")
+        refuse(sheet.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
+        _settle(sheet.columns(file, "docs"))
+        return sheet.rows.select(*_SCHEMA)
     sheet = parse_table(data, file, {"title": (), "text": ()}, separator="\t")
     missing_separator(sheet, file, "text", "title<TAB>text, or a header that names the columns")
     third = sheet.rows.filter(pl.col("rest").is_not_null())
@@ -77,10 +89,18 @@ def _records(data: bytes, file: str, suffix: str) -> pl.DataFrame:
     return sheet.rows.select(pl.lit("").alias("docno"), "title", "text")
 
 
-def _with_header(data: bytes, file: str, separator: str) -> pl.DataFrame:
-    sheet = parse_table(data, file, _HEADINGS, separator=separator)
-    if absent := [name for name in ("title", "text") if name not in sheet.layout.columns]:
-        raise MetError(f"{file} has no {absent[0]} column. Call it one of: {', '.join(_HEADINGS[absent[0]])}")
-    missing_separator(sheet, file, "text", "a title and a text")
-    refuse(sheet.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
-    return sheet.rows.select(*_SCHEMA)
+def _separator(data: bytes, file: str, named: Named) -> str:
+    """A title holds spaces and commas, so the first cell does not tell the separator as an id would. A header does."""
+    head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or None]
+    untabbed = head[: head.rfind(b"\n", 0, head.find(b"\t")) + 1] if b"\t" in head else head
+    for separator in ",;":
+        with suppress(MetError):
+            if parse_table(untabbed, file, _HEADINGS, named, separator=separator).layout.has_header:
+                return separator
+    return "," if named and b"\t" not in head else "\t"
+
+
+def _settle(columns: Columns) -> None:
+    columns.settle("title", _HEADINGS["title"])
+    for remark in settle_text(columns):
+        note(remark)

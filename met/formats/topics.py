@@ -8,15 +8,16 @@ import polars as pl
 
 from met.errors import MetError, one_of, quote
 from met.formats import smart
-from met.formats.json_lines import json_records
-from met.formats.layout import QUOTED
+from met.formats.columns import Cells, Named, how_to_name, named_columns
+from met.formats.json_lines import JsonRecords
 from met.formats.lines import refuse
 from met.formats.markup import TAG, decode_entities
 from met.formats.source import Source
-from met.formats.table import missing_separator, parse_table, refuse_surplus
+from met.formats.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.languages import language_code
 
 FIELDS = ("title", "desc", "narr")
+BY_POSITION, AS_WRITTEN = "position", "written"  # in place of a column of ids: how the judgments number the topics
 HEADINGS = {
     "id": ("qid", "queryid", "topicid", "_id", "id", "num", "number", "topicnumber", "topic"),
     "title": ("title", "query", "text", "querytext", "question"),
@@ -41,6 +42,7 @@ class TopicFile:
     topics: pl.DataFrame  # id, title, desc, narr; a field that a topic lacks is empty
     is_smart: bool
     language: str | None
+    has_named_ids: bool
 
 
 def field_names(given: str | Sequence[str]) -> tuple[str, ...]:
@@ -52,17 +54,28 @@ def field_names(given: str | Sequence[str]) -> tuple[str, ...]:
 
 
 def read_topics(source: Source) -> TopicFile:
-    data = source.data()
+    data, named = source.data(), named_columns(source, HEADINGS)
+    numbering = "".join(named.get("id", ())).lower()
+    if numbering in (BY_POSITION, AS_WRITTEN):
+        del named["id"]
     is_smart = bool(smart.BEGINNING.match(data))
-    if is_smart:
-        topics = _frame(_smart_topics(data.decode(), source))
-    elif data.lstrip().startswith((b"{", b"[")):
-        topics = _frame(list(json_records(data, source, HEADINGS)))
-    elif re.search(rb"(?im)(^|>)[ \t]*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
-        topics = _frame(_marked_up_topics(data.decode()))
+    if data.lstrip().startswith((b"{", b"[")):
+        topics = _json_topics(data, source, named)
+    elif is_smart or re.search(rb"(?im)(^|>)[ \t]*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
+        if named:
+            raise MetError(f"{source} has no columns to name. --fields chooses what is searched")
+        topics = _frame(_smart_topics(data.decode(), source) if is_smart else _marked_up_topics(data.decode()))
     else:
-        topics = _delimited_topics(data, source)
-    return TopicFile(checked_topics(topics, source), is_smart, declared_language(data))
+        topics = _delimited_topics(data, source, named)
+    topics = checked_topics(topics, source)
+    if numbering == BY_POSITION:
+        topics = numbered(topics)
+    return TopicFile(topics, is_smart, declared_language(data), bool(numbering))
+
+
+def numbered(topics: pl.DataFrame) -> pl.DataFrame:
+    """The topics with their positions, from 1, as ids."""
+    return topics.with_columns(id=pl.int_range(1, pl.len() + 1).cast(pl.String))
 
 
 def declared_language(data: bytes) -> str | None:
@@ -88,6 +101,14 @@ def checked_topics(topics: pl.DataFrame, file: object) -> pl.DataFrame:
 
 def _frame(records: _Records) -> pl.DataFrame:
     return pl.DataFrame([{"line": line, **fields} for line, fields in records], schema=_SCHEMA)
+
+
+def _json_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame:
+    records = JsonRecords(HEADINGS, "topics", named)
+    topics = _frame(list(records.read(data, source)))
+    for columns in records.columns():
+        columns.settle("title", HEADINGS["title"])
+    return topics
 
 
 def _smart_topics(text: str, source: Source) -> _Records:
@@ -129,26 +150,44 @@ def _unlabelled(fields: dict[str, list[str]]) -> dict[str, str]:
     return {name: re.sub(rf"(?i)^{_LABELS[name]}\s*:\s*", "", text) for name, text in texts.items()}
 
 
-def _delimited_topics(data: bytes, source: Source) -> pl.DataFrame:
-    sheet = parse_table(data, source, HEADINGS)
+def _delimited_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame:
+    sheet = parse_table(data, source, HEADINGS, named)
     rows, layout = sheet.rows, sheet.layout
-    if "id" not in layout.columns:
-        raise MetError.at(source, layout.first_line - 1, "the header names no id column, such as qid or id")
     texts = [name for name in layout.columns if name in FIELDS]
+    if "id" not in layout.columns or not texts:
+        role = "id" if texts else "title"
+        problem = f"the header names no {role} column. Call one so, or {how_to_name('topics', role, ['NAME'])}"
+        raise MetError.at(source, layout.first_line - 1, problem)
     missing_separator(sheet, source, texts[0], "a topic id and its text")
-    if layout.has_header and texts == [layout.columns[-1]]:
-        return rows.with_columns(pl.concat_str(texts[0], "rest", separator=" ", ignore_nulls=True))
-    if layout.has_header or layout.separator == "\t":
-        refuse_surplus(sheet, source)
-    elif layout.separator == " " or rows["desc"].has_nulls():  # the text has spaces and commas of its own
-        whole = pl.concat_str(*FIELDS, "rest", separator=" ", ignore_nulls=True)
+    if layout.has_header or named:
+        sheet.columns(source, "topics").settle("title", HEADINGS["title"])
+        if set(texts) == {layout.columns[-1]}:
+            return rows.with_columns(pl.concat_str(texts[0], "rest", separator=" ", ignore_nulls=True))
+    elif layout.separator == " " or (layout.separator != "\t" and rows["desc"].has_nulls()):
+        whole = pl.concat_str(*FIELDS, "rest", separator=" ", ignore_nulls=True)  # it has spaces and commas of its own
         return rows.with_columns(title=whole, desc=pl.lit(""), narr=pl.lit(""))
-    elif rows["rest"].is_not_null().any() or _is_punctuation(layout.separator, data):
-        problem = f"every topic holds a further {layout.separator!r}, which may be text or part columns"
-        raise MetError.at(source, layout.first_line, f"{problem}. Add a header, such as id{layout.separator}title")
+    elif rows["desc"].fill_null("").ne("").any():
+        _refuse_unproven_fields(sheet, source, is_quoted=f'{layout.separator}"'.encode() in data)
+    refuse_surplus(sheet, source)
     return rows
 
 
-def _is_punctuation(separator: str, data: bytes) -> bool:
-    """Whether a space ever follows the separator outside quoted cells, as it does in running text."""
-    return pl.Series([data.decode()]).str.replace_all(QUOTED, "").str.contains(separator + " ", literal=True).any()
+def _refuse_unproven_fields(sheet: Sheet, source: Source, is_quoted: bool) -> None:
+    """Without a header, several cells are title, desc and narr if they are surely cells, and the first is a title."""
+    separator = sheet.layout.separator
+    line, title, desc = sheet.rows.filter(pl.col("desc") != "").select("line", "title", "desc").row(0)
+    if separator != "\t" and not is_quoted:
+        other, places = f"{title}{separator}{desc}", [2, 3]
+    elif _are_labels(sheet.rows["title"].to_list()):
+        other, places = desc, [3]
+    else:
+        return
+    first, second = (how_to_name("topics", "title", each) for each in ([2], places))
+    problem = f"the title could be {quote(title)} or {quote(other)}. For the first, {first}; for the second, {second}"
+    raise MetError.at(source, line, f"{problem}. Or add a header")
+
+
+def _are_labels(cells: Cells) -> bool:
+    """Titles differ and hold words. Languages and categories repeat, and codes and weights hold digits."""
+    is_code = all(re.fullmatch(r"\S*\d\S*|[a-z]{2}(?:[-_]\w+)?|", cell) for cell in cells)
+    return is_code or len(set(cells)) < (len(cells) if all(" " not in cell for cell in cells) else len(cells) / 2)

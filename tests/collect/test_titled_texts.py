@@ -127,7 +127,8 @@ def test_the_language_is_recorded(write, tmp_path):
     assert (rows["collection"][0], rows["baseline"][0]) == (out.name, 1)
     assert "bir" not in met.terms(out).iloc[:, 0].tolist()
     met.collect(source, out)
-    assert met.score(out / "collection.toml", "none")["baseline"][0] == 0.5
+    with pytest.raises(met.MetError, match="--lang tr"):
+        met.score(out / "collection.toml", "none")
 
 
 PIECES = st.sampled_from(

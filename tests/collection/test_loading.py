@@ -30,7 +30,7 @@ def test_ids_that_do_not_meet_are_refused(make_collection, topics, qrels, says):
 def test_a_partial_mismatch_is_counted_in_one_line(cli, make_collection):
     folder = make_collection(DOCUMENTS, {"1": "cats", "2": "x"}, {"1": {"d1": 1, "gone": 1}, "3": {"d1": 1}})
     scored = cli("score", folder, "none", "--format", "json")
-    assert scored.rows[0]["score"] == 0.25
+    assert scored.rows[0]["score"] == 0.5
     (line,) = (line for line in scored.err.splitlines() if "judged topics" in line)
     assert all(part in line for part in ("1 of 2 judged", "1 of 2 topics", "1 of 2 relevant"))
 
@@ -78,7 +78,7 @@ def test_cranfields_conventions(write, tmp_path):
     write("cranqrel", "1 1 1\n1 3 2\n2 2 3\n2 4 4\n2 5 -1")
     collection = load_collection(tmp_path)
     assert collection.topics["id"].to_list() == ["1", "2"]
-    assert collection.judged.qrels["grade"].to_list() == [4, 3, 2, 1, -1]
+    assert collection.judged.qrels["grade"].to_list() == [4, 3, 2, 1, 0]
 
 
 def test_part_of_cranfields_queries_is_not_matched_by_number(write, tmp_path):

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from met.errors import MetError, examples
+from met.formats.columns import Columns, Headings, Named, heading_key, how_to_name, is_prose, meanings, word_count
 from met.formats.documents.chunk import SCHEMA, Chunk, documents_frame
-from met.formats.json_lines import json_records
-from met.formats.layout import Layout, heading_key, meanings
+from met.formats.json_lines import JsonRecords
+from met.formats.layout import Layout
+from met.formats.markup import without_html
 from met.formats.smart import smart_records
 from met.formats.table import missing_separator, parse_table, refuse_surplus
 
@@ -19,14 +21,30 @@ _READING_ORDER = ("title", "abstract", "text")
 _NOT_TEXT = "XNC"  # SMART's citation numbers, entry notes and category codes
 
 
-def parse_json(chunks: Sequence[Chunk]) -> pl.DataFrame:
-    return documents_frame(
+def settle_text(columns: Columns) -> list[str]:
+    """Ask if an unread column holds more words than what is taken for the text. Any other prose gets a remark."""
+    body = next((columns.cells(role) for role in reversed(_READING_ORDER) if any(columns.cells(role))), ())
+    columns.settle("text", HEADINGS["text"], lambda cells: is_prose(cells) and word_count(cells) > word_count(body))
+    return columns.remark("text", is_prose)
+
+
+def _headings(named: Named) -> Headings:
+    """What the user names as the text is all of it."""
+    return {role: keys for role, keys in HEADINGS.items() if "text" not in named or role in ("docno", *named)}
+
+
+def parse_json(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -> pl.DataFrame:
+    records = JsonRecords(_headings(named), "docs", named)
+    documents = documents_frame(
         [
             (record["docno"], "\n".join(filter(None, map(record.get, _READING_ORDER))), chunk.file, line)
             for chunk in chunks
-            for line, record in json_records(chunk.checked(), chunk.file, HEADINGS, chunk.first_line)
+            for line, record in records.read(chunk.checked(), chunk.file, chunk.first_line)
         ]
     )
+    for columns in records.columns():
+        remarks += settle_text(columns)
+    return documents.with_columns(text=without_html(documents["text"]))
 
 
 def parse_smart(chunks: Sequence[Chunk]) -> pl.DataFrame:
@@ -39,36 +57,41 @@ def parse_smart(chunks: Sequence[Chunk]) -> pl.DataFrame:
     )
 
 
-def parse_delimited(chunks: Sequence[Chunk]) -> pl.DataFrame:
+def parse_delimited(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -> pl.DataFrame:
     frames = []
     for chunk in chunks:
-        sheet = parse_table(chunk.checked(), chunk.file, HEADINGS, layout=chunk.layout, first_line=chunk.first_line)
+        sheet = parse_table(
+            chunk.checked(), chunk.file, HEADINGS, named, layout=chunk.layout, first_line=chunk.first_line
+        )
         columns = sheet.layout.columns
         content = [name for name in columns if name in _READING_ORDER]
         missing_separator(sheet, chunk.file, content[0], "a document id and its text")
         if list(columns[columns.index(content[0]) :]) != content:  # a stray separator shifts text out of its column
             refuse_surplus(sheet, chunk.file)
-        parts = _READING_ORDER if sheet.layout.has_header else content
+        if None in columns:
+            remarks += settle_text(sheet.columns(chunk.file, "docs"))
+        parts = _READING_ORDER if sheet.layout.has_header else dict.fromkeys(content)
         text = pl.concat_str(*parts, "rest", separator="\n", ignore_nulls=True)
         frames.append(sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line"))
-    return pl.concat(frames).cast(pl.Schema(SCHEMA))
+    documents = pl.concat(frames).cast(pl.Schema(SCHEMA))
+    return documents.with_columns(text=without_html(documents["text"]))
 
 
-def table_layout(head: bytes, file: str) -> Layout:
+def table_layout(head: bytes, file: str, named: Named) -> Layout:
     """The layout of a table of documents. A header that is half understood would lose text, or count as a document."""
-    sheet = parse_table(head, file, HEADINGS)
+    sheet = parse_table(head, file, _headings(named), named)
     layout, meaning = sheet.layout, meanings(HEADINGS)
-    line, cells, named = layout.first_line - 1, layout.header, set(layout.columns)
-    if not layout.has_header:
+    line, cells, roles = layout.first_line - 1, layout.header, set(layout.columns)
+    if not layout.has_header and not named:
         if sheet.rows.is_empty() or layout.separator == " ":
             return layout
         line, *first_row = sheet.rows.row(0)
         cells = tuple(filter(None, first_row))
-        named = {meaning.get(heading_key(cell)) for cell in cells}
-        if not named & {"docno", "text"}:
+        roles = {meaning.get(heading_key(cell)) for cell in cells}
+        if not roles & {"docno", "text"}:
             return layout
-    if "docno" not in named:
-        raise MetError.at(file, line, f"the header names no id column, such as docno or id: {examples(cells, 8)}")
-    if None in named and not named & {"text", "abstract"}:
-        raise MetError.at(file, line, f"the header names no text column, such as text or body: {examples(cells, 8)}")
-    return layout
+    if "docno" in roles and (roles & {"text", "abstract"} or roles == {"docno", "title"}):
+        return layout
+    lacking = "text" if "docno" in roles else "id"
+    problem = f"the header names no {lacking} column: {examples(cells, 8)}"
+    raise MetError.at(file, line, f"{problem}. Rename one, or {how_to_name('docs', lacking, ['NAME'])}")

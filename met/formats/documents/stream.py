@@ -14,8 +14,9 @@ from met import limits
 from met.errors import MetError, printable
 from met.formats import smart
 from met.formats.archives import File, Member, members
+from met.formats.columns import Named, named_columns
 from met.formats.documents.chunk import Chunk, Format
-from met.formats.documents.records import parse_delimited, parse_json, parse_smart, table_layout
+from met.formats.documents.records import HEADINGS, parse_delimited, parse_json, parse_smart, table_layout
 from met.formats.documents.sgml import parse_sgml
 from met.formats.layout import Layout
 from met.formats.markup import decode_entities
@@ -27,18 +28,19 @@ _QUOTED_CELL_BYTES = 4 * limits.MEGABYTE  # how far back a block looks for the l
 _TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
 _ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e|copying|notice)(\.\w+)?$|\.dtd$", re.IGNORECASE)
 _SGML = re.compile(rb"(?:^|[\r\n>\xbf])[ \t]*<doc[\s>]", re.IGNORECASE)
-_BEGINS_WITH_A_RECORD = re.compile(rb"(?i)[\xef\xbb\xbf\xfe\xff]*\s*(?:<doc[\s>]|\{)")  # after any byte-order mark
+# After any byte-order mark: a record, perhaps within a wrapper.
+_BEGINS_WITH_A_RECORD = re.compile(rb"(?i)[\xef\xbb\xbf\xfe\xff]*\s*(?:(?:<[^<>]*>\s*)*<doc[\s>]|\[?\s*\{|\.I[ \t])")
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*[{\[]")
 _LAST_END = {
     "sgml": re.compile(rb"(?is).*</doc\s*>"),
     "smart": re.compile(rb"(?is).*[\r\n](?=\.I[ \t]+\S+[ \t]*[\r\n])"),
 }
-_PARSERS = {"json": parse_json, "smart": parse_smart, "table": parse_delimited}
 
 
 @dataclass(frozen=True)
 class Batch:
     chunks: list[Chunk]
+    named: Named
 
     @property
     def size(self) -> int:
@@ -46,10 +48,8 @@ class Batch:
 
     def documents(self, remarks: list[str]) -> pl.DataFrame:
         """The frame of `chunk.SCHEMA`. What the user should know of the files is added to `remarks`."""
-        documents = pl.concat(
-            parse_sgml(list(chunks), remarks) if format == "sgml" else _PARSERS[format](list(chunks))
-            for format, chunks in groupby(self.chunks, lambda chunk: chunk.format)
-        )
+        runs = groupby(self.chunks, lambda chunk: chunk.format)
+        documents = pl.concat(self._parsed(format, list(chunks), remarks) for format, chunks in runs)
         for faulty, problem in (
             (pl.col("docno") == "", "the document's id is empty"),
             (pl.col("text").str.len_bytes() > limits.RECORD_BYTES, _TOO_LARGE),
@@ -58,6 +58,13 @@ class Batch:
                 raise MetError.at(file, line, problem)
         return documents.with_columns(text=decode_entities(documents["text"]))
 
+    def _parsed(self, format: Format, chunks: list[Chunk], remarks: list[str]) -> pl.DataFrame:
+        if format in ("json", "table"):
+            return (parse_json if format == "json" else parse_delimited)(chunks, self.named, remarks)
+        if self.named:
+            raise MetError(f"{chunks[0].file} has no columns, so --column docs.{next(iter(self.named))} does not apply")
+        return parse_sgml(chunks, remarks) if format == "sgml" else parse_smart(chunks)
+
 
 _TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}"
 
@@ -65,26 +72,24 @@ _TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limit
 def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
     """The documents of the files under `source`, in order."""
     chunks: list[Chunk] = []
-    size = 0
+    size, named = 0, named_columns(source, HEADINGS)
     for file in files:
         for member in members(file):
-            for chunk in _chunks(Member(printable(member.name), member.blocks), source):
+            for chunk in _chunks(Member(printable(member.name), member.blocks), source, named):
                 chunks.append(chunk)
                 size += len(chunk.data)
                 if size >= BATCH_BYTES:
-                    yield Batch(chunks)
+                    yield Batch(chunks, named)
                     chunks, size = [], 0
     if chunks:
-        yield Batch(chunks)
+        yield Batch(chunks, named)
 
 
-def _chunks(member: Member, source: Source) -> Iterator[Chunk]:
+def _chunks(member: Member, source: Source, named: Named) -> Iterator[Chunk]:
     blocks = member.blocks
-    if _ABOUT_THE_DATA.search(member.name):
+    if _ABOUT_THE_DATA.search(member.name) and not _is_named_table(member.name):
         first = next(blocks, b"")
-        if not _BEGINS_WITH_A_RECORD.match(
-            first[:_HEAD_BYTES].replace(b"\0", b"")
-        ):  # an article may be called notice.txt
+        if not _holds_documents(first[:_HEAD_BYTES].replace(b"\0", b"")):
             deque(blocks, maxlen=0)  # what is skipped counts against the limit too
             return
         blocks = chain([first], blocks)
@@ -99,7 +104,7 @@ def _chunks(member: Member, source: Source) -> Iterator[Chunk]:
         if size < BLOCK_BYTES:
             continue
         data = b"".join(waiting)
-        kind = kind or _recognise(data, member.name)
+        kind = kind or _recognise(data, member.name, named)
         end = _last_record_end(data, *kind)
         waiting, size = [data[end:]], 0
         if end:
@@ -109,11 +114,21 @@ def _chunks(member: Member, source: Source) -> Iterator[Chunk]:
             raise MetError.at(member.name, line, _TOO_LARGE)
     data = b"".join(waiting)
     if data.removeprefix(b"\xef\xbb\xbf").strip():
-        kind = kind or _recognise(data, member.name)
+        kind = kind or _recognise(data, member.name, named)
         yield Chunk(member.name, kind[0], line, data, kind[1])
 
 
-def _recognise(data: bytes, name: str) -> tuple[Format, Layout | None]:
+def _holds_documents(head: bytes) -> bool:
+    """Unlike a note about the data, which may quote a record, or hold a tab here and there."""
+    lines = head.splitlines()[: -1 if len(head) >= _HEAD_BYTES // 2 else None] or [head]
+    return bool(_BEGINS_WITH_A_RECORD.match(head)) or all(re.match(rb"\S+\t|\s*$", line) for line in lines)
+
+
+def _is_named_table(name: str) -> bool:
+    return plain_name(Path(name)).suffix.lower() in _TABLE_SUFFIXES
+
+
+def _recognise(data: bytes, name: str, named: Named) -> tuple[Format, Layout | None]:
     head = data[:_HEAD_BYTES]
     if head.startswith(b"<DOC>"):
         return "sgml", None
@@ -121,13 +136,13 @@ def _recognise(data: bytes, name: str) -> tuple[Format, Layout | None]:
         return "json", None
     if smart.BEGINNING.match(head):
         return "smart", None
-    named_table = plain_name(Path(name)).suffix.lower() in _TABLE_SUFFIXES
+    named_table = _is_named_table(name)
     if _SGML.search(head) and not named_table:
         return "sgml", None
     lines = data[: _last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
     if not lines and b"\0" in head:
         lines = head[: first_bad_byte(head) or 0] + b"\0"
-    layout = table_layout(Chunk(name, "table", 1, lines).checked(), name)
+    layout = table_layout(Chunk(name, "table", 1, lines).checked(), name, named)
     # Any prose has spaces and commas, so only a name or a header makes those a table.
     if not (named_table or layout.has_header or (layout.separator == "\t" and not head.lstrip().startswith(b"<"))):
         raise MetError.at(

@@ -1,0 +1,87 @@
+"""Judgments that do not mean what TREC's do: topics counted by position, padded numbers, and Cranfield's grades."""
+
+import numpy as np
+import polars as pl
+
+from met.collection.counts import Counts
+from met.errors import MetError, quote
+from met.formats.columns import how_to_name
+from met.formats.qrels import checked_qrels
+from met.formats.smart import unpadded
+from met.formats.topics import AS_WRITTEN, BY_POSITION, TopicFile, numbered
+from met.notes import note
+from met.text import strings, tokenise
+
+_CRANFIELD_GRADES, _CRANFIELD_DOCUMENTS = {-1, 1, 2, 3, 4}, 1400
+_CLEARLY_BETTER = 1.5
+_ENOUGH_TO_OVERRULE = 20  # topics, to show that Cranfield's judgments were renumbered
+
+
+def as_judged(
+    topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts, topic_file: TopicFile | None, qrels_name: object
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The topics under the ids that the judgments give them, and the judgments with grades that rise with relevance."""
+    is_smart = bool(topic_file and topic_file.is_smart)
+    if is_smart:
+        rows = qrels.with_columns(strings(map(unpadded, qrels[name]), name) for name in ("topic", "docno"))
+        qrels = checked_qrels(rows.cast({"grade": pl.String}).with_row_index("line", offset=1), qrels_name)
+    # A part of the judgments may lack any grade, so any two of these signs suffice.
+    grades, is_original = set(qrels["grade"]), is_smart or str(qrels_name) == "irds:cranfield"
+    signs = is_original + (-1 in grades) + (counts.documents.height == _CRANFIELD_DOCUMENTS)
+    is_cranfield = grades <= _CRANFIELD_GRADES and signs >= 2
+    if not (topic_file and topic_file.has_named_ids):
+        topics = _with_judged_ids(topics, qrels, counts, is_smart, is_cranfield)
+    if is_cranfield:
+        note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
+        qrels = qrels.with_columns(grade=pl.when(pl.col("grade") > 0).then(5 - pl.col("grade")).otherwise(0))
+    return topics, qrels
+
+
+def _with_judged_ids(
+    topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts, is_smart: bool, is_cranfield: bool
+) -> pl.DataFrame:
+    """Where ids and positions differ, the topics' words show which of them the judgments use."""
+    by_position = numbered(topics)
+    judged, ids, positions = set(qrels["topic"]), set(topics["id"]), set(by_position["id"])
+    moved = topics["id"] != by_position["id"]
+    is_known = is_smart and is_cranfield
+    if ids == positions or not (is_known or judged & set(by_position["id"].filter(moved))):
+        return topics
+    as_written, as_counted = (_fit(each.filter(moved), qrels, counts) for each in (topics, by_position))
+    if as_written > _CLEARLY_BETTER * as_counted and (not is_known or len(judged & ids) >= _ENOUGH_TO_OVERRULE):
+        return topics
+    if is_known and not judged <= positions:
+        raise MetError(
+            f"Cranfield's judgments number {len(judged):,} queries by position, but the topics file has only "
+            f"{topics.height:,}. Give the whole file, and to score fewer queries cut the judgments"
+        )
+    only_as_positions = judged <= positions and not judged <= ids
+    if is_known or (is_smart and only_as_positions):
+        note("the judgments number the queries by position, not by their .I lines, and so does met")
+        return by_position
+    if as_counted > _CLEARLY_BETTER * as_written or (only_as_positions and judged == positions):
+        topic = (
+            by_position.with_columns(own=topics["id"])
+            .filter(moved, pl.col("id").is_in(list(judged)))
+            .row(0, named=True)
+        )
+        raise MetError(
+            f"the judgments seem to number the topics by position: their topic {topic['id']} would be "
+            f"{quote(topic['title'])}, whose id is {quote(topic['own'])}. If so, "
+            f"{how_to_name('topics', 'id', [BY_POSITION])}; if not, {how_to_name('topics', 'id', [AS_WRITTEN])}"
+        )
+    return topics
+
+
+def _fit(topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts) -> float:
+    """How well topics match their relevant documents: the share of their words found there, weighted by rarity."""
+    words = topics.select(topic="id", word=tokenise(topics["title"])).explode("word")
+    words = words.join(counts.words.select("word").with_row_index("id"), on="word")
+    documents = counts.documents.select("docno").with_row_index("document")
+    pairs = qrels.filter(pl.col("grade") > 0).join(documents, on="docno").join(words, on="topic")
+    if pairs.is_empty():
+        return 0
+    ids, rows = np.unique(pairs["id"].to_numpy(), return_inverse=True)
+    postings = counts.postings(ids)
+    rarity = np.log((counts.documents.height + 1) / np.diff(postings.indptr))[rows]
+    return float(np.average(postings[rows, pairs["document"].to_numpy()] > 0, weights=rarity))
