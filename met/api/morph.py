@@ -10,7 +10,7 @@ from met.analyses import Lexicon
 from met.api.command import Command, several
 from met.errors import MetError
 from met.formats.analysis_files import loaded
-from met.formats.source import Encodings, PathName, Source
+from met.formats.source import ColumnChoices, Encodings, PathName, Source
 from met.formats.word_list import read_word_list
 from met.languages import language_code
 from met.linguistic.morph.gold import load_gold, training_overlap
@@ -40,6 +40,7 @@ def morph(
     cell: str | None = None,
     lang: str | None = None,
     gold_format: str | None = None,
+    column: ColumnChoices = None,
     encoding: Encodings = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -58,7 +59,7 @@ def morph(
     _refuse_unused(ANALYSIS_SETS in metrics, f"--metric {ANALYSIS_SETS}", mapping=mapping, cell=cell)
     _refuse_unused(bool(by_morphemes), f"the metrics other than {ANALYSIS_SETS}", against=against, train=train)
 
-    source = loaded(Source.of(gold, "gold", encoding))
+    source = loaded(Source.of(gold, "gold", encoding, column))
     reference = (
         load_gold(source, level=next(iter(levels), None), language=language, format=gold_format)
         if by_morphemes
@@ -68,7 +69,7 @@ def morph(
     lexicon = None if words is None else _word_list(Source.of(words, "words", encoding))
     tables: list[Table] = []
     if reference:
-        notes = [training_overlap(reference, Source.of(train, "gold", encoding))] if train else []
+        notes = [training_overlap(reference, Source.of(train, "gold", encoding, column))] if train else []
         scores = score_gold(reference, scored, by_morphemes, sampling, words=lexicon, against=against)
         tables += score_tables([scores], notes)
     if ANALYSIS_SETS in metrics:

@@ -44,6 +44,7 @@ def command(
     gold_format: Annotated[
         str | None, typer.Option(metavar="NAME", help="The gold's format, such as unimorph. Default: detected.")
     ] = None,
+    column: options.Columns = None,
     encoding: options.Encoding = None,
     report: options.Report = None,
     format: options.Format = options.OutputFormat.TABLE,
@@ -64,6 +65,6 @@ def command(
     result = morph.result(
         gold, *systems, metric=metric, level=level, samples=samples, repeats=repeats, seed=seed, against=against,
         words=words, train=train, mapping=mapping, cell=cell, lang=lang, gold_format=gold_format,
-        encoding=encoding, report=report, table=table,
+        column=column, encoding=encoding, report=report, table=table,
     )  # fmt: skip
     options.show(result, format)
