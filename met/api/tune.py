@@ -47,7 +47,7 @@ def tune(
     """
     if not isinstance(spec, str):
         raise MetError(f"tune needs a spec with lists, such as 'trunc:[4, 5]', not {quote(spec)}")
-    settings = Settings.of(several(model), several(measure), fields, engine)
+    settings = Settings.of(several(model), several(measure), fields, engine, sizes_index=False)
     if len(settings.models) > 1 or len(settings.measures) > 1:
         raise MetError("tune chooses by one model and one measure")
     table = table and one_of("table", table, ("tuned", "curve", "folds"))

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from met.errors import MetError, examples
 from met.formats.source import Source
+from met.retrieval import negative_idf
 from met.tables import Kind
 
 RESULTS_NAME = "results.json"
@@ -19,7 +20,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Score(_Part):
+class Score(BaseModel):
     model: str
     measure: str
     score: float
@@ -27,6 +28,13 @@ class Score(_Part):
     signature: str
     settings: dict[str, str]
     notes: list[str]
+
+    @model_validator(mode="after")
+    def _named_as_ranked(self) -> "Score":
+        """Unless its settings say that negative weights were dropped, a plain BM25 is BM25(negative=keep)."""
+        if negative_idf.PARAMETER not in self.settings:
+            self.model = negative_idf.name_keeping(self.model)
+        return self
 
 
 class Heading(_Part):
@@ -49,7 +57,11 @@ class SystemResult(_Part):
     notes: list[str] = []
     coverage: float | None = None
     topic_coverage: float | None = None
+    query_coverage: float | None = None
     changed: float | None = None
+    changes_queries: bool | None = None
+    postings: int | None = None
+    vocabulary: int | None = None
     strength: dict[str, float | None] | None = None
     scores: list[Score] = []
     explanations: list[Explanation] | None = None

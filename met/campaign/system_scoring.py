@@ -24,7 +24,7 @@ from met.errors import MetError
 from met.linguistic.strength import strength
 from met.notes import note
 from met.output import ForeignFile, OutputFolder
-from met.retrieval.evaluation import Evaluation, evaluate
+from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation, evaluate
 from met.retrieval.run_files import run_writer
 
 
@@ -95,7 +95,7 @@ def _retrieval(task: SystemTask, collection: Collection, analyses: Analyses, fol
     config, name = task.run.campaign.config, task.entrant.name
     keep_run = run_writer(folder, collection, name, runs_prefix(task.language)) if config.trec_runs else None
     evaluations = evaluate(collection, name, analyses, config.retrieval, keep_run)
-    found = {key: getattr(evaluations[0], key) for key in ("coverage", "topic_coverage", "changed")}
+    found = {key: getattr(evaluations[0], key) for key in SYSTEM_FACTS}
     if task.run.explain and name != BASELINE:
         from met.retrieval.explain.tables import moved_topic_tables
 

@@ -15,11 +15,14 @@ class Engine(Protocol):
     def model_name(self, text: str) -> str:
         """The model's canonical spelling, or an error if the engine lacks it."""
 
+    def leaves_out_negative(self, model: str) -> bool:
+        """Whether the model leaves query terms with a negative idf out."""
+
     def signature(self) -> str:
         """The engine's name, with any version that can change a score."""
 
-    def retrieve(self, rewriting: Rewriting, queries: Queries, models: Sequence[str]) -> Iterator[Run]:
-        """A run for each model."""
+    def retrieve(self, rewriting: Rewriting, queries: Queries, models: Sequence[str], depth: int) -> Iterator[Run]:
+        """A run for each model, of at most `depth` documents a topic."""
 
 
 def load_engine(name: str) -> Engine:

@@ -1,7 +1,8 @@
 """Evaluating one system on one collection: analyse, rewrite, retrieve, measure."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,22 +11,30 @@ from numpy.typing import NDArray
 from met.analyses import Analyses
 from met.collection.collection import Collection
 from met.digest import short, signature
+from met.retrieval import negative_idf
 from met.retrieval.engines import Engine, load_engine
-from met.retrieval.measures import AP, measure_name, measure_run, summarise
+from met.retrieval.index_size import index_size
+from met.retrieval.measures import AP, depth_of, measure_name, measure_run, summarise
 from met.retrieval.models import DEFAULT_MODEL
+from met.retrieval.own_documents import own_document_notes, own_documents, runs_without
 from met.retrieval.rewriting import Rewriting
-from met.retrieval.run import Run
+from met.retrieval.run import DEPTH, Run
 from met.text import has_dotless_i
+
+# What an evaluation says of its system, whatever the model and measure.
+SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "changes_queries", "postings", "vocabulary")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How to retrieve and measure, in canonical spelling."""
+    """How to retrieve and measure, in canonical spelling. A campaign reuses only what equal settings scored."""
 
     models: tuple[str, ...]
     measures: tuple[str, ...]
     fields: str | Sequence[str]
     engine_name: str
+    sizes_index: bool  # whether to count postings and vocabulary
+    revision: int = 2  # raise it when the same settings come to give other results
 
     @classmethod
     def of(
@@ -34,10 +43,13 @@ class Settings:
         measures: Sequence[str] = (),
         fields: str | Sequence[str] = "title",
         engine: str = "native",
+        *,
+        sizes_index: bool = True,
     ) -> "Settings":
         """Checks the names, so call it before any long work."""
-        names = dict.fromkeys(map(load_engine(engine).model_name, models or [DEFAULT_MODEL]))
-        return cls(tuple(names), tuple(dict.fromkeys(map(measure_name, measures or [AP]))), fields, engine.lower())
+        model_names = dict.fromkeys(map(load_engine(engine).model_name, models or [DEFAULT_MODEL]))
+        measure_names = dict.fromkeys(map(measure_name, measures or [AP]))
+        return cls(tuple(model_names), tuple(measure_names), fields, engine.lower(), sizes_index)
 
     @property
     def engine(self) -> Engine:
@@ -61,6 +73,10 @@ class Evaluation:
     stop_list: str
     settings: Mapping[str, str]  # all that fixes the values
     notes: Sequence[str]
+    query_coverage: float | None = None
+    changes_queries: bool | None = None  # whether any query word finds other postings than without stemming
+    postings: int | None = None
+    vocabulary: int | None = None
 
     @property
     def score(self) -> float:
@@ -80,44 +96,65 @@ def evaluate(
 ) -> list[Evaluation]:
     """An evaluation per model and measure, of the analyses of `collection.lexicon`.
 
-    `keep_run` gets each model's name and run, which then covers unjudged topics too.
+    `keep_run` gets each model's name and run, which then covers unjudged topics too. If measures see runs of several
+    depths, it also gets the shallower ones, as MODEL.topDEPTH.
     """
     judgments, fields, engine = collection.judged, collection.fields(settings.fields), settings.engine
     rewriting = Rewriting(collection, analyses)
-    topics = collection.topics
-    if keep_run is None:
-        topics = topics.filter(pl.col("id").is_in(judgments.topics.implode()))
-    runs = engine.retrieve(rewriting, rewriting.queries(topics, fields), settings.models)
+    scored = collection.topics.filter(pl.col("id").is_in(judgments.topics.implode()))
+    topics = scored if keep_run is None else collection.topics
+    depths = {measure: depth_of(measure) for measure in settings.measures}
+    deepest, own = max(depths.values()), own_documents(collection, topics, fields)
+    runs = runs_without(own, engine, rewriting, rewriting.queries(topics, fields), settings.models, deepest)
+    own_notes = own_document_notes(own[topics["id"].is_in(scored["id"].implode()).to_numpy()])
 
-    vocabulary = collection.vocabulary
-    listed = vocabulary.term_list
+    facts = _facts(rewriting, scored, fields) | (asdict(index_size(rewriting)) if settings.sizes_index else {})
     data = {part: short(value) for part, value in collection.digests.items()}
     data |= {"case": "tr"} if has_dotless_i(collection.language) else {}
     data |= {"fields": "+".join(fields), "system": short(rewriting.digest)}
+    data |= {"self": "excluded"} if own_notes else {}
     evaluations = []
     for model, run in zip(settings.models, runs, strict=True):
-        if keep_run:
-            keep_run(model, run)
-        values = measure_run(run, judgments, settings.measures)
-        evaluations += [
-            Evaluation(
-                collection=collection.name,
-                language=collection.language,
-                system=system_name,
-                model=model,
-                measure=measure,
-                topics=judgments.topics.to_list(),
-                values=values[measure].tolist(),
-                coverage=_share(rewriting.is_analysed[listed]),
-                topic_coverage=_share(rewriting.is_analysed[listed[vocabulary.is_in_topics[listed]]]),
-                changed=_share(rewriting.is_changed[listed]),
-                stop_list=str(collection.stop_list),
-                settings=data | {"model": model.replace(" ", ""), "measure": measure, "engine": engine.signature()},
-                notes=list(run.notes),
+        values = {}
+        for depth in sorted(set(depths.values())):
+            seen = run.cut(collection, depth)
+            if keep_run:
+                keep_run(model if depth == deepest else f"{model}.top{depth}", seen)
+            values |= measure_run(seen, judgments, [measure for measure in depths if depths[measure] == depth])
+        ranking = {"model": model.replace(" ", "")}
+        ranking |= {negative_idf.PARAMETER: negative_idf.DROP} if engine.leaves_out_negative(model) else {}
+        for measure, depth in depths.items():
+            measuring = {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)})
+            evaluations.append(
+                Evaluation(
+                    collection=collection.name,
+                    language=collection.language,
+                    system=system_name,
+                    model=model,
+                    measure=measure,
+                    topics=judgments.topics.to_list(),
+                    values=values[measure].tolist(),
+                    stop_list=str(collection.stop_list),
+                    settings=data | ranking | measuring | {"engine": engine.signature()},
+                    notes=[*own_notes, *run.notes],
+                    **facts,
+                )
             )
-            for measure in settings.measures
-        ]
     return evaluations
+
+
+def _facts(rewriting: Rewriting, topics: pl.DataFrame, fields: Sequence[str]) -> dict[str, Any]:
+    """How much of the term list, and of these topics, the system reached."""
+    vocabulary = rewriting.collection.vocabulary
+    listed, running = vocabulary.term_list, vocabulary.ids(rewriting.collection.topic_words(topics, fields)["word"])
+    running = running[~vocabulary.is_stop[running]]
+    return {
+        "coverage": _share(rewriting.is_analysed[listed]),
+        "topic_coverage": _share(rewriting.is_analysed[listed[vocabulary.is_in_topics[listed]]]),
+        "query_coverage": _share(rewriting.is_analysed[running] & vocabulary.is_analysable[running]),
+        "changed": _share(rewriting.is_changed[listed]),
+        "changes_queries": rewriting.changes_postings(np.unique(running)),
+    }
 
 
 def _share(flags: NDArray[np.bool_]) -> float | None:

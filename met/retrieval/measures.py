@@ -6,6 +6,7 @@ Average precision is computed here on arrays, since it is needed thousands of ti
 import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,36 @@ from numpy.typing import NDArray
 
 from met.collection.judgments import Judgments
 from met.errors import MetError, quote
-from met.retrieval.run import Run, by_topic_batches
+from met.retrieval.run import DEPTH, Run, by_topic_batches
 
 AP = "AP"
 _TOPICS_PER_CALL = 500
 _OF_THE_JUDGMENTS = ("NumQ", "NumRel")  # the same whatever is retrieved
+_NEED_NON_RELEVANT = ("Bpref", "infAP")  # as does any measure with judged_only
 _LARGEST_PARAMETER = 10**9
 
 
 def measure_name(text: str) -> str:
     """The name as ir_measures spells it. trec_eval's names, such as `P_10`, are understood too."""
     return AP if text.strip().upper() in (AP, "MAP") else str(_parsed(text))
+
+
+def depth_of(measure: str) -> int:
+    """How many documents a topic this measure sees, whatever other measures ask for."""
+    return DEPTH if measure == AP else int(max(DEPTH, _parsed(measure).params.get("cutoff", 0)))
+
+
+def why_undefined(measure: str, judgments: Judgments) -> str | None:
+    """Bpref and its like set relevant documents against those judged non-relevant, and so need some of these."""
+    if measure == AP:
+        return None
+    parsed = _parsed(measure)
+    if parsed.NAME not in _NEED_NON_RELEVANT and not parsed.params.get("judged_only"):
+        return None
+    scored = judgments.qrels.filter(pl.col("topic").is_in(judgments.topics.implode())).drop_nulls("document")
+    if scored["grade"].is_between(0, parsed.params.get("rel", 1), closed="left").any():
+        return None
+    return f"{measure} is undefined, as it needs documents that are judged non-relevant, and there are none"
 
 
 def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict[str, NDArray[np.float64]]:
@@ -77,29 +97,43 @@ def _average_precision_of(ranking: NDArray[np.int32], qrels: pl.DataFrame) -> ND
 def _by_ir_measures(
     ranking: NDArray[np.int32], qrels: pl.DataFrame, names: list[str]
 ) -> dict[str, NDArray[np.float64]]:
-    """Ids are stand-ins and scores only restate the order, so every back end breaks ties as trec_eval does."""
+    """Ids are stand-ins and scores only restate the order, so every back end breaks ties as trec_eval does.
+
+    Each measure gets a call of its own: in a shared one, ir_measures lends one measure's parameters to another.
+    """
     import ir_measures
 
-    measures = {_parsed(name): name for name in names}
+    by_ranks_read: dict[int | None, dict[str, Any]] = {}
+    for name in names:
+        measure = _parsed(name)
+        ranks = None if measure.params.get("judged_only") else measure.params.get("cutoff")
+        by_ranks_read.setdefault(ranks, {})[name] = measure
     values = {name: np.zeros(len(ranking)) for name in names}
     stand_in = pl.col("document").cast(pl.String).fill_null("absent" + pl.int_range(pl.len()).cast(pl.String))
     judged: dict[str, dict[str, int]] = {}
     for row, document, grade in qrels.select("row", stand_in, "grade").iter_rows():
         judged.setdefault(str(row), {})[document] = grade
-    falling = np.arange(ranking.shape[1], 0, -1, dtype=np.float64).tolist()
-    for first in range(0, len(ranking), _TOPICS_PER_CALL):
-        rows = range(first, min(first + _TOPICS_PER_CALL, len(ranking)))
-        run = {str(r): dict(zip(map(str, ranking[r][ranking[r] >= 0].tolist()), falling, strict=False)) for r in rows}
-        run = {topic: ranked or {"unjudged": 1.0} for topic, ranked in run.items()}  # back ends mishandle an empty list
-        try:
-            for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
-                values[measures[found.measure]][int(found.query_id)] = found.value
-        except Exception as error:  # each back end has its own errors
-            raise MetError(f"ir_measures cannot compute {', '.join(names)} here: {error}") from error
+    for (ranks, measures), first in product(by_ranks_read.items(), range(0, len(ranking), _TOPICS_PER_CALL)):
+        run = _as_dicts(ranking[first : first + _TOPICS_PER_CALL, :ranks], first)
+        for name, measure in measures.items():
+            try:
+                for found in ir_measures.iter_calc([measure], {topic: judged[topic] for topic in run}, run):
+                    values[name][int(found.query_id)] = found.value
+            except Exception as error:  # each back end has its own errors
+                raise MetError(f"ir_measures cannot compute {name} here: {error}") from error
     for name in names:
         if not name.startswith(_OF_THE_JUDGMENTS):
             values[name][(ranking < 0).all(axis=1)] = 0
     return values
+
+
+def _as_dicts(ranking: NDArray[np.int32], first: int) -> dict[str, dict[str, float]]:
+    """Back ends mishandle an empty list, so a topic without documents gets an unjudged one."""
+    falling = np.arange(ranking.shape[1], 0, -1, dtype=np.float64).tolist()
+    return {
+        str(topic): dict(zip(map(str, row[row >= 0].tolist()), falling, strict=False)) or {"unjudged": 1.0}
+        for topic, row in enumerate(ranking, first)
+    }
 
 
 def _parsed(text: str) -> Any:

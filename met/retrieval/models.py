@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from met.analysers.spec import Spec, parse_spec
 from met.errors import MetError, one_of
+from met.retrieval import negative_idf
 
 Values = NDArray[np.float64]
 DEFAULT_MODEL = "InL2"
@@ -170,11 +171,13 @@ _POSITIVE = ("above 0, up to a billion", lambda value: 0 < value <= 1e9)
 class Model:
     name: str
     parameters: Mapping[str, float]  # all of them, defaults included
+    leaves_out: negative_idf.Rule | None
 
     def __str__(self) -> str:
         """The name, with the parameters that are not at their defaults."""
         defaults = defaults_of(self.name)
-        return str(Spec(self.name, None, {k: v for k, v in self.parameters.items() if v != defaults[k]}))
+        stated = {key: value for key, value in self.parameters.items() if value != defaults[key]}
+        return str(Spec(self.name, None, stated | negative_idf.stated(self.name, self.leaves_out)))
 
     def term_scores(self, postings: Postings) -> Values:
         """May hold NaN or infinities: BB2 does, for a term whose normalised count passes its collection count."""
@@ -201,7 +204,8 @@ def parse_model(text: str) -> Model:
     name = one_of("weighting model", spec.name if spec.argument is None else text, MODEL_NAMES)
     if "qe" in map(str.lower, spec.parameters):
         raise MetError("the native engine does not expand queries: add --engine terrier")
-    return Model(name, checked_parameters(name, spec.parameters))
+    leaves_out, given = negative_idf.chosen_rule(name, spec.parameters)
+    return Model(name, checked_parameters(name, given), leaves_out)
 
 
 def checked_parameters(name: str, given: Mapping[str, Any], also: Sequence[str] = ()) -> dict[str, float]:
@@ -209,6 +213,7 @@ def checked_parameters(name: str, given: Mapping[str, Any], also: Sequence[str] 
     defaults = defaults_of(name)
     if given and not defaults and not also:
         raise MetError(f"{name} has no parameters")
+    also = [*also, negative_idf.PARAMETER] if name in negative_idf.RULES else also
     values: dict[str, float] = {}
     for spelt, value in given.items():
         key = one_of(f"parameter of {name}", _PARAMETER_ALIASES.get(spelt.lower(), spelt), [*defaults, *also])

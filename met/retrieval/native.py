@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from met.collection.counts import side_by_side
-from met.errors import examples
 from met.notes import progress
 from met.parallel import on_threads
 from met.retrieval.models import Model, parse_model
 from met.retrieval.rewriting import Queries, Rewriting
-from met.retrieval.run import DEPTH, Run, best_per_topic, only
+from met.retrieval.run import DEPTH, Run, best_per_topic, only, undefined_notes
 from met.retrieval.term_index import TermIndex
 
 _CANDIDATES_PER_STEP = 1_000_000
@@ -20,6 +19,10 @@ _CANDIDATES_PER_STEP = 1_000_000
 
 def model_name(text: str) -> str:
     return str(parse_model(text))
+
+
+def leaves_out_negative(model: str) -> bool:
+    return parse_model(model).leaves_out is not None
 
 
 def signature() -> str:
@@ -30,37 +33,17 @@ def retrieve(rewriting: Rewriting, queries: Queries, models: Sequence[str], dept
     """A run for each model. A document whose score is not a finite number is not retrieved."""
     index = TermIndex(rewriting, queries.terms)
     for model in map(parse_model, models):
-        scores, undefined = _search(index, query_matrix(queries.counts, model), model, depth)
-        notes = negative_weight_notes(model.name, index)
-        if undefined:
-            notes.append(f"{model} is undefined for {undefined:,} topic-document pairs, which are not retrieved")
-        yield Run.of(queries.topic_ids, scores, rewriting.collection, notes)
+        scores, undefined = _search(index, query_matrix(index, queries.counts, model), model, depth)
+        yield Run.of(queries.topic_ids, scores, rewriting.collection, undefined_notes(model, undefined))
 
 
-def query_matrix(counts: csr_array, model: Model) -> csr_array:
+def query_matrix(index: TermIndex, counts: csr_array, model: Model) -> csr_array:
     """The weight of each term in each topic."""
+    counts = index.searched(counts, model.leaves_out)
     per_topic = np.diff(counts.indptr)
     largest = np.maximum.reduceat(counts.data, counts.indptr[:-1][per_topic > 0]) if counts.nnz else counts.data
     weights = model.query_weights(counts.data.astype(np.float64), np.repeat(largest, per_topic[per_topic > 0]))
     return csr_array((weights, counts.indices, counts.indptr), shape=counts.shape)
-
-
-def negative_weight_notes(model_name: str, index: TermIndex) -> list[str]:
-    documents = len(index.lengths)
-    if model_name == "BM25":
-        frequency, limit, which = index.df, documents / 2, "are in over half of the documents"
-    elif model_name == "IFB2":
-        frequency, limit, which = index.cf, documents + 0.5, "occur more often than there are documents"
-    else:
-        return []
-    commonest = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency > limit)]
-    if not len(commonest):
-        return []
-    return [
-        f"{model_name} weighs {len(commonest):,} query terms negatively, as they {which} "
-        f"({examples(index.terms.gather(commonest))}). That can turn a gain into a loss. "
-        "Use a stop list (--stopwords), or a model without negative weights (--model LuceneBM25 or InL2)"
-    ]
 
 
 def _search(index: TermIndex, weights: csr_array, model: Model, depth: int) -> tuple[csr_array, int]:

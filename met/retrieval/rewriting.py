@@ -54,7 +54,7 @@ class Rewriting:
         self.is_analysed = np.zeros(len(vocabulary.words), dtype=bool)
         self.is_analysed[vocabulary.term_list[analyses["id"].to_numpy()]] = True
         self._further_terms = np.where(self.is_changed, terms_of_word - 1, 0).astype(np.int32)
-        self._is_own_term = ~self.is_changed & ~vocabulary.is_stop
+        self.is_own_term = ~self.is_changed & ~vocabulary.is_stop
 
     @cached_property
     def digest(self) -> str:
@@ -78,7 +78,7 @@ class Rewriting:
         vocabulary = self.collection.vocabulary
         wanted = np.full(len(vocabulary.words), words is None)
         wanted[[] if words is None else words] = True
-        own = np.flatnonzero(wanted & self._is_own_term)
+        own = np.flatnonzero(wanted & self.is_own_term)
         unchanged = pl.DataFrame({"word": own, "term": vocabulary.words.gather(own)})
         changed = self.changes.filter(wanted[self.changes["word"].to_numpy()])
         return pl.concat([unchanged, changed]).sort("word", maintain_order=True)
@@ -95,10 +95,18 @@ class Rewriting:
         numbered = terms.to_frame("term").with_row_index("row")
         changed = self.changes.join(numbered, on="term")
         namesakes = vocabulary.ids(terms)
-        own = np.flatnonzero((namesakes >= 0) & self._is_own_term[namesakes])
+        own = np.flatnonzero((namesakes >= 0) & self.is_own_term[namesakes])
         rows = np.concatenate([changed["row"].to_numpy(), own])
         words = np.concatenate([changed["word"].to_numpy(), namesakes[own]])
         return count_matrix(rows, words, (len(terms), len(vocabulary.words)))
+
+    def changes_postings(self, words: NDArray[np.integer]) -> bool:
+        """Whether the terms of any of these words occur in the documents otherwise than the word itself does.
+
+        They occur wherever it does, so equal totals mean equal postings.
+        """
+        members, counts = self.words_of(self.terms_of(words)["term"].unique()), self.collection.vocabulary.counts
+        return bool((((members @ counts) @ members)[words] != counts[words]).any())
 
     def queries(self, topics: pl.DataFrame, fields: Sequence[str]) -> Queries:
         """The rewritten topics. Their words must be in the vocabulary, as those of the collection's topics are."""

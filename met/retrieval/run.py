@@ -41,6 +41,21 @@ class Run:
             }
         )
 
+    def cut(self, collection: Collection, depth: int, without: NDArray[np.integer] | None = None) -> "Run":
+        """The run that an engine gives at a smaller depth. `without` has a document, or -1, for each topic to lose."""
+        if without is None and self.documents.shape[1] <= depth:
+            return self
+        kept = self.documents >= 0
+        if without is not None:
+            kept &= self.documents != without[:, None]
+        entries = self.scores[kept], self.documents[kept], np.append(0, kept.sum(axis=1).cumsum())
+        scores = csr_array(entries, shape=(len(self.topic_ids), len(collection.docnos)))
+        return Run.of(self.topic_ids, best_per_topic(scores, depth), collection, self.notes)
+
+
+def undefined_notes(model: object, pairs: int) -> list[str]:
+    return [f"{model} is undefined for {pairs:,} topic-document pairs, which are not retrieved"] if pairs else []
+
 
 def in_judging_order(scores: csr_array, id_order: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Each row's documents and scores as `Run` holds them."""

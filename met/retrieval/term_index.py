@@ -11,6 +11,7 @@ from met.collection.shard import Shard
 from met.notes import progress
 from met.parallel import on_threads
 from met.retrieval.models import Postings
+from met.retrieval.negative_idf import Rule, without_negative
 from met.retrieval.rewriting import Rewriting
 
 _POSTINGS_PER_BLOCK = 500_000
@@ -35,6 +36,12 @@ class TermIndex:
                 self.df += np.diff(block.indptr)
                 self._kept = [*self._kept, (first, block)] if self.df.sum() <= _POSTINGS_KEPT else []
                 advance(block.shape[1])
+
+    def searched(self, queries: csr_array, leaves_out: Rule | None) -> csr_array:
+        """Of topics x terms counts, those that a model searches for."""
+        if leaves_out is None:
+            return queries
+        return without_negative(queries, leaves_out(self.df, self.cf, len(self.lengths)), self.df > 0)
 
     def blocks(self) -> Iterable[tuple[int, csr_array]]:
         """The terms x documents counts in parts that fit in memory, each with its first document's position."""

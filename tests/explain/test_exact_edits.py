@@ -40,7 +40,7 @@ def random_system(rng):
 
 def per_topic(collection, system, model):
     analyses = load_system(system).analyse(collection.lexicon)
-    return np.array(evaluate(collection, "", analyses, Settings.of([model]))[0].values)
+    return np.array(evaluate(collection, "", analyses, Settings.of([model], sizes_index=False))[0].values)
 
 
 def check_edits(collection, system, model, rows):
@@ -77,6 +77,33 @@ def test_ties_and_the_cut_at_1000(write, seed, model, documents, relevant):
     rows = [*some(rng, result.table("merges").rows, 12), *some(rng, result.table("missed").rows, 12)]
     assert len(rows) > 12
     check_edits(collection, system, model, rows)
+
+
+@pytest.mark.parametrize(("model", "longest"), [("BM25", 14), ("IFB2", 24)])
+@pytest.mark.parametrize("seed", range(2))
+def test_edits_that_turn_an_idf_negative_or_back(write, model, longest, seed):
+    rng = np.random.default_rng(seed)
+    collection = random_collection(write, rng, 24, longest, 8)
+    system = {word: [word[: rng.choice([3, 3, 3, 9])]] for word in [*WORDS, "walker"]}
+    result = met.explain.result(collection, system, model=model)
+    merges = result.table("merges").rows
+    check_edits(collection, system, model, [*merges, *result.table("missed").rows])
+    before = per_topic(collection, system, model)
+    for word in system.keys() - {row["word"] for row in merges}:
+        assert per_topic(collection, system | {word: ["own"]}, model) == pytest.approx(before), word
+
+
+def test_queries_that_are_documents():
+    rng = np.random.default_rng(1)
+    documents = {f"d{n}": " ".join(rng.choice(WORDS, 4)) for n in range(40)}
+    topics = {f"d{n}": documents[f"d{n}"] for n in range(5)}
+    qrels = {topic: {f"d{n}": 1 for n in rng.integers(5, 40, 4)} for topic in topics}
+    collection, system = load_collection((documents, topics, qrels)), {word: [word[:4]] for word in WORDS}
+    check_edits(collection, system, "InL2", met.explain.result(collection, system, table="merges").main.rows)
+    shares = met.explain(collection, system, table="terms")["share"].sum()
+    assert shares == pytest.approx(
+        (per_topic(collection, system, "InL2") - per_topic(collection, "none", "InL2")).sum()
+    )
 
 
 def test_a_merge_that_is_not_listed_changes_nothing(write):

@@ -40,7 +40,9 @@ def term_score(model, tf, length, n, big_f, big_n, tokens, count, most):
     f = tf / length if tf < length else 0.99999
     if model == "InL2":
         return w * x / (x + 1) * lg((big_n + 1) / (n + 0.5))
-    if model == "BM25":
+    if model.startswith("IFB2"):
+        return w * x * (big_f + 1) / (n * (x + 1)) * lg((big_n + 1) / (big_f + 0.5))
+    if model.startswith("BM25"):
         return lg((big_n - n + 0.5) / (n + 0.5)) * 2.2 * tf / (k + tf) * 9 * w / (8 + w)
     if model == "LuceneBM25":
         return count * math.log(1 + (big_n - n + 0.5) / (n + 0.5)) * tf / (k + tf)
@@ -57,6 +59,10 @@ def retrieve(documents, topics, analyses, stop, model):
     run = {}
     for topic, text in topics.items():
         query = rewritten(text, analyses, stop)
+        if model in ("BM25", "IFB2"):
+            negative = {t for t in query if df[t] and term_score(model, 1, 1, df[t], cf[t], len(bags), 1, 1, 1) < 0}
+            if any(df[t] for t in query.keys() - negative):
+                query = {t: count for t, count in query.items() if t not in negative}
         most = max(query.values(), default=1)
         run[topic] = {
             docno: sum(

@@ -11,7 +11,7 @@ from met.retrieval import native, term_index
 from met.retrieval.evaluation import Settings, evaluate
 from tests.retrieval import plain_scorer
 
-MODELS = ["InL2", "BM25", "LuceneBM25", "DirichletLM", "DPH"]
+MODELS = ["InL2", "BM25", "BM25(negative=keep)", "IFB2", "IFB2(negative=keep)", "LuceneBM25", "DirichletLM", "DPH"]
 
 
 def runs_of(folder, system, models, measures=()):
@@ -75,6 +75,8 @@ def test_scores_equal_those_of_rewriting_and_counting(seed, make_collection, req
         measure = {"AP": "map", "nDCG": "ndcg", "Bpref": "bpref"}[each.measure]
         judged = plain_scorer.trec_eval(qrels, runs[each.model], measure)
         assert dict(zip(each.topics, each.values, strict=True)) == pytest.approx(judged, abs=1e-12)
+    bags = [plain_scorer.rewritten(text, analyses, stop) for text in documents.values()]
+    assert (each.postings, each.vocabulary) == (sum(map(len, bags)), len(set().union(*bags)))
 
 
 @pytest.mark.parametrize("sharded", [False, True])
@@ -123,11 +125,18 @@ def test_a_written_run_gets_the_printed_score_from_trec_eval(make_collection, tm
     assert sum(values.values()) / len(values) == pytest.approx(printed, abs=1e-12)
 
 
-def test_negative_bm25_weights_are_reported_with_both_remedies(cli, make_collection):
-    folder = make_collection({"a": "the x", "b": "the y", "c": "z"}, {"1": "the x"}, {"1": {"a": 1}})
-    shown = cli("score", folder, "trunc:2", "--model", "BM25")
-    assert all(part in shown.out + shown.err for part in ("negatively", "--stopwords", "LuceneBM25"))
-    assert "negatively" not in cli("score", folder, "trunc:2").out
+@pytest.mark.parametrize("model", ["BM25", "IFB2"])
+def test_a_term_with_a_negative_idf_is_left_out_unless_it_is_the_last_known_one(cli, make_collection, model):
+    documents = {"a": "the the the x", "b": "the y", "c": "the the w", "d": "x z z z z", "e": "the v"}
+    qrels = {"1": {"a": 1}, "2": dict.fromkeys("abce", 1)}
+    folder = make_collection(documents, {"1": "the x", "2": "the unseen"}, qrels)
+    models = ["--model", f"{model}(negative=drop)", "--model", f"{model}(Negative=KEEP)"]
+    rows = cli("score", folder, "none", *models, "--format", "json").rows
+    assert [(row["model"], row["score"]) for row in rows] == [
+        (model, 1),
+        (f"{model}(negative=keep)", pytest.approx(0.75, abs=0.2)),
+    ]
+    assert [f"|model:{model}|negative:drop|" in row["signature"] for row in rows] == [True, False]
 
 
 @pytest.mark.parametrize(
@@ -136,6 +145,9 @@ def test_negative_bm25_weights_are_reported_with_both_remedies(cli, make_collect
         ("--model", "BM52", "BM25"),
         ("--model", "BM25(b=2)", "from 0 to 1"),
         ("--model", "BM25(c=1)", "parameter"),
+        ("--model", "BM25(negativ=keep)", "negative"),
+        ("--model", "BM25(negative=floor)", "keep"),
+        ("--model", "InL2(negative=keep)", "no negative idf"),
         ("--model", "DPH(c=1)", "no parameters"),
         ("--measure", "nope", "unknown measure"),
         ("--measure", "P", "measure"),

@@ -45,12 +45,12 @@ def test_bible_headings(shared, language):
     name = f"bible-headings/{language}"
     with (shared / "ir/reference.tsv").open() as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["collection"] == name]
-    assert len(rows) == 4
+    assert len(rows) == 6
     assert len(met.terms(shared / "ir" / name)) == int(rows[0]["term list"])
-    scores = met.score(shared / "ir" / name, "trunc:4", model=["InL2", "BM25"]).set_index("model")
+    scores = met.score(shared / "ir" / name, "trunc:4", model=[row["model"] for row in rows]).set_index("model")
     for row in rows:
         column = "baseline" if row["system"] == "none" else "score"
-        assert scores[column][row["model"]] == pytest.approx(float(row["MAP"]), abs=1e-5)
+        assert scores[column][row["model"]] == pytest.approx(float(row["MAP"]), abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ from met.retrieval.terrier import engine, index
     [
         ("inl2( QE = bo1 )", "InL2(qe=Bo1)"),
         ("BM25(qe=KL, fb_docs=3, fb_terms=20, k_1=2)", "BM25(fb_terms=20, k1=2.0, qe=KL)"),
+        ("dfr_bm25(negative=KEEP, qe=KL)", "DFR_BM25(negative=keep, qe=KL)"),
+        ("IFB2(negative=drop)", "IFB2"),
         ("pl2(c=1)", "PL2"),
         ("dfr_bm25(c=2)", "DFR_BM25(c=2.0)"),
         ("DFRWeightingModel(basic=IN, after=l, norm='2exp')", "DFRWeightingModel(after=L, basic=In, norm='2exp')"),

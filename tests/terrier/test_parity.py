@@ -7,18 +7,22 @@ import numpy as np
 import polars as pl
 import pytest
 
+import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
 from met.retrieval import native
+from met.retrieval.index_size import IndexSize, index_size
 from met.retrieval.measures import measure_run
 from met.retrieval.models import MODEL_NAMES
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH
 from met.retrieval.terrier import engine
+from met.retrieval.terrier.index import index_of
 
 pytestmark = pytest.mark.usefixtures("java")
 
-MODELS = [name for name in MODEL_NAMES if name != "LuceneBM25"]
+DROPPING = ["BM25", "IFB2"]
+MODELS = [f"{name}(negative=keep)" if name in DROPPING else name for name in MODEL_NAMES if name != "LuceneBM25"]
 TUNED = [
     "BM25(k1=0.9, b=0.4, k3=2)", "TF_IDF(k1=2, b=0.3)", "LemurTF_IDF(k1=2, b=0.3)", "DirichletLM(mu=100)",
     "Hiemstra_LM(lam=0.4)",
@@ -85,15 +89,52 @@ def test_the_parameter_of_a_model_that_only_terrier_has(name):
 def test_empty_and_one_word_documents_a_common_term_and_repeated_query_words():
     texts = ["the cat the cat sat", "", "the", "the dog barks at the the cat", "…", "the the the end", "the dog", "cat"]
     queries = ["the cat", "cat cat cat dog", "unseen unseen cat", "unseen", "", "the", "cat dog cat the dog cat"]
-    runs = assert_parity(constructed(texts, queries), "none")
-    assert (runs["BM25"].scores[5, :5] < 0).all()
-    assert "negatively" in runs["BM25"].notes[0] and "negatively" in runs["IFB2"].notes[0]
+    runs = assert_parity(constructed(texts, [*queries, "the the the dog dog cat"]), "none", [*MODELS, *DROPPING])
+    for name in DROPPING:
+        assert (runs[name].scores[5, :5] < 0).all()
+        assert [(runs[model].documents[0] >= 0).sum() for model in (name, f"{name}(negative=keep)")] == [3, 6]
     assert (runs["InL2"].documents[3:5] < 0).all()
+
+
+@pytest.mark.parametrize(
+    "model", ["DFR_BM25(c=1", *(f"DFRWeightingModel(basic={name}, after=L, norm=2" for name in ("BM", "DFR_BM", "IF"))]
+)
+def test_models_that_only_terrier_has_leave_out_negative_terms_too(model):
+    collection = constructed(["the the the x", "the y", "the the w", "x z", "the v"], ["the the x", "x"])
+    default, kept = engine.retrieve(*rewritten(collection, "none"), [f"{model})", f"{model}, negative=keep)"])
+    assert default.scores[0].tolist() == default.scores[1].tolist() == kept.scores[1, :2].tolist()
+    assert (kept.scores[0] < 0).sum() >= 3
+
+
+def test_query_expansion_adds_no_term_with_a_negative_idf():
+    models, others = ["BM25(qe=Bo1)", "BM25(negative=keep, qe=Bo1)"], [f"w{at}" for at in range(20)]
+    feedback = ["x y y the the the", "x x y the the", "y z"]
+    default, kept = engine.retrieve(*rewritten(constructed([*feedback, *others], ["x unseen"]), "none"), models)
+    assert default.scores == pytest.approx(kept.scores, abs=TOLERANCE) and default.scores.size == 3
+    common = constructed([*feedback, *(f"the {word}" for word in others)], ["x"])
+    default, kept = engine.retrieve(*rewritten(common, "none"), models)
+    assert set(default.documents[0]) == {0, 1, 2} and (kept.scores < 0).any()
+
+
+def test_a_deeper_run_and_a_query_that_is_a_document():
+    documents = {f"d{at}": "cat" if at == 5 else f"cat {'pad ' * (1 + at % 3)}" for at in range(1300)}
+    collection = documents, {"d5": "cat"}, {"d5": dict.fromkeys(documents.keys() - {"d5"}, 1)}
+    for name in ("native", "terrier"):
+        scores = met.score(collection, "none", measure=["R@1200", "AP"], engine=name)["score"]
+        assert list(scores) == pytest.approx([1200 / 1299, 1000 / 1299])
+
+
+@pytest.mark.parametrize("system", ["none", "trunc:3", "ngram:3"])
+def test_postings_and_vocabulary_are_those_of_terriers_index(java, hindi, system):
+    rewriting = rewritten(hindi, system)[0]
+    with index_of(rewriting).opened(java) as index:
+        statistics = index.getCollectionStatistics()
+        assert index_size(rewriting) == IndexSize(statistics.getNumberOfPostings(), statistics.getNumberOfUniqueTerms())
 
 
 def test_a_document_that_scores_zero_is_retrieved():
     runs = assert_parity(constructed(["a b", "a c c", "d b", "e c"], ["a"]), "none")
-    assert runs["BM25"].scores.tolist() == [[0, 0]]
+    assert runs["BM25(negative=keep)"].scores.tolist() == [[0, 0]]
 
 
 def test_a_tie_at_the_cut_goes_to_the_documents_read_first():
@@ -173,4 +214,4 @@ def test_query_expansion_on_vaswani(vaswani):
 
 
 def test_marathi_bible_headings(shared):
-    assert_parity(sampled(load_collection(shared / "ir/bible-headings/mr"), 80), "trunc:4")
+    assert_parity(sampled(load_collection(shared / "ir/bible-headings/mr"), 80), "trunc:4", [*MODELS, *DROPPING])

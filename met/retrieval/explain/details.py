@@ -15,7 +15,7 @@ def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
     """A row per query word and term, with the words merged under that term."""
     counts = search.collection.vocabulary.counts
     theirs = reference.query_words.filter(topic=topic)
-    rows = []
+    searched, rows = search.weighted(topic), []
     for word, term in search.query_words.filter(topic=topic).select("word", "term").unique(maintain_order=True).rows():
         merged = np.setdiff1d(row_of(search.members, term)[0], [word])
         merged = merged[counts[merged] > 0]
@@ -26,6 +26,7 @@ def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
                 "against_terms": " ".join(reference.terms.gather(theirs.filter(word=word)["term"])),
                 "term": search.terms[term],
                 "documents": len(row_of(search.counts, term)[0]),
+                "searched": term in searched,
                 "merged_count": len(merged),
                 "merged": _listed(search, merged, counts[merged]),
                 "all_merged": _listed(search, merged, counts[merged], len(merged)),
@@ -66,7 +67,7 @@ def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -
 
 def _ranks(search: Search, judge: Judge, topic: int) -> Positions:
     """Every document's rank; DEPTH + 1 if it is not retrieved."""
-    scores = search.total(search.weighted(topic).values())
+    scores = judge.total(search.weighted(topic).values())
     (ranking,) = judge.rankings(scores[None], np.arange(len(scores)))
     ranks = np.full(len(scores), DEPTH + 1)
     ranks[ranking] = np.arange(1, len(ranking) + 1)
@@ -74,7 +75,7 @@ def _ranks(search: Search, judge: Judge, topic: int) -> Positions:
 
 
 def _matching_words(search: Search, topic: int) -> NDArray[np.integer]:
-    return np.unique(search.members[list(search.queries[topic])].indices)
+    return np.unique(search.members[list(search.weighted(topic))].indices)
 
 
 def _listed(search: Search, words: NDArray[np.integer], counts: NDArray[np.integer], most: int = _WORDS_LISTED) -> str:

@@ -27,7 +27,7 @@ class Explanation:
 
     def __init__(self, collection: Collection, system: Named, against: Named | None, settings: Settings) -> None:
         self.collection = collection
-        self._settings = Settings.of(settings.models[:1], fields=settings.fields)
+        self._settings = Settings.of(settings.models[:1], fields=settings.fields, sizes_index=False)
         self._fields = collection.fields(settings.fields)
         self._system = system
         self._against = against or ("none", one_each(collection.lexicon, collection.lexicon.words).clear())
@@ -122,7 +122,7 @@ class Explanation:
 
     @cached_property
     def _judges(self) -> list[Judge]:
-        return judges_of(self.collection, self._topics["id"])
+        return judges_of(self.collection, self._topics, self._fields)
 
     def _search_with(self, analyses: Analyses) -> Search:
         model = parse_model(self._settings.models[0])

@@ -4,6 +4,7 @@ A document that holds no query term has the score ABSENT, minus zero. Adding lea
 so sums need no second array to tell what is retrieved. NaN marks an undefined score, which is not retrieved either.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from scipy.sparse import csr_array
 from met.collection.collection import Collection
 from met.retrieval.measures import average_precision
 from met.retrieval.models import Values
+from met.retrieval.own_documents import own_documents
 from met.retrieval.run import DEPTH, best_per_topic, in_judging_order, judging_keys
 
 Positions = NDArray[np.intp]
@@ -40,10 +42,29 @@ def lowest_retrieved(scores: Values) -> Values:
 
 
 @dataclass(frozen=True)
+class Scored:
+    """A term's score in each document that holds it, before the query weight."""
+
+    documents: NDArray[np.integer]
+    scores: Values
+    standing: int
+
+
+@dataclass(frozen=True)
 class Judge:
     id_order: NDArray[np.integer]
     relevant: Positions  # sorted
     relevant_count: int  # with those that the collection lacks
+    own_document: int = -1  # the query itself, which is never retrieved
+
+    def total(self, terms: Iterable[tuple[Scored, float]], start: Values | None = None) -> Values:
+        """Every document's score for these terms and weights, on top of `start`."""
+        total = np.full(len(self.id_order), ABSENT) if start is None else start.copy()
+        for term, weight in terms:
+            np.add.at(total, term.documents, term.scores if weight == 1 else weight * term.scores)
+        if self.own_document >= 0:
+            total[self.own_document] = np.nan
+        return total
 
     def average_precision(self, scores: Values) -> float:
         """Of a score for every document."""
@@ -110,13 +131,14 @@ class Judge:
         return average_precision(rows, ranks, np.full(len(scores), self.relevant_count)), cut_in_a_tie
 
 
-def judges_of(collection: Collection, topic_ids: pl.Series) -> list[Judge]:
+def judges_of(collection: Collection, topics: pl.DataFrame, fields: Sequence[str]) -> list[Judge]:
     relevant = collection.judged.qrels.filter(pl.col("grade") > 0).group_by("topic").agg("document")
     documents = dict(relevant.iter_rows())
     id_order = collection.counts.documents["id_order"].to_numpy()
-    lists = [documents.get(topic, []) for topic in topic_ids]
+    lists = [documents.get(topic, []) for topic in topics["id"]]
     return [
-        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each)) for each in lists
+        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each), own)
+        for each, own in zip(lists, own_documents(collection, topics, fields).tolist(), strict=True)
     ]
 
 

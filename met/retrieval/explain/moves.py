@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from met.notes import progress
 from met.parallel import cores, on_processes
-from met.retrieval.explain.judge import Judge, Positions
-from met.retrieval.explain.search import Scored, Search, row_of
+from met.retrieval.explain.judge import Judge, Positions, Scored
+from met.retrieval.explain.search import Search, Weighted, row_of
 from met.retrieval.explain.variants import Variants
 from met.retrieval.models import Values
 from met.retrieval.run import DEPTH
@@ -63,8 +63,7 @@ class _Trial:
         sides = [self._moves.select("move", term=side, sign=sign) for side, sign in (("source", -1), ("target", 1))]
         by_term = pl.concat(sides).sort("term", "move").group_by("term", maintain_order=True).agg("move", "sign")
         self._by_term = by_term.join(self._uses.group_by("term").agg("topic"), on="term", maintain_order="left")
-        by_move = self._alone.group_by("move", maintain_order=True).agg("topic", "times")
-        self._by_move = by_move.join(self._moves, on="move", maintain_order="left")
+        self._by_move = self._alone.group_by("move", maintain_order=True).agg("topic", "times")
         self.size = int(self._by_term["topic"].list.len().sum()) + self._alone.height
 
     def changes(self, share: int, shares: int, advance: Callable[[float], None] = lambda _: None) -> pl.DataFrame:
@@ -73,7 +72,7 @@ class _Trial:
         parts = [(np.zeros(0, dtype=np.intp), 0, np.zeros(0))]
         for tried, topic, after in self._effects(share, shares, advance):
             if topic not in before:
-                before[topic] = self._judges[topic].average_precision(search.total(search.weighted(topic).values()))
+                before[topic] = self._average_precision(topic, search.weighted(topic))
             changes = after - before[topic]
             if (moved := np.abs(changes) > _NOISE).any():
                 parts.append((tried[moved], topic, changes[moved]))
@@ -91,8 +90,8 @@ class _Trial:
                 is_apart[apart[topic]] = False
                 yield tried[valid], topic, values[valid]
             advance(len(topics))
-        for move, topics, times, _, source, target in self._by_move.gather_every(shares, share).iter_rows():
-            yield from self._singly(move, source, target, dict(zip(topics, times, strict=True)))
+        for move, topics, times in self._by_move.gather_every(shares, share).iter_rows():
+            yield from self._singly(move, dict(zip(topics, times, strict=True)))
             advance(len(topics))
 
     def _together(self, term: int, moves: Positions, signs: Positions, topics: list[int]) -> Iterator[Effects]:
@@ -101,11 +100,17 @@ class _Trial:
             changes = self._postings[self._word_rows[moves[batch]]]
             changes.data = changes.data * np.repeat(signs[batch], np.diff(changes.indptr))
             variants = Variants(search, term, changes)
+            # A move that changes the term's standing can change which terms are searched for, so it is scored alone.
+            alike = variants.standings == search.scored(term).standing
+            for move in moves[batch][~alike].tolist():
+                yield from self._singly(move, dict.fromkeys(topics, 0))
             for topic in topics:
                 others = search.weighted(topic)
-                _, weight = others.pop(term)
-                values = variants.average_precisions(self._judges[topic], search.total(others.values()), weight)
-                yield moves[batch], topic, values
+                if term in others:
+                    _, weight = others.pop(term)
+                    judge = self._judges[topic]
+                    values = variants.average_precisions(judge, judge.total(others.values()), weight)
+                    yield moves[batch][alike], topic, values[alike]
 
     def _batches(self, moves: Positions, term_documents: int) -> Iterator[Positions]:
         """In a large collection words of like frequency go together, which keeps the bounds on their scores tight."""
@@ -116,16 +121,20 @@ class _Trial:
             alike = np.flatnonzero(sizes == size)
             yield from np.split(alike, range(_VARIANTS_TOGETHER, len(alike), _VARIANTS_TOGETHER))
 
-    def _singly(self, move: int, source: int, target: int, times_by_topic: dict[int, int]) -> Iterator[Effects]:
+    def _singly(self, move: int, times_by_topic: dict[int, int]) -> Iterator[Effects]:
+        _, source, target, _ = self._moves.row(move)
         search, postings = self._search, row_of(self._postings, self._word_rows[move])
         changed = {source: self._with_word(source, postings, -1), target: self._with_word(target, postings, 1)}
         for topic, times in times_by_topic.items():
             query = dict(search.queries[topic])
-            query[source] -= times
+            query[source] = query.get(source, 0) - times
             query[target] = query.get(target, 0) + times
-            weights = search.weights({term: count for term, count in query.items() if count})
-            total = search.total((changed.get(term) or search.scored(term), w) for term, w in weights.items())
-            yield np.array([move]), topic, np.array([self._judges[topic].average_precision(total)])
+            terms = search.weigh({term: count for term, count in query.items() if count}, changed)
+            yield np.array([move]), topic, np.array([self._average_precision(topic, terms)])
+
+    def _average_precision(self, topic: int, terms: Weighted) -> float:
+        judge = self._judges[topic]
+        return judge.average_precision(judge.total(terms.values()))
 
     def _with_word(self, term: int, postings: tuple[NDArray[np.integer], NDArray[np.integer]], sign: int) -> Scored:
         if term == NO_QUERY_TERM:

@@ -1,7 +1,6 @@
 """A system's queries and their postings, held in memory so that a topic can be scored again and again."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,18 +9,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.collection.counts import side_by_side
-from met.retrieval.explain.judge import ABSENT, Positions, as_scores
+from met.retrieval.explain.judge import Positions, Scored, as_scores
 from met.retrieval.models import Model, Postings, Values
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.term_index import TermIndex
 
-
-@dataclass(frozen=True)
-class Scored:
-    """A term's score in each document that holds it, before the query weight."""
-
-    documents: NDArray[np.integer]
-    scores: Values
+# A term's standing decides whether it, and the rest of its query, is searched for.
+UNKNOWN, PLAIN, NEGATIVE = range(3)
+Weighted = dict[int, tuple[Scored, float]]  # by term
 
 
 class Search:
@@ -66,34 +61,39 @@ class Search:
         postings = Postings(tf.astype(np.float64), lengths, df, cf, float(len(self.lengths)), self._tokens)
         return as_scores(self.model.term_scores(postings))
 
+    def standings(self, df: Values, cf: Values) -> NDArray[np.integer]:
+        """Under a model that leaves no term out, all are alike."""
+        if self.model.leaves_out is None:
+            return np.full(len(df), PLAIN)
+        return np.where(self.model.leaves_out(df, cf, len(self.lengths)), NEGATIVE, np.where(df > 0, PLAIN, UNKNOWN))
+
     def score(self, documents: NDArray[np.integer], tf: NDArray[np.integer]) -> Scored:
         """Any term, from its postings."""
         df, cf = np.array([[len(tf)], [tf.sum()]], dtype=np.float64)
         documents = documents.astype(np.intp)  # a copy, as scipy may sort a matrix's own indices in place
-        return Scored(documents, self.term_scores(tf, self.lengths[documents], df, cf))
+        return Scored(documents, self.term_scores(tf, self.lengths[documents], df, cf), self.standings(df, cf).item())
 
     def scored(self, term: int) -> Scored:
         if term not in self._scored:
             self._scored[term] = self.score(*row_of(self.counts, term))
         return self._scored[term]
 
-    def weights(self, query: Mapping[int, int]) -> dict[int, float]:
-        largest = max(query.values(), default=1)
-        for count in query.values():
-            if (count, largest) not in self._weights:
-                pair = np.array([[count], [largest]], dtype=np.float64)
-                self._weights[count, largest] = self.model.query_weights(*pair).item()
-        return {term: self._weights[count, largest] for term, count in query.items()}
+    def weighted(self, topic: int) -> Weighted:
+        return self.weigh(self.queries[topic], {})
 
-    def weighted(self, topic: int) -> dict[int, tuple[Scored, float]]:
-        return {term: (self.scored(term), weight) for term, weight in self.weights(self.queries[topic]).items()}
+    def weigh(self, query: Mapping[int, int], changed: Mapping[int, Scored]) -> Weighted:
+        """The terms of a query that are searched for, as `without_negative` picks them. `changed` replaces terms."""
+        terms = {term: changed.get(term) or self.scored(term) for term in query}
+        if any(scored.standing == PLAIN for scored in terms.values()):
+            terms = {term: scored for term, scored in terms.items() if scored.standing != NEGATIVE}
+        largest = max((query[term] for term in terms), default=1)
+        return {term: (scored, self._weight(query[term], largest)) for term, scored in terms.items()}
 
-    def total(self, terms: Iterable[tuple[Scored, float]], start: Values | None = None) -> Values:
-        """Every document's score for these terms and weights, on top of `start`."""
-        total = np.full(len(self.lengths), ABSENT) if start is None else start.copy()
-        for term, weight in terms:
-            np.add.at(total, term.documents, term.scores if weight == 1 else weight * term.scores)
-        return total
+    def _weight(self, count: int, largest: int) -> float:
+        if (count, largest) not in self._weights:
+            pair = np.array([[count], [largest]], dtype=np.float64)
+            self._weights[count, largest] = self.model.query_weights(*pair).item()
+        return self._weights[count, largest]
 
     def spelt(self, words: pl.Series | Positions) -> pl.Series:
         return self.collection.vocabulary.words.gather(words)

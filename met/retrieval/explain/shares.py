@@ -38,13 +38,13 @@ def _steps(
 ) -> dict[int, float]:
     new, old = search.weighted(topic), reference.weighted(topic)
     whole = Counter(term for terms in replaces.values() for term in terms)
-    left, entered = whole.copy(), search.total([])
-    value = judge.average_precision(reference.total(old.values()))
+    left, entered = whole.copy(), judge.total([])
+    value = judge.average_precision(judge.total(old.values()))
     steps = {}
     for term, replaced in replaces.items():
         left.subtract(replaced)
-        entered = search.total([new[term]], entered)
+        entered = judge.total([new[term]], entered) if term in new else entered
         fading = [(scored, weight * left[each] / whole[each]) for each, (scored, weight) in old.items() if left[each]]
-        before, value = value, judge.average_precision(search.total(fading, entered))
+        before, value = value, judge.average_precision(judge.total(fading, entered))
         steps[term] = value - before
     return steps

@@ -100,7 +100,10 @@ def _words(explanation: Explanation, _top: int | None) -> Table:
     columns = [_TOPIC, Column("word", "Query word"), Column("count", "Count", "count"), Column("term", "Term")]
     columns += [Column("against_terms", "Reference's terms")] * explanation.has_other_reference
     columns += [Column("documents", "Documents", "count"), Column("merged", "Merged with (count)")]
-    return Table("words", "Query words", columns, explanation.word_rows())
+    rows = explanation.word_rows()
+    left_out = dict.fromkeys(f"{row['term']} (topic {row['topic']})" for row in rows if not row["searched"])
+    notes = [f"Left out of the query, as their idf is negative: {', '.join(left_out)}."] if left_out else []
+    return Table("words", "Query words", columns, rows, notes)
 
 
 def _documents(explanation: Explanation, _top: int | None) -> Table:

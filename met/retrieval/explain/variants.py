@@ -30,6 +30,7 @@ class Variants:
         after = before + changes.data
         df = len(documents) + np.bincount(self._rows, np.sign(after) - np.sign(before), size).astype(np.float64)
         cf = counts.sum() + np.bincount(self._rows, changes.data, size).astype(np.float64)
+        self.standings = search.standings(df, cf)
 
         changed = search.term_scores(after, lengths[self._documents], df[self._rows], cf[self._rows])
         self._changed = np.where(after > 0, changed, ABSENT)

@@ -12,6 +12,7 @@ from met.errors import MetError, examples
 from met.notes import note
 from met.retrieval import native
 from met.retrieval.models import parse_model
+from met.retrieval.own_documents import own_document_notes, own_documents, runs_without
 from met.retrieval.pipelines.text_terms import TextTerms
 from met.retrieval.pipelines.transformer import Transformer, pt, texts_of
 from met.retrieval.rewriting import Queries, count_matrix
@@ -55,12 +56,15 @@ class Retriever(Transformer):  # type: ignore[misc]
         topics = frame[["qid", "query"]].drop_duplicates()
         if len(repeated := topics["qid"][topics["qid"].duplicated()]):
             raise MetError(f"one qid has several queries: {examples(repeated)}")
-        queries = self._queries(topics)
+        texts = pl.DataFrame({"id": strings(topics["qid"]), "title": texts_of(topics["query"], "query")})
+        queries, own = self._queries(texts), own_documents(self._collection, texts, ["title"])
+        for remark in own_document_notes(own):
+            note(remark)
         if "docno" in frame.columns:
-            return self._rescored(frame, pd.Index(topics["qid"]).get_indexer(pd.Index(frame["qid"])), queries)
+            return self._rescored(frame, pd.Index(topics["qid"]).get_indexer(pd.Index(frame["qid"])), queries, own)
         if frame.empty:
             return frame.assign(docno=pd.Series(dtype=str), rank=pd.Series(dtype=int), score=pd.Series(dtype=float))
-        (run,) = native.retrieve(self._rewriting, queries, [self.model], self.num_results)
+        (run,) = runs_without(own, native, self._rewriting, queries, [self.model], self.num_results)
         for remark in run.notes:
             note(remark)
         ranked = run.ranked(self._collection)
@@ -68,20 +72,23 @@ class Retriever(Transformer):  # type: ignore[misc]
         rows = np.repeat(topics.index, (run.documents >= 0).sum(axis=1))
         return pd.concat([frame.loc[rows].reset_index(drop=True), found], axis=1)
 
-    def _queries(self, topics: pd.DataFrame) -> Queries:
-        words = self._collection.topic_words(texts_of(topics["query"], "query").to_frame("title"), ["title"])
+    def _queries(self, topics: pl.DataFrame) -> Queries:
+        words = self._collection.topic_words(topics, ["title"])
         by_word = pl.Series(self._terms(words["word"]), dtype=pl.List(pl.String))
         running = words.with_columns(term=by_word).explode("term").drop_nulls()
         terms = running["term"].unique().sort()
         places = running["topic"].to_numpy(), terms.search_sorted(running["term"]).to_numpy()
-        return Queries(strings(topics["qid"]), terms, count_matrix(*places, (len(topics), len(terms))))
+        return Queries(topics["id"], terms, count_matrix(*places, (len(topics), len(terms))))
 
-    def _rescored(self, frame: pd.DataFrame, topics: NDArray[np.intp], queries: Queries) -> pd.DataFrame:
-        """A document with no query term scores 0, and one whose score is undefined is dropped."""
+    def _rescored(
+        self, frame: pd.DataFrame, topics: NDArray[np.intp], queries: Queries, own: NDArray[np.int64]
+    ) -> pd.DataFrame:
+        """A document with no query term scores 0. One whose score is undefined, or that is the query, is dropped."""
         documents, model = self._positions(strings(frame["docno"].astype(str))), parse_model(self.model)
         scores = np.zeros(len(frame))
         if len(queries.terms):
-            index, weights = TermIndex(self._rewriting, queries.terms), native.query_matrix(queries.counts, model)
+            index = TermIndex(self._rewriting, queries.terms)
+            weights = native.query_matrix(index, queries.counts, model)
             for first, block in index.blocks():
                 arrays = model.term_scores(index.postings(first, block)), block.indices, block.indptr
                 rows = np.flatnonzero((documents >= first) & (documents < first + block.shape[1]))
@@ -90,7 +97,7 @@ class Retriever(Transformer):  # type: ignore[misc]
                     term_scores = csr_array(arrays, shape=block.shape).sorted_indices()
                     found = term_scores[wanted.col, documents[rows][wanted.row] - first]
                     scores[rows] = np.bincount(wanted.row, wanted.data * found, len(rows))
-        ranked = pt.model.add_ranks(frame.assign(score=scores)[np.isfinite(scores)].copy())
+        ranked = pt.model.add_ranks(frame.assign(score=scores)[np.isfinite(scores) & (documents != own[topics])].copy())
         order = np.lexsort((ranked["rank"], topics[ranked.index]))
         return pd.DataFrame(ranked.iloc[order].reset_index(drop=True))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from met.analysers.spec import parse_spec, whole_number
 from met.errors import MetError, one_of
+from met.retrieval import negative_idf
 from met.retrieval.models import MODEL_NAMES, TERRIER_ONLY, checked_parameters, defaults_of
 
 _COMPOSED = "DFRWeightingModel"
@@ -37,6 +38,7 @@ class TerrierModel:
     name: str
     stated: Mapping[str, object]  # the parameters that are not at their defaults
     controls: Mapping[str, str]  # all of them, since Terrier reuses its model objects
+    leaves_out: negative_idf.Rule | None
 
     def __str__(self) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in sorted(self.stated.items()))
@@ -54,11 +56,15 @@ def parse_terrier_model(text: str) -> TerrierModel:
     if len(given) < len(spec.parameters):
         raise MetError(f"a parameter of {name} is given twice")
     expansion = _expansion({key: given.pop(key) for key in ("qe", *_FEEDBACK) if key in given}, name)
+    weighting = _component("basic", given) if name == _COMPOSED else name
+    leaves_out, given = negative_idf.chosen_rule(weighting, given)
     own, controls = _composed(given) if name == _COMPOSED else _weighting(name, given)
+    own |= negative_idf.stated(weighting, leaves_out)
     if expansion:
         controls |= {"qe": "on", "qemodel": str(expansion["qe"])}
         controls |= {f"qe_{key}": str(expansion[key]) for key in _FEEDBACK}
-    return TerrierModel(name, own | {k: v for k, v in expansion.items() if v != _FEEDBACK.get(k)}, controls)
+    own |= {key: value for key, value in expansion.items() if value != _FEEDBACK.get(key)}
+    return TerrierModel(name, own, controls, leaves_out)
 
 
 def _weighting(name: str, given: Mapping[str, object]) -> tuple[dict[str, object], dict[str, str]]:
@@ -68,10 +74,14 @@ def _weighting(name: str, given: Mapping[str, object]) -> tuple[dict[str, object
     return {key: value for key, value in values.items() if value != defaults[key]}, controls | {"wmodel": name}
 
 
-def _composed(given: Mapping[str, object]) -> tuple[dict[str, object], dict[str, str]]:
-    if set(given) != set(_COMPONENTS):
+def _component(key: str, given: Mapping[str, object]) -> str:
+    if set(given) - {negative_idf.PARAMETER} != set(_COMPONENTS):
         raise MetError(f"{_COMPOSED} takes its three components, as in {_COMPOSED}(basic=In, after=L, norm=2)")
-    parts = {key: one_of(f"{key} of {_COMPOSED}", str(given[key]), names) for key, names in _COMPONENTS.items()}
+    return one_of(f"{key} of {_COMPOSED}", str(given[key]), _COMPONENTS[key])
+
+
+def _composed(given: Mapping[str, object]) -> tuple[dict[str, object], dict[str, str]]:
+    parts = {key: _component(key, given) for key in _COMPONENTS}
     stated: dict[str, object] = {**parts, "norm": repr(parts["norm"])} if parts["norm"] == "2exp" else {**parts}
     return stated, {"wmodel": f"{_COMPOSED}({','.join(parts.values())})"}
 

@@ -1,0 +1,39 @@
+import pytest
+import pytrec_eval
+
+import met
+from tests.retrieval import plain_scorer
+
+DOCUMENTS = {"a": "fox fox fox", "b": "fox fox hen", "c": "fox hen hen", "d": "fox hen hen hen", "e": "owl"}
+TOPICS = {"1": "fox", "2": "owl"}
+
+
+def scores(collection, *measures, **options):
+    return list(met.score(collection, "none", measure=list(measures), **options)["score"])
+
+
+def test_measures_asked_together_equal_each_asked_alone():
+    collection = DOCUMENTS, TOPICS, {"1": {"b": 0, "c": 1, "d": 2}, "2": {"e": 1}}
+    measures = [
+        "nDCG(gains={0:0,1:1,2:10})", "nDCG", "AP(judged_only=True)", "NumRet", "nDCG(judged_only=True)@3", "P(rel=2)@4",
+        "IPrec@0.501", "IPrec@0.502", "RR@2",
+    ]  # fmt: skip
+    alone = {measure: scores(collection, measure)[0] for measure in measures}
+    for order in (measures, measures[::-1], measures[2:]):
+        assert scores(collection, *order) == [alone[measure] for measure in order]
+    # Topic 1 ranks a, b, c, d.
+    assert alone["nDCG(gains={0:0,1:1,2:10})"] == pytest.approx(((0.5 + 4.30677) / 10.63093 + 1) / 2)
+    assert alone["nDCG(judged_only=True)@3"] == pytest.approx(((0.63093 + 1) / 2.63093 + 1) / 2)
+    assert (alone["NumRet"], alone["P(rel=2)@4"], alone["RR@2"]) == (5, 0.125, 0.5)
+
+
+def test_a_cutoff_above_1000_deepens_the_run_for_that_measure_alone(tmp_path):
+    documents = {f"d{n}": "fox" for n in range(1600)}
+    qrels = {"1": {f"d{n}": 1 for n in range(0, 1600, 4)}}
+    collection = documents, {"1": "fox"}, qrels
+    shallow = scores(collection, "AP", "NumRet", "R@1000", "nDCG")
+    together = scores(collection, "R@5000", "R@1200", "AP", "NumRet", "R@1000", "nDCG", out=tmp_path)
+    assert together == [1, 0.75, *shallow] and shallow[1:3] == [1000, 0.625]
+    for name, measure, printed in [("InL2", "set_recall", 1), ("InL2.top1000", "map", shallow[0])]:
+        with (tmp_path / f"none.{name}.run").open() as run:
+            assert plain_scorer.trec_eval(qrels, pytrec_eval.parse_run(run), measure)["1"] == pytest.approx(printed)
