@@ -151,7 +151,7 @@ def _facts(rewriting: Rewriting, topics: pl.DataFrame, fields: Sequence[str]) ->
     return {
         "coverage": _share(rewriting.is_analysed[listed]),
         "topic_coverage": _share(rewriting.is_analysed[listed[vocabulary.is_in_topics[listed]]]),
-        "query_coverage": _share(rewriting.is_analysed[running] & vocabulary.is_analysable[running]),
+        "query_coverage": _share(rewriting.is_analysed[running]),
         "changed": _share(rewriting.is_changed[listed]),
         "changes_queries": rewriting.changes_postings(np.unique(running)),
     }

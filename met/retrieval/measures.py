@@ -41,8 +41,7 @@ def why_undefined(measure: str, judgments: Judgments) -> str | None:
     parsed = _parsed(measure)
     if parsed.NAME not in _NEED_NON_RELEVANT and not parsed.params.get("judged_only"):
         return None
-    scored = judgments.qrels.filter(pl.col("topic").is_in(judgments.topics.implode())).drop_nulls("document")
-    if scored["grade"].is_between(0, parsed.params.get("rel", 1), closed="left").any():
+    if judgments.qrels.drop_nulls("document")["grade"].is_between(0, parsed.params.get("rel", 1), closed="left").any():
         return None
     return f"{measure} is undefined, as it needs documents that are judged non-relevant, and there are none"
 

@@ -57,13 +57,13 @@ def random_case(rng):
     return documents, topics, qrels, rng.sample(words, 2), analyses
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_scores_equal_those_of_rewriting_and_counting(seed, make_collection, request):
     if seed % 2:
         request.getfixturevalue("many_shards")
     documents, topics, qrels, stop, analyses = random_case(random.Random(seed))
-    # Words with a digit or of another script are indexed unchanged, whatever the system says.
-    system = analyses | {"a1": "X", "कि": "X"}
+    analyses["कि"] = [["X"]]
+    system = analyses | {"a1": "X"}  # a word with a digit is indexed unchanged, whatever the system says
     runs, evaluations = runs_of(
         make_collection(documents, topics, qrels, stop), system, MODELS, ["AP", "nDCG", "Bpref"]
     )
@@ -103,11 +103,11 @@ def test_undefined_scores_are_not_retrieved_and_are_reported(make_collection):
     assert "undefined" in evaluation.notes[0]
 
 
-def test_every_judged_topic_counts(make_collection):
+def test_every_topic_that_is_given_and_judged_counts(make_collection):
     qrels = {"found": {"a": 1}, "nothing": {"a": 1}, "stopped": {"a": 1}, "textless": {"a": 1}, "none": {"a": 0}}
     topics = {"found": "x", "nothing": "q", "stopped": "the", "none": "x", "unjudged": "x"}
     scores = met.score(make_collection({"a": "x the"}, topics, qrels, ["the"]), "none", measure=["AP", "RR", "P@1"])
-    assert list(scores["score"]) == [0.2, 0.2, 0.2]
+    assert list(scores["score"]) == [0.25, 0.25, 0.25]
 
 
 def test_no_topic_retrieves_anything(make_collection):

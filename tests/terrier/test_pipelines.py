@@ -144,8 +144,8 @@ def test_the_rewriter_follows_the_rules_of_retrieval():
     assert rewrite(met.rewriter("trunc:2", lang="tr"), "ISPARTA") == ["ıs"]
 
 
-def test_a_collection_gives_the_stop_list_and_the_script(hindi):
-    assert rewrite(met.rewriter("trunc:3", hindi), "किसानों का London झझझझझ") == ["किस london झझझ"]
+def test_a_collection_gives_the_stop_list(hindi):
+    assert rewrite(met.rewriter("trunc:3", hindi), "किसानों का London झझझझझ") == ["किस lon झझझ"]
 
 
 def test_the_rewriter_keeps_the_rest_of_each_row():
