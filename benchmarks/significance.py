@@ -37,7 +37,6 @@ def by_scipy(scores):
     for own in scores[1:]:
         differences = (own - scores[0],)
         stats.permutation_test(differences, np.mean, permutation_type="samples", batch=1000, rng=0)
-        stats.bootstrap(differences, np.mean, method="percentile", batch=1000, rng=0)
 
 
 def report(scores, path):

@@ -23,7 +23,7 @@ from met.formats.source import Source
 from met.linguistic.morph.scores import f_of_sums
 from met.output import OutputFolder
 from met.statistics.holm import holm
-from met.statistics.resampling import Floats, bootstrap_interval, randomisation_p
+from met.statistics.resampling import Floats, randomisation
 
 FOLDS = 4
 RARE = 3  # words up to this frequency show what an unknown word can be
@@ -152,10 +152,10 @@ def compare(sentences: list[Sentence], outputs: list[dict[str, list[set[Tag]]]])
         return [[n, sum(map(len, out[name])), n, len(out[name])] for n, out in zip(right, outputs, strict=True)]
 
     cascade, parts = counts("cascade"), {name: counts(name) for name in ("rules", "statistics-alone", "without-rules")}
-    corrected = holm([randomisation_p(cascade, part, f_of_sums, seed=0) for part in parts.values()])
-    for (name, part), p in zip(parts.items(), corrected, strict=True):
+    tests = [randomisation(cascade, part, f_of_sums, 0, [len(s.tags) for s in sentences]) for part in parts.values()]
+    for (name, part), test, p in zip(parts.items(), tests, holm([test.p_raw for test in tests]), strict=True):
         gain = f_of_sums(np.sum(cascade, axis=0)) - f_of_sums(np.sum(part, axis=0))
-        low, high = bootstrap_interval(cascade, part, f_of_sums, seed=0) or (np.nan, np.nan)
+        low, high = (np.nan if end is None else end for end in (test.ci_low, test.ci_high))
         shown = "< 0.001" if p is not None and p < 0.001 else f"{p:.3f}"
         print(f"cascade against {name:16}  F {gain:+.4f} ({low:+.4f} to {high:+.4f})  p {shown}")
 

@@ -9,6 +9,7 @@ from met.errors import one_of
 Row: TypeAlias = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
 
 # score: 0.2432   difference: +0.1289   share: 0.5 as 50.00%   change: 53.0 as +53.00%   number: 4 significant digits
+# p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
 Kind: TypeAlias = Literal["text", "count", "score", "difference", "share", "change", "number", "p"]
 
 
@@ -19,7 +20,9 @@ class Column:
     key: str
     heading: str
     kind: Kind = "text"
-    best: Literal["highest", "lowest"] | None = None  # which value Markdown, LaTeX and HTML set in bold
+    best: Literal["highest", "lowest"] | None = (
+        None  # which value Markdown, LaTeX and HTML set in bold, unless it is tied
+    )
     marked_by: str | None = None  # the key of a p-value; the cell gets a mark where it is below 0.05
 
 

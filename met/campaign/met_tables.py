@@ -8,6 +8,7 @@ from met.errors import examples
 from met.languages import language_name
 from met.retrieval.comparison.wording import (
     counted,
+    gain_columns,
     reference_name,
     score_name,
     shared_setting,
@@ -15,6 +16,7 @@ from met.retrieval.comparison.wording import (
     varying_columns,
 )
 from met.statistics.level import is_significant
+from met.statistics.paired import RANK_TEST
 from met.tables import Column, Row, Table
 
 
@@ -76,9 +78,10 @@ def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row], test:
         *varying_columns(scores, ("model", "measure", "against")),
         Column("baseline", f"Baseline {name}", "score"),
         Column("score", f"{name} obtained", "score"),
-        Column("change", "% improvement", "change", marked_by="p"),
+        *gain_columns(test),
     ]
-    notes = [significance_note(test)] if any(is_significant(row.get("p")) for row in rows) else []
+    needs_note = test == RANK_TEST or any(is_significant(row.get("p")) for row in rows)
+    notes = [significance_note(test)] if needs_note else []
     title = f"{system} against {reference_name(scores)}{shared_setting(scores)}"
     return Table(f"system-{system}", title, columns, rows, notes)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from met.campaign.failures import WHOSE, failure_table
 from met.campaign.met_tables import overlap_notes, statistics_table, system_tables
 from met.campaign.stored import Explanation, LanguageResult, Results, SystemResult
+from met.campaign.stored_tests import with_current_tests
 from met.digest import signature
 from met.linguistic.morph.scoring import Scores
 from met.linguistic.morph.tables import score_tables as gold_tables
@@ -100,7 +101,11 @@ def _evaluations(results: Results, language: LanguageResult, system: SystemResul
 
 def _gold_scores(results: Results) -> list[Scores]:
     return [
-        Scores([row | {"collection": each.name} for row in each.gold.rows], each.gold.categories, each.gold.notes)
+        Scores(
+            [row | {"collection": each.name} for row in with_current_tests(each.gold.rows)],
+            each.gold.categories,
+            each.gold.notes,
+        )
         for each in results.languages
         if each.gold
     ]

@@ -6,10 +6,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from met.statistics.level import is_significant
+from met.statistics.level import SIGNIFICANCE_LEVEL, is_significant
+from met.statistics.ranks import leaders
 from met.tables import Column, Kind, Row, Table
 
 UNDEFINED = "n/a"
+
+
+def _p_text(p: float) -> str:
+    """Rounding never carries a significant value up to the level."""
+    if p < 0.0001:
+        return "<0.0001"
+    return f"{min(p, SIGNIFICANCE_LEVEL - 0.0001) if is_significant(p) else p:.4f}"
+
 
 _STYLES: dict[Kind, Callable[[Any], str]] = {
     "text": str,
@@ -19,7 +28,7 @@ _STYLES: dict[Kind, Callable[[Any], str]] = {
     "share": "{:.2%}".format,
     "change": "{:+.2f}%".format,
     "number": lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}",
-    "p": lambda value: "<0.0001" if value < 0.0001 else f"{value:.4f}",
+    "p": _p_text,
 }
 
 
@@ -44,6 +53,8 @@ def cell_text(row: Row, column: Column) -> str:
     value = row.get(column.key, "")
     if is_undefined(value):
         return "" if column.kind == "text" else UNDEFINED
+    if column.kind == "p" and row.get(f"{column.key}_is_bound"):
+        return f"<{math.ceil(value * 10_000) / 10_000:.4f}"
     return one_line(value if isinstance(value, str) else _STYLES[column.kind](value))
 
 
@@ -53,19 +64,27 @@ def cells(table: Table) -> list[list[Cell]]:
 
 
 def _column_cells(table: Table, column: Column) -> list[Cell]:
-    groups = [tuple(row.get(key) for key in table.groups) for row in table.rows]
-    rivals: dict[tuple[object, ...], list[float]] = {}
-    if column.best:
-        for group, row in zip(groups, table.rows, strict=True):
-            if not is_undefined(row.get(column.key)):
-                rivals.setdefault(group, []).append(row[column.key])
-    choose = max if column.best == "highest" else min
-    best = {group: choose(values) for group, values in rivals.items() if len(values) > 1}
+    winners = _winners(table, column) if column.best else set()
     return [
         Cell(
             cell_text(row, column),
-            best=group in best and row.get(column.key) == best[group],
+            best=place in winners,
             significant=column.marked_by is not None and is_significant(row.get(column.marked_by)),
         )
-        for group, row in zip(groups, table.rows, strict=True)
+        for place, row in enumerate(table.rows)
     ]
+
+
+def _winners(table: Table, column: Column) -> set[int]:
+    """The place of each row that beats all others of its group. A tie has no winner, and nor has a group of one."""
+    groups: dict[tuple[object, ...], dict[int, float]] = {}
+    for place, row in enumerate(table.rows):
+        if not is_undefined(value := row.get(column.key)) and not isinstance(value, str):
+            rivals = groups.setdefault(tuple(row.get(key) for key in table.groups), {})
+            rivals[place] = row[column.key] if column.best == "highest" else -row[column.key]
+    winners = set()
+    for rivals in groups.values():
+        first, *tied = leaders(list(rivals.values()))
+        if len(rivals) > 1 and not tied:
+            winners.add(list(rivals)[first])
+    return winners

@@ -106,7 +106,8 @@ def _intervals(plot: Plot) -> Drawing:
         points.append(point | {"ink": ink, "fill": ink if real else "white"})
     rows = _marks(alt.Step(24)).encode(y=plot.category("y"), stroke=alt.Stroke("ink:N", scale=None))
     amount = plot.quantity("x", zero=True)
-    spans = rows.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
+    bounded = rows.transform_filter("isValid(datum.low) && isValid(datum.high)")
+    spans = bounded.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
     dots = rows.mark_point(size=70, opacity=1).encode(x=amount, fill=alt.Fill("fill:N", scale=None))
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
     return alt.layer(spans, zero, dots), points

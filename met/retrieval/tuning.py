@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from met.analysers.grid import Grid
 from met.digest import digest, short
 from met.retrieval.comparison.pairs import Pair, per_cent, score_rows
-from met.retrieval.comparison.wording import score_name
+from met.retrieval.comparison.wording import listed, score_name
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.measures import summarise
-from met.statistics.paired import DECIMALS, DEFAULT_TEST, TESTS
+from met.statistics.paired import DEFAULT_TEST, TESTS
+from met.statistics.ranks import leaders
 from met.tables import Chart, Column, Row, Table
 
 
@@ -32,14 +33,15 @@ def cross_validate(values: NDArray[np.float64], topic_ids: Sequence[str], folds:
 
 def _best(values: NDArray[np.float64]) -> int:
     """Of equals, the first."""
-    return int(values.mean(axis=1).round(DECIMALS).argmax())
+    return leaders(values.mean(axis=1).tolist())[0]
 
 
 def tuning_tables(
     name: str, grid: Grid, baseline: Evaluation, candidates: Sequence[Evaluation], folds: int, seed: int
 ) -> list[Table]:
     values = np.array([each.values for each in candidates])
-    chosen, best = cross_validate(values, baseline.topics, folds, seed), candidates[_best(values)]
+    chosen = cross_validate(values, baseline.topics, folds, seed)
+    best, *equals = (candidates[place] for place in leaders(values.mean(axis=1).tolist()))
     held_out = np.empty(len(baseline.topics))
     for fold in chosen:
         held_out[fold.topics] = values[fold.choice, fold.topics]
@@ -49,6 +51,7 @@ def tuning_tables(
     [row] = score_rows([Pair(tuned, baseline)], DEFAULT_TEST, seed)
     row = {key: value for key, value in row.items() if key not in ("coverage", "topic_coverage", "changed")}
     row |= {"folds": folds, "best": best.system, "best_score": best.score}
+    row["tied"] = listed([each.system for each in (best, *equals)]) if equals else None
     return [
         _summary(row, candidates),
         _curve(grid, baseline, candidates, chosen, score_name([row])),
@@ -64,12 +67,13 @@ def _summary(row: Row, candidates: Sequence[Evaluation]) -> Table:
         Column("score", f"Cross-validated {name}", "score"),
         Column("change", "% improvement", "change", marked_by="p"),
         Column("p", "p", "p"),
-        Column("best", "Best on all topics"),
+        Column("tied", "Tied on all topics") if row["tied"] else Column("best", "Best on all topics"),
     ]
+    advice = "any of the tied settings" if row["tied"] else row["best"]
     notes = [
         f"Report the cross-validated score: each of {row['folds']} folds of the {row['topics']:,} topics is scored "
-        f"with the setting that the other folds chose. Use {row['best']} on new topics.",
-        f"p: {TESTS[DEFAULT_TEST].title} against no stemming. Stop list: {candidates[0].stop_list}.",
+        f"with the setting that the other folds chose. Use {advice} on new topics.",
+        f"p: {TESTS[DEFAULT_TEST]} against no stemming. Stop list: {candidates[0].stop_list}.",
         *dict.fromkeys(f"{each.system}: {note}" for each in candidates for note in each.notes),
     ]
     return Table("tuned", f"{row['collection']}: tuning ({row['model']}, {row['measure']})", columns, [row], notes)

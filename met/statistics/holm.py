@@ -2,14 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
+
+from met.statistics.resampling import is_floor
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Corrected p-values, in the order given. An undefined test stays undefined and is not counted."""
     ascending = sorted((p, place) for place, p in enumerate(p_values) if p is not None and not math.isnan(p))
-    corrected: list[float | None] = [None] * len(p_values)
+    adjusted: list[float | None] = [None] * len(p_values)
     highest = 0.0
     for rank, (p, place) in enumerate(ascending):
         highest = max(highest, min(1.0, p * (len(ascending) - rank)))
-        corrected[place] = highest
-    return corrected
+        adjusted[place] = highest
+    return adjusted
+
+
+def corrected(p_values: Sequence[float | None]) -> list[dict[str, Any]]:
+    """A row's `p` for each raw value, and `p_is_bound`: whether more random trials might have given a lower one."""
+    least = holm([0.0 if is_floor(p) else p for p in p_values])
+    return [{"p": p, "p_is_bound": p != lowest} for p, lowest in zip(holm(p_values), least, strict=True)]

@@ -1,18 +1,34 @@
-"""What counts as significant, everywhere in met."""
+"""What counts as significant and what as a tie, everywhere in met."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+import math
+from dataclasses import dataclass
 
 SIGNIFICANCE_LEVEL = 0.05
+DECIMALS = 12  # figures that agree this far are equal, as 0.3 - 0.2 and 0.2 - 0.1 are
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A two-sided test of no difference, and the differences that the same test does not reject.
+
+    So the interval leaves out 0 exactly when `p_raw` is significant. None is an undefined test, or an unbounded end.
+    """
+
+    p_raw: float | None = None
+    ci_low: float | None = None
+    ci_high: float | None = None
+
+    @classmethod
+    def of(cls, p: float, low: float = -math.inf, high: float = math.inf) -> "Verdict":
+        return cls(float(p), *(float(end) + 0.0 if math.isfinite(end) else None for end in (low, high)))  # no -0.0
 
 
 def is_significant(p: float | None) -> bool:
     return p is not None and p < SIGNIFICANCE_LEVEL
 
 
-def interval_caveats(rows: Iterable[Mapping[str, Any]]) -> list[str]:
-    """A note, if the interval of some row leaves out 0 although its uncorrected test finds nothing."""
-    bounded = (row for row in rows if row["ci_low"] is not None)
-    if any(row["ci_low"] * row["ci_high"] > 0 and not is_significant(row["p_raw"]) for row in bounded):
-        return ["On little data the interval is too narrow. Where it leaves out 0 but p is not significant, go by p."]
-    return []
+def interval_note(of: str) -> str:
+    return (
+        f"CI: the 95% interval of {of}, from the same test. It leaves out 0 exactly when p raw < {SIGNIFICANCE_LEVEL}. "
+        "Only p Holm and the star allow for the number of systems."
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from met.statistics.paired import DECIMALS
+from met.statistics.level import DECIMALS
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,12 @@ def ranks(scores: Sequence[float]) -> list[float]:
     """The highest score has rank 1. Tied scores share the mean of their ranks."""
     rounded = np.round(scores, DECIMALS)
     return [float(np.sum(rounded > score) + (np.sum(rounded == score) + 1) / 2) for score in rounded]
+
+
+def leaders(scores: Sequence[float]) -> list[int]:
+    """The places of the highest score. There is a winner only if it has just one."""
+    rounded = np.round(scores, DECIMALS)
+    return [int(place) for place in np.flatnonzero(~(rounded < rounded.max()))]
 
 
 def agreement(first: Sequence[float], second: Sequence[float]) -> Agreement:

@@ -10,18 +10,19 @@ from met.linguistic.entities.faults import fault_table
 from met.linguistic.entities.gap import gap_tables
 from met.linguistic.entities.scores import breakdown_table, found_by, overall_table
 from met.linguistic.entities.subsets import code_by_type_table, code_table, subset_table, subsets_of
+from met.statistics.ranks import leaders
 from met.tables import Column, Table
 
 NEED_CODES = ("codes", "codes-by-type", "complexity", "gap", "gap-examples", "faults")
 
 
 def study(gold: Gold, entities: pl.DataFrame, predictions: Mapping[str, pl.DataFrame]) -> list[Table]:
-    """`entities` are the gold's, with or without codes. Of systems that tie in F, the first is the best."""
+    """`entities` are the gold's, with or without codes."""
     found = pl.DataFrame({name: found_by(gold, predicted) for name, predicted in predictions.items()})
     tables = [overall_table(gold, predictions, found), breakdown_table("type", gold, predictions, found)]
     if len(gold.levels) > 1:
         tables.append(breakdown_table("level", gold, predictions, found))
-    best = max(tables[0].rows, key=lambda row: row["f"])["system"]
+    best = [tables[0].rows[place]["system"] for place in leaders([row["f"] for row in tables[0].rows])]
     subsets = subsets_of(found, best)
     tables.append(subset_table(entities, subsets, best))
     if "code" in entities.columns:

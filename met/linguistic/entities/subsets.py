@@ -1,6 +1,6 @@
 """The study's three subsets of the gold entities, and how the codes are distributed in them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -9,16 +9,17 @@ from met.linguistic.entities.codes import Code
 from met.tables import Column, Row, Table
 
 
-def subsets_of(found: pl.DataFrame, best: str) -> dict[str, pl.Series]:
-    """Which gold entities each subset holds. `found` has a column for each system."""
-    finders = found.sum_horizontal()
-    return {"found by all": finders == found.width, "found by none": finders == 0, "missed by best": ~found[best]}
+def subsets_of(found: pl.DataFrame, best: Sequence[str]) -> dict[str, pl.Series]:
+    """Which gold entities each subset holds. `found` has a column for each system; `best` are all with the top F."""
+    finders, missed = found.sum_horizontal(), found.select(best).sum_horizontal() == 0
+    return {"found by all": finders == found.width, "found by none": finders == 0, "missed by best": missed}
 
 
-def subset_table(entities: pl.DataFrame, subsets: Mapping[str, pl.Series], best: str) -> Table:
+def subset_table(entities: pl.DataFrame, subsets: Mapping[str, pl.Series], best: Sequence[str]) -> Table:
     rows = [{"subset": name, "entities": int(member.sum()), "share": member.mean()} for name, member in subsets.items()]
     columns = [Column("subset", "subset"), Column("entities", "entities", "count"), Column("share", "of gold", "share")]
-    notes = [f"The best system by F is {best}."]
+    tie = f"These tie for the best F: {', '.join(best)}. Missed by best: missed by each of them."
+    notes = [tie if len(best) > 1 else f"The best system by F is {best[0]}."]
     if "code" in entities.columns:
         rows = [row | _coding(entities.filter(member)) for row, member in zip(rows, subsets.values(), strict=True)]
         columns += [Column(key, key, "count") for key in ("faulty", "uncoded", "coded", "derived")]

@@ -1,7 +1,7 @@
 """Whether two systems differ on the gold by more than chance.
 
 Words are not independent, and a test that took them one by one would find many differences that are not there. So the
-words of one lemma are resampled together, and in a metric of pairs a word also answers for its partners' scores.
+words of one lemma are swapped together, and in a metric of pairs a word also answers for its partners' scores.
 """
 
 import math
@@ -15,8 +15,8 @@ from met.linguistic.morph.gold import Gold
 from met.linguistic.morph.predictions import Prediction
 from met.linguistic.morph.ragged import Floats, group_sums, share
 from met.linguistic.morph.scores import Score
-from met.statistics.holm import holm
-from met.statistics.resampling import bootstrap_interval, randomisation_p
+from met.statistics.holm import corrected
+from met.statistics.resampling import randomisation
 from met.tables import Row
 
 _KEYS = ("difference", "ci_low", "ci_high", "p_raw")
@@ -42,16 +42,15 @@ def differences(
         ours, theirs = (scores[each].figures.get(metric.tested) for each in (at, reference))
         if ours is None or theirs is None or not math.isfinite(ours - theirs):
             return dict.fromkeys(_KEYS)
-        compared = by_lemma(at), by_lemma(reference), statistic, seed
-        low, high = bootstrap_interval(*compared) or (None, None)
-        return dict(zip(_KEYS, (ours - theirs, low, high, randomisation_p(*compared)), strict=True))
+        found = randomisation(by_lemma(at), by_lemma(reference), statistic, seed, np.bincount(gold.families))
+        return {"difference": ours - theirs, "ci_low": found.ci_low, "ci_high": found.ci_high, "p_raw": found.p_raw}
 
     tests: list[Row] = [
         {} if at == reference or prediction.is_floor else {"against": predictions[reference].name} | test(at)
         for at, prediction in enumerate(predictions)
     ]
-    corrected = holm([found.get("p_raw") for found in tests])
-    return [found | {"p": p} if found else found for found, p in zip(tests, corrected, strict=True)]
+    holm = corrected([found.get("p_raw") for found in tests])
+    return [found | p if found else found for found, p in zip(tests, holm, strict=True)]
 
 
 def _with_partners(parts: Floats, outside: Floats) -> Floats:

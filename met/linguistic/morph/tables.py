@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from met.linguistic.morph.catalogue import DISTANCE, F_COLUMNS, METRICS
 from met.linguistic.morph.predictions import NO_STEMMING
 from met.linguistic.morph.scoring import Scores
-from met.statistics.level import SIGNIFICANCE_LEVEL, interval_caveats
+from met.statistics.level import SIGNIFICANCE_LEVEL, interval_note
 from met.tables import Chart, Column, Row, Table
 
 _GOLD = ("collection", "gold")  # a campaign adds the first, and may use one gold for two collections
@@ -128,7 +128,9 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
     notes = [
         "Differences are in F, from 0 to 1; for lemma in accuracy, and for paice in ERRT, where less is better.",
         f"* p < {SIGNIFICANCE_LEVEL}: two-sided paired randomisation test, with Holm's correction within a metric.",
-        "CI: the 95% bootstrap interval, not corrected. Both resample words, those of one lemma together.",
-        *interval_caveats(rows),
+        "The test swaps words between the systems, those of one lemma together.",
+        "CI: the 95% bootstrap interval that these results were stored with. Run the campaign again for the test's own."
+        if any(row.get("interval") == "bootstrap" for row in rows)
+        else interval_note("the difference"),
     ]
     return Table("differences", "Differences between systems", columns, rows, notes)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from met.retrieval.comparison.pairs import FAMILY, Pair
-from met.retrieval.comparison.wording import varying_columns
+from met.retrieval.comparison.wording import gain_columns, varying_columns
 from met.tables import Chart, Column, Row, Table
 
 STRENGTH = "strength-and-gain"
@@ -35,7 +35,8 @@ def topics_table(pairs: Sequence[Pair], scores: Sequence[Row], titles: Mapping[s
 def strength_tables(scores: Sequence[Row], strength_rows: Sequence[Row]) -> list[Table]:
     strengths = {(row["collection"], row["system"]): row for row in strength_rows}
     rows = [
-        {key: row[key] for key in (*FAMILY, "system", "change", "p")} | strengths[row["collection"], row["system"]]
+        {key: row[key] for key in (*FAMILY, "system", "change", "shift", "p", "p_is_bound")}
+        | strengths[row["collection"], row["system"]]
         for row in scores
         if (row["collection"], row["system"]) in strengths
     ]
@@ -44,7 +45,7 @@ def strength_tables(scores: Sequence[Row], strength_rows: Sequence[Row]) -> list
         *varying_columns(rows, FAMILY),
         Column("index_compression", "Index compression", "share"),
         Column("words_per_class", "Words per class", "number"),
-        Column("change", "% improvement", "change", marked_by="p"),
+        *gain_columns(scores[0]["test"]),
     ]
     chart = Chart("scatter", "Strength against gain", "index_compression", "change", "system", panels=FAMILY)
     note = "Index compression: how many fewer stems there are than words. Of several terms a word, the first counts."

@@ -1,6 +1,7 @@
 """One line for each system, across collections. Each collection weighs the same, whatever its number of topics."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from statistics import fmean
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from met.retrieval.comparison.pairs import FAMILY, Pair, correct, grouped, rows_by
 from met.retrieval.comparison.wording import (
     P_COLUMNS,
+    gain_columns,
+    listed,
     reference_name,
     shared_setting,
     significance_note,
     varying_columns,
 )
-from met.statistics.level import is_significant
-from met.statistics.paired import DECIMALS, paired_p
-from met.statistics.ranks import ranks
-from met.statistics.resampling import Floats, bootstrap_interval
+from met.statistics.level import DECIMALS, Verdict, interval_note, is_significant
+from met.statistics.paired import DEFAULT_TEST, RANK_TEST, TESTS, mean_test, topic_differences
+from met.statistics.ranks import leaders, ranks
 from met.tables import Chart, Column, Row, Table
 
 _SETTING = ("model", "measure")
@@ -28,40 +30,34 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
         for row, rank in zip(members, ranks([row["score"] for row in members]), strict=True):
             ranked[*family, row["system"]] = row | {"rank": rank}
     collections = [collection for (collection,) in rows_by(scores, "collection")]
-    rows, tested = [], []
+    rows, rivals = [], []
     for key, own in grouped(pairs, lambda pair: (pair.system.model, pair.system.measure, pair.system.system)).items():
         rows.append(_row(own, [ranked[pair.system.collection, *key] for pair in own], collections, test, seed))
         if not all(pair.is_reference for pair in own):
-            tested.append(rows[-1])
-    correct(tested, _SETTING)
+            rivals.append(rows[-1])
+    correct([row for row in rivals if row["collections"] > 1], _SETTING)
     settings = [sorted(members, key=_standing) for members in rows_by(rows, *_SETTING).values()]
     rows = [row for members in settings for row in members]
 
     columns = [
         Column("system", "System"),
-        *varying_columns(rows, _SETTING),
+        *varying_columns(rows, (*_SETTING, "against")),
         Column("collections", "Collections", "count"),
         Column("mean_change", "Mean gain", "change", best="highest", marked_by="p"),
         Column("ci_low", "CI low", "change"),
         Column("ci_high", "CI high", "change"),
         *P_COLUMNS,
         Column("mean_rank", "Mean rank", "number", best="lowest"),
-        *(Column(f"change:{name}", name, "change", marked_by=f"p:{name}") for name in collections),
+        *(column for name in collections for column in gain_columns(test, name)),
     ]
-    notes = [
-        significance_note(test),
-        "Mean gain: the mean of the collections' % improvements. CI: its 95% bootstrap interval, not corrected.",
-    ]
-    if any(row["collections"] < len(collections) for row in rows):
-        notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
     chart = Chart(
-        "intervals", "Mean gain and 95% interval", "mean_change", "system", "p", ("ci_low", "ci_high"),
-        panels=(*_SETTING, "scope"),
+        "intervals", "Mean gain and 95% interval (filled: significant after Holm's correction)", "mean_change",
+        "system", "p", ("ci_low", "ci_high"), panels=(*_SETTING, "scope", "against"),
     )  # fmt: skip
-    by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=chart.panels)
+    by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=(*_SETTING, "scope"))
     title = f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}"
-    findings = _findings([row for row in settings[0] if row in tested], len(collections), reference_name(scores))
-    groups = (*_SETTING, "covers")
+    findings = _findings([row for row in settings[0] if row in rivals], len(collections))
+    notes, groups = _notes(rows, scores, test), (*_SETTING, "covers")
     return Table(
         "leaderboard", title, columns, rows, notes, groups, [chart, by_rank], findings=findings, opens_report=True
     )
@@ -69,62 +65,97 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
 
 def _row(pairs: Sequence[Pair], scores: Sequence[Row], collections: Sequence[str], test: str, seed: int) -> Row:
     by_collection = {row["collection"]: row for row in scores}
-    changes = [row["change"] for row in scores]
-    system, reference = _by_topic(pairs)
-    interval = None if None in changes else _interval(system, reference, seed)
-    # Swapping a topic's two scores leaves these weights as they are, which keeps the test exact.
-    sizes = (system + reference).sum(axis=0)
-    weighted = (system - reference) @ np.divide(len(system), sizes, out=np.zeros_like(sizes), where=sizes != 0)
-    p = paired_p(np.where(weighted.round(DECIMALS) == 0, 0, weighted), test, seed)
+    changes, references = [row["change"] for row in scores], dict.fromkeys(row["against"] for row in scores)
+    has_mean = len(references) == 1 and None not in changes
     return {
         **{key: scores[0][key] for key in ("system", *_SETTING)},
+        "against": " or ".join(references),
         "collections": len(scores),
         "covers": ", ".join(name for name in collections if name in by_collection),
         "scope": "on all collections" if len(scores) == len(collections) else "on some collections",
-        "mean_change": None if None in changes else fmean(changes),
-        "mean_difference": fmean(row["difference"] for row in scores),
-        "ci_low": interval and interval[0],
-        "ci_high": interval and interval[1],
-        "p_raw": p,
-        "p": p,
+        "mean_change": fmean(changes) if has_mean else None,
+        "mean_difference": fmean(row["difference"] for row in scores) if len(references) == 1 else None,
+        **dict.fromkeys(("test", "ci_low", "ci_high", "p_raw", "p")),
+        "p_is_bound": False,
+        **(_tested(pairs, scores, test, seed) if has_mean else {}),
         "mean_rank": fmean(row["rank"] for row in scores),
-        **{f"{key}:{name}": by_collection.get(name, {}).get(key) for key in ("change", "p") for name in collections},
+        **{
+            f"{key}:{name}": by_collection.get(name, {}).get(key)
+            for key in (("change", "shift", "p") if test == RANK_TEST else ("change", "p"))
+            for name in collections
+        },
     }
 
 
-def _by_topic(pairs: Sequence[Pair]) -> tuple[Floats, Floats]:
-    """Scores as topic ids x collections, 0 where a collection lacks the id.
+def _tested(pairs: Sequence[Pair], scores: Sequence[Row], test: str, seed: int) -> Row:
+    """Ranks cannot test a mean. A system on one collection has had its test there, and gets no second verdict."""
+    if len(scores) > 1:
+        test = DEFAULT_TEST if test == RANK_TEST else test
+        found = _mean_gain_test(pairs, test, seed)
+        return {"test": test, "p": found.p_raw} | asdict(found)
+    if test == RANK_TEST:
+        return {}
+    verdict = {key: scores[0][key] for key in ("test", "p_raw", "p", "p_is_bound")}
+    return asdict(_mean_gain_test(pairs, test, seed)) | verdict
 
-    Topics with one id are resampled together, since they are often translations and so not independent.
+
+def _mean_gain_test(pairs: Sequence[Pair], test: str, seed: int) -> Verdict:
+    """Test the mean of the % gains, as a sum over topic ids. For one collection it is that collection's own test.
+
+    A topic's term is its first-order influence on that mean, through both its gain and its baseline, plus its share of
+    the mean. Topics with one id are one unit, since they are often translations and so not independent.
     """
     ids = sorted({topic for pair in pairs for topic in pair.system.topics})
     place = {topic: row for row, topic in enumerate(ids)}
-    system, reference = np.zeros((2, len(ids), len(pairs)))
+    gains, shares = np.zeros((2, len(ids), len(pairs)))
     for column, pair in enumerate(pairs):
-        rows = [place[topic] for topic in pair.system.topics]
-        system[rows, column], reference[rows, column] = pair.system.values, pair.reference.values
-    return system, reference
+        rows, baseline = [place[topic] for topic in pair.system.topics], np.array(pair.reference.values)
+        gains[rows, column], shares[rows, column] = pair.differences / baseline.sum(), baseline / baseline.sum()
+    departures = gains.sum(axis=0) - gains.sum(axis=0).mean()
+    terms = topic_differences(len(ids) * gains.mean(axis=1), len(ids) * (departures * shares).mean(axis=1))
+    return mean_test(100 * terms, len(ids) * shares.mean(axis=1), test, seed)
 
 
-def _interval(system: Floats, reference: Floats, seed: int) -> tuple[float, float] | None:
-    def mean_per_cent(sums: Floats) -> Floats:
-        scores, baselines = np.split(sums, 2, axis=-1)
-        return np.asarray(100 * np.mean(scores / baselines, axis=-1))
-
-    return bootstrap_interval(np.hstack([system, reference]), np.hstack([reference, reference]), mean_per_cent, seed)
+def _standing(row: Row) -> tuple[int, float, float]:
+    gain = -np.inf if row["mean_change"] is None else round(row["mean_change"], DECIMALS)
+    return -row["collections"], -gain, row["mean_rank"]
 
 
-def _standing(row: Row) -> tuple[int, float]:
-    return -row["collections"], np.inf if row["mean_change"] is None else -row["mean_change"]
+def _notes(rows: Sequence[Row], scores: Sequence[Row], test: str) -> list[str]:
+    notes = [significance_note(test), "Mean gain: the mean of the collections' % improvements."]
+    if test == RANK_TEST:
+        notes[-1] += f" Its star, p and CI are from the {TESTS[DEFAULT_TEST]}, as ranks cannot test a mean."
+    notes.append(interval_note("the mean gain"))
+    if any(row["scope"] != "on all collections" for row in rows):
+        notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
+    if len(by_reference := rows_by(scores, "against")) > 1:
+        uses = (
+            f"{reference_name(own)} on {listed([name for (name,) in rows_by(own, 'collection')])}"
+            for own in by_reference.values()
+        )
+        notes.append(f"The reference is {'; '.join(uses)}. Gains over different references have no mean.")
+    return notes
 
 
-def _findings(standing: Sequence[Row], collections: int, reference: str) -> list[str]:
-    """`standing` leaves out the reference."""
-    if len(standing) < 2 or (leader := standing[0])["collections"] < collections or leader["ci_low"] is None:
+def _findings(rivals: Sequence[Row], collections: int) -> list[str]:
+    """`rivals` leaves out the reference."""
+    complete = [row for row in rivals if row["collections"] == collections and row["mean_change"] is not None]
+    if len(rivals) < 2 or not complete:
         return []
-    figures = f"{leader['mean_change']:+.1f}% (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
+    top = [complete[place] for place in leaders([row["mean_change"] for row in complete])]
+    leader, names = top[0], listed([row["system"] for row in top])
+    figures = f"{leader['mean_change']:+.1f}%"
+    if len(top) == 1 and None not in (leader["ci_low"], leader["ci_high"]):
+        figures += f" (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
     subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
-    if leader["mean_change"] <= 0:
-        return [f"{subject}, none gains over {reference}. The nearest is {leader['system']}, with {figures}."]
-    doubt = "" if is_significant(leader["p"]) else ", which could be chance"
-    return [f"{subject}, {leader['system']} leads with a mean gain of {figures}{doubt}."]
+    if round(leader["mean_change"], DECIMALS) <= 0:
+        nearest = f"The nearest {'are' if len(top) > 1 else 'is'} {names}"
+        return [f"{subject}, none gains over {reference_name(top)}. {nearest}, with {figures}."]
+    if all(is_significant(row["p"]) for row in top):
+        doubt = ""
+    elif all(is_significant(row["p_raw"]) for row in top):
+        doubt = ", which could be chance among so many systems"
+    else:
+        doubt = ", which could be chance"
+    lead = "tie for the lead" if len(top) > 1 else "leads"
+    return [f"{subject}, {names} {lead} with a mean gain of {figures}{doubt}."]

@@ -1,12 +1,12 @@
 """Whether the order of systems holds under another model, and whether linguistic metrics foretell it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import combinations
 
 from met.retrieval.comparison.pairs import FAMILY, rows_by
 from met.retrieval.comparison.wording import score_name, varying_columns
-from met.statistics.ranks import agreement
+from met.statistics.ranks import agreement, leaders
 from met.tables import Chart, Column, Row, Table
 
 _FEWEST_TO_CORRELATE = 3
@@ -26,7 +26,7 @@ def model_tables(scores: Sequence[Row]) -> list[Table]:
             if len(systems := [system for system in first if system in second]) > 1:
                 found = agreement([first[system] for system in systems], [second[system] for system in systems])
                 names = {"collection": collection, "measure": measure, "model": model, "other_model": other_model}
-                best = {"best": max(systems, key=first.__getitem__), "other_best": max(systems, key=second.__getitem__)}
+                best = {"best": _winner(systems, first), "other_best": _winner(systems, second)}
                 rows.append(names | {"systems": len(systems), "tau": found.tau} | best)
     columns = [
         *varying_columns(rows, ("collection", "measure")),
@@ -37,7 +37,15 @@ def model_tables(scores: Sequence[Row]) -> list[Table]:
         Column("best", "Best system"),
         Column("other_best", "Best under the other"),
     ]
-    return [Table("models", "Does the order hold under another model?", columns, rows, [_TAU_NOTE])] if rows else []
+    notes = [_TAU_NOTE]
+    if any(None in (row["best"], row["other_best"]) for row in rows):
+        notes.append("No system is named best where several tie for first place.")
+    return [Table("models", "Does the order hold under another model?", columns, rows, notes)] if rows else []
+
+
+def _winner(systems: Sequence[str], scores: Mapping[str, float]) -> str | None:
+    first, *tied = leaders([scores[system] for system in systems])
+    return None if tied else systems[first]
 
 
 def correlation_tables(scores: Sequence[Row], morph_rows: Sequence[Row]) -> list[Table]:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from met.languages import language_name
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.measures import is_total
-from met.statistics.holm import holm
-from met.statistics.paired import compare, topic_differences
+from met.statistics.holm import corrected
+from met.statistics.paired import RANK_TEST, compare, topic_differences
 from met.statistics.resampling import Floats
 from met.tables import Row
 
@@ -51,8 +51,8 @@ def score_rows(pairs: Sequence[Pair], test: str, seed: int) -> list[Row]:
 def correct(rows: Sequence[Row], family: Sequence[str]) -> None:
     """Set each row's `p` to its `p_raw` after Holm's correction, over the rows that share the `family` keys."""
     for members in rows_by(rows, *family).values():
-        for row, p in zip(members, holm([row["p_raw"] for row in members]), strict=True):
-            row["p"] = p
+        for row, found in zip(members, corrected([row["p_raw"] for row in members]), strict=True):
+            row |= found
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], tuple[Any, ...]]) -> dict[tuple[Any, ...], list[Item]]:
@@ -79,7 +79,8 @@ def _score_row(pair: Pair, test: str, seed: int) -> Row:
     each, reference = pair.system, pair.reference
     found = asdict(compare(each.values, reference.values, test, seed))
     if is_total(each.measure):  # its score is a sum over topics, so these must be too
-        found |= {key: found[key] and found[key] * len(each.topics) for key in ("ci_low", "ci_high", "detectable")}
+        of_mean = ["detectable"] if test == RANK_TEST else ["detectable", "ci_low", "ci_high"]
+        found |= {key: found[key] and found[key] * len(each.topics) for key in of_mean}
     difference = float(topic_differences(each.score, reference.score))
     return {
         "collection": each.collection,
@@ -99,6 +100,7 @@ def _score_row(pair: Pair, test: str, seed: int) -> Row:
         "test": test,
         "p_raw": found["p_raw"],
         "p": found["p_raw"],
+        "p_is_bound": False,
         **found,
         "signature": each.signature(against=reference.settings["system"], test=test, seed=seed),
     }

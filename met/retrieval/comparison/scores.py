@@ -8,14 +8,17 @@ from met.retrieval.comparison.wording import (
     P_COLUMNS,
     collection_name,
     counted,
+    gain_columns,
+    listed,
     reference_name,
     score_name,
     shared_setting,
     significance_note,
     varying_columns,
 )
-from met.statistics.level import SIGNIFICANCE_LEVEL, interval_caveats, is_significant
-from met.statistics.paired import FEWEST_TO_DETECT, POWER
+from met.statistics.level import SIGNIFICANCE_LEVEL, interval_note, is_significant
+from met.statistics.paired import FEWEST_TO_DETECT, POWER, RANK_TEST
+from met.statistics.ranks import leaders
 from met.tables import Chart, Column, Row, Table
 
 _CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
@@ -29,37 +32,25 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
         *varying_columns(rows, (*FAMILY, "against")),
         Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
         Column("score", name, "score", best="highest"),
-        Column("change", "% improvement", "change", marked_by="p"),
+        *gain_columns(test),
         Column("ci_low", "CI low", "difference"),
         Column("ci_high", "CI high", "difference"),
         *P_COLUMNS,
         *(Column(key, key.capitalize(), "count") for key in ("wins", "ties", "losses")),
         Column("coverage", "Coverage", "share"),
     ]
-    notes = [significance_note(test), "CI: the 95% bootstrap interval of the difference in score, not corrected."]
-    notes += interval_caveats(rows)
-    charts = [
-        Chart(
-            "intervals",
-            "Gain and 95% interval (filled: significant)",
-            "difference",
-            "system",
-            "p",
-            ("ci_low", "ci_high"),
-            FAMILY,
-        )
-    ]
+    tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
+    notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
+    caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
+    charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
     if len(collections) > 1:
         charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
     findings = [
         _finding(family, len(collections) > 1) for family in families if _setting(family[0]) == _setting(rows[0])
     ]
-    if len(families) == 1 and (sensitivity := _sensitivity_sentence(_sensitivity(rows))):
+    if len(families) == 1 and (sensitivity := _sensitivity_sentence(_sensitivity(rows), test)):
         notes.append(sensitivity)
         findings.append(sensitivity)
-    notes += [
-        _contradiction(row) for row in rows if is_significant(row["p"]) and row["direction"] * row["difference"] < 0
-    ]
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
     title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
     return Table("scores", title, columns, rows, [*notes, *_circumstances(pairs)], FAMILY, charts, findings=findings)
@@ -89,9 +80,9 @@ def _sensitivity(family: Sequence[Row]) -> Row:
     return shared | {"detectable": detectable, "detectable_change": per_cent(detectable, shared["baseline"])}
 
 
-def _sensitivity_sentence(row: Row) -> str | None:
+def _sensitivity_sentence(row: Row, test: str) -> str | None:
     topics = counted(row["topics"], "topic")
-    if row["topics"] < FEWEST_TO_DETECT:
+    if row["topics"] < FEWEST_TO_DETECT and test != "t":
         return f"Too few topics: with {topics}, even a gain on every one could be chance."
     if row["detectable"] is None:
         return None
@@ -101,26 +92,27 @@ def _sensitivity_sentence(row: Row) -> str | None:
 
 def _finding(family: Sequence[Row], brief: bool) -> str:
     rivals = [row for row in family if row["system"] != row["against"]] or family
-    best = max(rivals, key=lambda row: row["score"])
+    top = [rivals[place] for place in leaders([row["score"] for row in rivals])]
+    best, names, reference = top[0], listed([row["system"] for row in top]), reference_name(family)
     figures = f"{score_name(family)} {best['score']:.4f}"
-    figures += "" if brief else f" against {best['baseline']:.4f} for {reference_name(family)}"
+    figures += "" if brief else f" against {best['baseline']:.4f} for {reference}"
     figures += "" if best["change"] is None else f" ({best['change']:+.1f}%)"
     directions = [row["direction"] for row in rivals if is_significant(row["p"])]
     better, worse = directions.count(1), directions.count(-1)
+    how = " by the ranks of the topics" if best["test"] == RANK_TEST else ""
     if len(rivals) == 1:
         verdict = "is significantly better" if better else "is significantly worse" if worse else "may differ by chance"
-        return f"{collection_name(best)}: {best['system']} has {figures}, and {verdict}."
-    verdict = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly"
+        verdict = verdict + how if best["wins"] or best["losses"] else "ties on every topic"
+        return f"{collection_name(best)}: {names} has {figures}, and {verdict}."
+    verdict = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly{how}"
     verdict += f"; {worse} {'lose' if worse > 1 else 'loses'}" if worse else ""
-    place = "the best" if best["difference"] >= 0 else f"the nearest to {reference_name(family)}"
-    return f"{collection_name(best)}: {place} is {best['system']}, with {figures}. {verdict}."
-
-
-def _contradiction(row: Row) -> str:
-    """A test of ranks can find many small losses significant, though a few large wins lift the mean."""
-    mean, verdict = ("rises", "worse") if row["difference"] > 0 else ("falls", "better")
-    whose = f"{row['system']} on {row['collection']} ({row['model']}, {row['measure']})"
-    return f"{whose}: the mean {mean}, but by the ranks of its topics it is significantly {verdict}."
+    if best["difference"] > 0:
+        place = f"{names} tie for first place" if len(top) > 1 else f"the best is {names}"
+    elif best["difference"] == 0:
+        place = f"{names} {'tie' if len(top) > 1 else 'ties'} with {reference}"
+    else:
+        place = f"the nearest to {reference} {'are' if len(top) > 1 else 'is'} {names}"
+    return f"{collection_name(best)}: {place}, with {figures}. {verdict}."
 
 
 def _circumstances(pairs: Sequence[Pair]) -> list[str]:

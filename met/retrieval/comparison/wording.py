@@ -1,11 +1,12 @@
 """Names and columns that the tables of a comparison share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from met.analysers.systems import BASELINE
 from met.retrieval.measures import AP
 from met.statistics.level import SIGNIFICANCE_LEVEL
-from met.statistics.paired import TESTS
+from met.statistics.paired import RANK_TEST, TESTS
 from met.tables import Column, Row
 
 P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
@@ -14,6 +15,17 @@ P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
 def varying_columns(rows: Sequence[Row], keys: Iterable[str]) -> list[Column]:
     """A column for each key that tells rows apart."""
     return [Column(key, key.capitalize()) for key in keys if len({row[key] for row in rows}) > 1]
+
+
+def gain_columns(test: str, collection: str | None = None) -> list[Column]:
+    """The % improvement, with the star on what was tested: a rank test says nothing of a mean.
+
+    With `collection`, they are that collection's columns of the leaderboard.
+    """
+    end = "" if collection is None else f":{collection}"
+    change = Column(f"change{end}", collection or "% improvement", "change", marked_by=f"p{end}")
+    shift = Column(f"shift{end}", f"{collection} shift" if collection else "Shift", "difference", marked_by=f"p{end}")
+    return [replace(change, marked_by=None), shift] if test == RANK_TEST else [change]
 
 
 def shared_setting(rows: Sequence[Row]) -> str:
@@ -38,9 +50,13 @@ def collection_name(row: Row) -> str:
 
 
 def significance_note(test: str) -> str:
-    return (
-        f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TESTS[test].title} over topics, with Holm's correction across systems."
-    )
+    note = f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TESTS[test]} over topics, with Holm's correction across systems."
+    shift = " It tests the shift, not the mean: the Hodges-Lehmann estimate of the gain on a topic that is not tied."
+    return note + shift if test == RANK_TEST else note
+
+
+def listed(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 
 def counted(number: int, noun: str) -> str:
