@@ -42,7 +42,7 @@ def hodges_lehmann(differences: Floats) -> float:
 
 def _whole(differences: Floats) -> Floats:
     """Those that are not 0, sorted, in whole units of the last decimal that counts, so that their sums are exact."""
-    units = np.sort(np.round(differences * 10**DECIMALS))
+    units: Floats = np.sort(np.round(differences * 10**DECIMALS))
     return units[units != 0]
 
 

@@ -184,3 +184,8 @@ def test_any_table_and_analysis_give_codes_or_a_message(tmp_path_factory, cells,
     codes.write_text("Ulms\tUlm" + cells)
     with contextlib.suppress(met.MetError):
         assert met.entities.result(gold, gold, codes=codes, analyser=lambda word: analysis).main.rows[0]["f"] == 1
+
+
+def test_of_systems_that_tie_neither_is_the_best(write):
+    groups = [(3, "C0D0", "", "", 1, 0), (3, "C0D0", "", "", 0, 1), (2, "C0D0", "", "", 0, 0)]
+    assert study(write, groups)["subsets"].set_index("subset")["entities"]["missed by best"] == 2

@@ -70,3 +70,8 @@ def test_a_spreadsheet_sees_no_formula_but_numbers_stay_numbers():
     rows = list(csv.DictReader(io.StringIO(render(result(["+PL", "=1+1", "-s", "@a"]), "tsv")), delimiter="\t"))
     assert [row["system"] for row in rows] == ["'+PL", "'=1+1", "'-s", "'@a"]
     assert rows[0]["gain"] == "-2.0"
+
+
+def test_a_significant_p_is_not_rounded_up_to_the_level():
+    table = Table("tests", "Tests", [Column("p", "p", "p")], [{"p": 0.04997}, {"p": 0.05}])
+    assert render(Result([table]), "table").split()[-2:] == ["0.0499", "0.0500"]

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pandas as pd
@@ -76,3 +77,35 @@ def test_pyterriers_experiment_agrees(shared, tmp_path, test):
     keys = {"score": "map", "wins": "map +", "losses": "map -", "p_raw": "map p-value", "p": "map p-value corrected"}
     for key, their_key in keys.items():
         assert list(ours[key]) == pytest.approx(list(theirs[their_key]), rel=1e-6), key
+
+
+def test_opposite_gains_on_two_languages_get_no_star(cli, shared, write):
+    languages = "".join(
+        f'[languages.{code}]\ncollection = "{shared}/ir/bible-headings/{code}"\nsystems = ["cut=trunc:{length}"]\n'
+        for code, length in (("ta", 4), ("hi", 2))
+    )
+    config = write("both.toml", f'out = "out"\ntrec_runs = false\n{languages}')
+    (row,) = cli("run", config, "--table", "leaderboard", *JSON).rows
+    assert row["change:ta"] > 50 and row["change:hi"] < -40
+    assert row["ci_low"] < 0 < row["mean_change"] < row["ci_high"] and row["p"] >= 0.05
+
+
+def test_under_wilcoxon_only_the_shift_has_a_star(cli, write):
+    config = write("one.toml", f'out = "out"\nsystems = "trunc:4"\n[languages.ta]\ncollection = "{DEMO}"\n')
+    for command in (["score", DEMO, "trunc:4"], ["run", config], ["report", config]):
+        printed = cli(*command, *([] if command[0] == "run" else ["--test", "wilcoxon"])).out
+        assert "*  " in printed and ("%*" in printed) == (command[0] == "run")
+
+
+def test_tuning_says_when_settings_tie(cli):
+    printed = cli("tune", DEMO, "trunc:[40, 50]", "--format", "markdown").out
+    assert "trunc:40 and trunc:50" in printed and "Best" not in printed and "| **" not in printed
+
+
+def test_a_stored_interval_that_contradicts_its_test_is_left_out(cli, shared, write):
+    stored = json.loads((shared.parent / "released" / "f7553f3" / "results.json").read_bytes())
+    tested = [row for each in stored["languages"] if each["gold"] for row in each["gold"]["rows"] if "p" in row]
+    tested[0] |= {"ci_low": 0.01, "ci_high": 0.3, "p_raw": 0.07}
+    tested[1] |= {"ci_low": 0.1, "ci_high": 0.3, "p_raw": 1 / 10_001}
+    first, second, *_ = cli("report", write("results.json", json.dumps(stored)), "--table", "differences", *JSON).rows
+    assert (first["ci_low"], second["ci_low"], second["p_is_bound"]) == (None, 0.1, True)
