@@ -1,7 +1,7 @@
 """Evaluating one system on one collection: analyse, rewrite, retrieve, measure."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import KW_ONLY, asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -73,6 +73,7 @@ class Evaluation:
     stop_list: str
     settings: Mapping[str, str]  # all that fixes the values
     notes: Sequence[str]
+    _: KW_ONLY
     query_coverage: float | None = None
     changes_queries: bool | None = None  # whether any query word finds other postings than without stemming
     postings: int | None = None
