@@ -1,10 +1,11 @@
 """The error that bad input raises, and helpers for wording it."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from itertools import islice
 
 _EXAMPLE_WIDTH = 60
+_CONTROL_CODES = (*range(9), *range(11, 32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CONTROL_CODES}
 
 
 class MetError(ValueError):
@@ -26,6 +27,11 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
+def visible(text: str) -> str:
+    """With escapes for all that would steer a terminal or turn its text round. Tabs and line breaks stay."""
+    return text.translate(_ESCAPES)
+
+
 def examples(values: Iterable[object], most: int = 3) -> str:
     """The first few values, quoted."""
     shown = list(islice(values, most + 1))
@@ -34,6 +40,8 @@ def examples(values: Iterable[object], most: int = 3) -> str:
 
 def unknown(what: str, given: str, known: Iterable[str]) -> MetError:
     """An error for a mistyped name, with the nearest right one."""
+    from difflib import get_close_matches
+
     names = {name.lower(): name for name in known}
     nearest = get_close_matches(given.lower(), names, n=1)
     hint = f" Did you mean {names[nearest[0]]}?" if nearest else ""

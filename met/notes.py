@@ -6,19 +6,21 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from met.errors import visible
+
 logger = logging.getLogger("met")
 _one_bar = threading.Lock()
 
 
 def note(message: str) -> None:
     """Say something that bears on how a result should be read."""
-    logger.warning(message)
+    logger.warning(visible(message))
 
 
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a bar on a terminal, and yield the function that advances it. Of nested bars only the outermost shows."""
-    if not sys.stderr.isatty() or not _one_bar.acquire(blocking=False):
+    if not (sys.stderr and sys.stderr.isatty()) or not _one_bar.acquire(blocking=False):
         yield lambda _amount: None
         return
     from rich.console import Console
@@ -27,7 +29,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
 
     try:
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(escape(description), total=total)
+            task = bar.add_task(escape(visible(description)), total=total)
             yield lambda amount: bar.advance(task, amount)
     finally:
         _one_bar.release()

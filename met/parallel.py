@@ -1,6 +1,8 @@
 """Spreading tasks over cores, within the machine's memory, or over a Dask cluster."""
 
+import logging
 import os
+import signal
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +30,10 @@ _CONNECT_SECONDS = 10
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
+
+
+class ClusterError(MetError, ConnectionError):
+    """The cluster could not finish. That is no fault of a system or its data."""
 
 
 @contextmanager
@@ -65,12 +71,13 @@ def spread(work: Callable[[Task], Outcome], tasks: Iterable[Task], bytes_each: i
     On this machine no more tasks run at once than there is memory for, at `bytes_each`.
     """
     if (client := _client.get()) is not None:
-        yield from _on_cluster(client, work, tasks)
+        with _watching(client):
+            yield from _on_cluster(client, work, tasks)
         return
-    from joblib import Parallel, delayed
+    from joblib import delayed
 
     at_once = max(1, min(cores(), int(_MEMORY_SHARE * free_memory() / bytes_each)))
-    threads = Parallel(at_once, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="n_jobs")
+    threads = _pool(at_once, "threading", batch_size=1, pre_dispatch="n_jobs")
     settings = copy_context()
     yield from threads(delayed(settings.copy().run)(work, task) for task in tasks)
 
@@ -89,9 +96,38 @@ def on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterat
 
 def on_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
     """Like `spread`, on this machine only, for work that Python's lock would keep to one core."""
-    from joblib import Parallel, delayed
+    from joblib import delayed
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-    yield from Parallel(cores(), return_as="generator", max_nbytes=None)(delayed(work)(task) for task in tasks)
+    try:
+        with _children_deaf_to_ctrl_c():
+            outcomes = _pool(cores(), "loky", max_nbytes=None)(delayed(work)(task) for task in tasks)
+        yield from outcomes
+    except TerminatedWorkerError as error:
+        raise ChildProcessError("a process of met's was killed, most likely because memory ran out") from error
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """Each process started in the block would otherwise print a traceback. This one hears it, and ends them."""
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    for tracker in (resource_tracker, loky_tracker):  # starting one lifts the mask
+        tracker.ensure_running()
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _pool(size: int, backend: str, **settings: Any) -> Any:
+    """Every choice is made here, so that a caller's `joblib.parallel_config` has no say."""
+    from joblib import Parallel
+
+    return Parallel(size, backend, return_as="generator", prefer=None, require=None, verbose=0, **settings)
 
 
 @contextmanager
@@ -101,16 +137,37 @@ def _connect(address: str) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MetError(f"cannot reach a Dask scheduler at {quote(address)}: {error}") from error
-    with client, warnings.catch_warnings():
+    log = logging.getLogger("distributed.client")
+    with ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # it tells of a lost scheduler in tracebacks
+        stack.enter_context(client)
+        stack.enter_context(warnings.catch_warnings())
         # Tasks carry their text. Text scattered to a worker beforehand would be lost with that worker.
         warnings.filterwarnings("ignore", "Sending large graph")
-        if not client.nthreads():
-            note(f"waiting for a worker to join {address}")
-            client.wait_for_workers(1)
-        try:
-            yield client
-        except (CancelledError, distributed.KilledWorker) as error:
-            raise ConnectionError(f"the cluster at {address} could not finish: {error}. A rerun resumes") from error
+        with _watching(client):
+            if not client.nthreads():
+                note(f"waiting for a worker to join {address}")
+                client.wait_for_workers(1)
+        yield client
+
+
+@contextmanager
+def _watching(client: Any) -> Iterator[None]:
+    """What Dask raises for a lost scheduler depends on the moment."""
+    from distributed import KilledWorker
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except KilledWorker as error:
+        raise ClusterError(
+            "one task killed several Dask workers, perhaps for lack of memory. A rerun resumes"
+        ) from error
+    except Exception as error:
+        if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
+            raise ClusterError("the connection to the Dask scheduler was lost. A rerun resumes") from error
+        raise
 
 
 def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
@@ -136,5 +193,5 @@ def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Ta
 
 def _with_code(code: str, work: Callable[[Task], Outcome], task: Task) -> Outcome:
     if code != source_digest():
-        raise ConnectionError("a worker's met differs from this one. Install one version everywhere, and restart them")
+        raise ClusterError("a worker's met differs from this one. Install one version everywhere, and restart them")
     return work(task)

@@ -1,86 +1,77 @@
-"""The `met` program: its commands, and how errors reach the user."""
+"""The `met` program: how it starts and ends, and how errors reach the user.
 
-import io
-import logging
+Ctrl-C gives a traceback until `main` runs, so this file imports next to nothing before then.
+"""
+
 import os
+import signal
 import sys
-from importlib import import_module
-from typing import Annotated
 
-import typer
-
-from met.errors import MetError
-from met.notes import logger
-from met.version import __version__
-
-BAD_INPUT = 2
+BAD_INPUT, INTERRUPTED = 2, 130
 # In the order of `met --help`. met.cli.<name> holds `command`: a function, or a Typer of subcommands.
 COMMANDS = (
     "score", "explain", "tune", "morph", "analysers", "terms", "analyse", "check", "rewrite", "collect",
     "init", "run", "report", "cache", "agree", "gold", "tagging", "entities",
 )  # fmt: skip
-
-app = typer.Typer(
-    name="met",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"met {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _about(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
-) -> None:
-    """Tell whether a stemmer or morpheme segmenter is any good.
-
-    \b
-    Examples:
-      met score data/ta trunc:4 snowball:tamil my-submission.tsv
-      met morph data/ta/gold.txt my-submission.tsv
-      met run configs/demo.toml
-    """
-
-
-for _name in COMMANDS:
-    _command = import_module(f"met.cli.{_name}").command
-    if isinstance(_command, typer.Typer):
-        app.add_typer(_command, name=_name)
-    else:
-        app.command(_name)(_command)
+# How the loader, Python, Rust and C++ say that they got no memory, where they raise no MemoryError.
+_NO_MEMORY = ("failed to map segment", "allocate memory", "can't start new thread", "spawn thread", "bad_alloc")
 
 
 def main() -> None:
-    os.environ.setdefault("POLARS_THP", "1")  # huge pages save a twentieth of the time on large input
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    notes = logging.StreamHandler(_StandardError())
-    notes.setFormatter(logging.Formatter("note: %(message)s"))
-    logger.handlers, logger.propagate = [notes], False
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait for the tidying up
+        raise KeyboardInterrupt
+
+    before = signal.getsignal(signal.SIGINT)
     try:
-        app(prog_name="met")
-    except (MetError, OSError) as error:
-        print(f"error: {_describe(error)}", file=sys.stderr)
+        if before is signal.default_int_handler:  # a job in the background ignores Ctrl-C
+            signal.signal(signal.SIGINT, interrupt)
+        sys.unraisablehook = _unraisable
+        _run()
+    except BaseException as error:
+        if interrupted or isinstance(error, KeyboardInterrupt):  # a library may have made another error of it
+            sys.exit(INTERRUPTED)
+        signal.signal(signal.SIGINT, before)
+        if isinstance(error, SystemExit) or (problem := _describe(error)) is None:
+            raise
+        from met.errors import visible
+
+        print(f"error: {visible(problem)}", file=sys.stderr)
         sys.exit(BAD_INPUT)
 
 
-class _StandardError:
-    """Whatever sys.stderr is at the time: a progress bar replaces it, to print notes above itself."""
+def _run() -> None:
+    os.environ.setdefault("POLARS_THP", "1")  # huge pages save a twentieth of the time on large input
+    from met.cli.streams import prepare_streams
 
-    def write(self, text: str) -> int:
-        return sys.stderr.write(text)
+    prepare_streams()
+    from met.cli.app import make_app
+
+    try:
+        make_app(COMMANDS)(prog_name="met")
+    finally:
+        sys.stdout.flush()
 
 
-def _describe(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)
+def _unraisable(what: "sys.UnraisableHookArgs") -> None:
+    """Python would print a Ctrl-C that falls in a finaliser or in its own shutdown, and carry on."""
+    if issubclass(what.exc_type, KeyboardInterrupt):
+        os._exit(INTERRUPTED)
+    sys.__unraisablehook__(what)
+
+
+def _describe(error: BaseException) -> str | None:
+    """None for a fault of met's own, which keeps its traceback."""
+    from met.errors import MetError
+
+    if isinstance(error, MetError):
+        return str(error)
+    if isinstance(error, MemoryError) or any(words in str(error) for words in _NO_MEMORY):
+        return "out of memory. Close other programs, or let met use fewer cores (--jobs of `met run`, or taskset)"
+    if isinstance(error, OSError) and error.strerror and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return (error.strerror or str(error)) if isinstance(error, OSError) else None

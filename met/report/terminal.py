@@ -2,6 +2,7 @@
 
 from rich.cells import cell_len
 
+from met.errors import visible
 from met.report.cells import cells, one_line
 from met.tables import Table
 
@@ -9,12 +10,12 @@ from met.tables import Table
 def terminal(table: Table) -> str:
     body = [
         [
-            cell.text + (("*" if cell.significant else " ") if column.marked_by else "")
+            visible(cell.text) + (("*" if cell.significant else " ") if column.marked_by else "")
             for cell, column in zip(row, table.columns, strict=True)
         ]
         for row in cells(table)
     ]
-    headings = [one_line(column.heading) for column in table.columns]
+    headings = [visible(one_line(column.heading)) for column in table.columns]
     widths = [max(map(cell_len, texts)) for texts in zip(headings, *body, strict=True)]
 
     def line(texts: list[str]) -> str:
@@ -28,4 +29,4 @@ def terminal(table: Table) -> str:
     lines = [one_line(table.title), "", line(headings), rule, *map(line, body)]
     if table.notes:
         lines += ["", *map(one_line, table.notes)]
-    return "\n".join(lines) + "\n"
+    return visible("\n".join(lines)) + "\n"

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 
+import joblib
 import pytest
 
 import met
@@ -98,7 +99,7 @@ def cluster(tmp_path):
         workers = [start(WORKER, address, tmp_path / "killed") for _ in range(2)]
         with distributed.Client(address, set_as_default=False) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, workers
+        yield address, workers, processes[0]
     finally:
         for process in processes:
             process.kill()
@@ -115,10 +116,49 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(new_campaign, cluste
         for number, document in enumerate(file.read_text("utf-8").split("</DOC>")[:-1]):
             (campaign.path / f"data/hi/docs/{number:02}").write_text(f"{document}</DOC>", encoding="utf-8")
         file.unlink()
-    address, workers = cluster
+    address, workers, _ = cluster
     assert len(met.run.result(there.config, scheduler=address).failures) == 1
     assert work_done()[1] == []  # this process scored nothing
     assert {worker.poll() for worker in workers} == {None, -signal.SIGKILL}
     assert not (tmp_path / "unused").exists()
     met.run.result(here.config)
     assert there.files() == here.files()
+
+
+def test_workers_forget_the_modules_of_an_earlier_run(campaign, cluster):
+    campaign.config.write_text(
+        'systems = ["py:mine:stem", "trunc:1", "trunc:4"]\n[languages.hi]\ncollection = "data/hi"'
+    )
+    (campaign.path / "mine.py").write_text("import rules\nstem = lambda word: word[:rules.KEEP]")
+    for keep in (1, 4, 1):
+        (campaign.path / "rules.py").write_text(f"KEEP = {keep}")
+        scores = met.run(campaign.config, scheduler=cluster[0], jobs=1).set_index("system")["score"]
+        assert scores["py:mine:stem"] == scores[f"trunc:{keep}"] != scores[f"trunc:{5 - keep}"]
+
+
+def test_a_lost_scheduler_is_one_line(campaign, cluster):
+    address, _, scheduler = cluster
+    campaign.edit('"trunc:4"', '"py:mine.py:stem"')
+    (campaign.path / "mine.py").write_text(f"import os, time\nos.kill({scheduler.pid}, 9)\ntime.sleep(60)")
+    program = "from met import parallel; parallel._CONNECT_SECONDS = 3; import met.__main__"
+    command = [sys.executable, "-c", program, "run", campaign.config, "--scheduler", address]
+    stopped = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert stopped.stderr == "error: the connection to the Dask scheduler was lost. A rerun resumes\n"
+    assert stopped.returncode == 2
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{"backend": name} for name in ("loky", "multiprocessing", "threading", "sequential")]
+    + [{"prefer": "processes"}, {"require": "sharedmem"}, {"n_jobs": -1, "verbose": 100}],
+)
+def test_a_callers_joblib_settings_have_no_say(config, pets, capfd):
+    with joblib.parallel_config(**config), parallel.workers(2):
+        assert met.score(pets, "trunc:3")["score"][0] == 1
+        assert list(parallel.on_processes(abs, [-1, -2])) == [1, 2]
+    assert capfd.readouterr().out == ""
+
+
+def test_a_killed_process_is_an_error_of_the_machine():
+    with parallel.workers(2), pytest.raises(OSError, match="memory ran out"):
+        list(parallel.on_processes(signal.raise_signal, [signal.SIGKILL]))
