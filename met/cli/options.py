@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from met.errors import MetError
+from met.errors import MetError, visible
 
 if TYPE_CHECKING:
     from met.tables import Result
@@ -108,8 +108,7 @@ def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:
     plain = format == OutputFormat.TABLE and result.main is result.tables[0]
     text = as_lines(result.main.rows) if plain else render(result, format)
     if out is None:
-        sys.stdout.write(text)
-        sys.stdout.flush()
+        _print(text)
     else:
         write_file(out, text)
     if plain and not result.picked:
@@ -121,10 +120,15 @@ def show(result: "Result", format: OutputFormat) -> None:
     from met.notes import note
     from met.report.render import FOR_PROGRAMS, render
 
-    sys.stdout.write(render(result, format))
-    sys.stdout.flush()
+    _print(render(result, format))
     if format in FOR_PROGRAMS:  # these formats have no place for a table's notes
         for line in result.main.notes:
             note(line)
     if result.failures:
         raise MetError("\nerror: ".join(result.failures))
+
+
+def _print(text: str) -> None:
+    """Data reaches a file or a pipe as it is."""
+    sys.stdout.write(visible(text) if sys.stdout.isatty() else text)
+    sys.stdout.flush()
