@@ -1,6 +1,7 @@
 """`hunspell:DICT`: the dictionary entries that a word is a form of, through spylls. A compound gives one per part."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def hunspell(files: list[Path]) -> Analyser:
     look_up_once = remembered(look_up, "hunspell", "spylls", files)
 
     def analyse(lexicon: Lexicon) -> Analyses:
-        if not any(keyword in files[0].read_bytes() for keyword in (b"SFX", b"PFX", b"COMPOUND")):
+        if not any(re.search(rb"SFX|PFX|COMPOUND|\sst:", file.read_bytes()) for file in files):
             note(f"{files[0]} has no affix rules, so this dictionary stems nothing")
         return look_up_once(lexicon)
 
@@ -52,6 +53,20 @@ def _stems(lookup: Any, word: str) -> list[tuple[str, ...]]:
     """Term lists are in lower case, so a word that is unknown is tried with a capital, as names and German nouns."""
     if len(word) > LONGEST_WORD:
         return []
-    forms = list(lookup.good_forms(word)) or (list(lookup.good_forms(word.capitalize())) if word.islower() else [])
-    stems = (tuple(part.stem for part in getattr(form, "parts", [form])) for form in forms)
+    spelt = lookup.aff.ICONV(word) if lookup.aff.ICONV else word
+    spelt = spelt.translate(lookup.aff.IGNORE.tr) if lookup.aff.IGNORE else spelt
+    entries = _entries(lookup, spelt) or (_entries(lookup, spelt.capitalize()) if word.islower() else [])
+    stems = (tuple(_stem(lookup, entry) for entry in parts) for parts in entries)
     return sorted({tuple(map(str.lower, parts)) if word.islower() else parts for parts in stems})
+
+
+def _entries(lookup: Any, word: str) -> list[list[Any]]:
+    """For each reading of the word, the dictionary's entry of each part. A forbidden entry is no stem."""
+    readings = ([part.in_dictionary for part in getattr(form, "parts", [form])] for form in lookup.good_forms(word))
+    return [parts for parts in readings if all(lookup.aff.FORBIDDENWORD not in entry.flags for entry in parts)]
+
+
+def _stem(lookup: Any, entry: Any) -> str:
+    """An irregular form names its stem in the field `st:`."""
+    stem: str = entry.data.get("st", [entry.stem])[0]
+    return lookup.aff.OCONV(stem) if lookup.aff.OCONV else stem
