@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,8 @@ from met.analyses import Lexicon, is_tag
 from met.errors import MetError
 from met.formats.analysis_files import detect_format, loaded
 from met.formats.source import Source
-from met.formats.submission import HEADINGS, parse_analyses, submission_entries
-from met.formats.table import SEPARATOR_NAMES, read_table
+from met.formats.submission import HEADINGS, Submission, analysis_sheet, parse_analyses, submission_of
+from met.formats.table import SEPARATOR_NAMES
 from met.text import clean, fold, strings
 
 # Scoring refuses a file that has one of these.
@@ -27,16 +28,20 @@ _SHOWN_CHARACTERS = 80
 _NO_ROWS = pl.DataFrame(schema={"line": pl.UInt32, "word": pl.String})
 
 
-def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, NDArray[np.bool_]]:
-    """The problems (`line`, `severity`, `problem`, `word`, `detail`), and which words of the lexicon are analysed.
+def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, NDArray[np.bool_], str | None]:
+    """The problems (`line`, `severity`, `problem`, `word`, `detail`), the words analysed, and how the file was read.
 
     The file is also read just as scoring reads it, so that any reason to refuse it is among the errors.
     """
     source = loaded(source)
     refusal, analysed = _refusal(lambda: from_file(source)(lexicon)["id"])
     refusals, found = [refusal], [_unusable([])]
-    if detect_format(source) == "submission":
-        found, entries, analysed = _line_problems(source, lexicon)
+    format, submission = None, None
+    with suppress(MetError):  # the refusal above
+        format = detect_format(source)
+        submission = submission_of(analysis_sheet(source, HEADINGS)) if format == "submission" else None
+    if submission:
+        found, entries, analysed = _line_problems(submission, source, lexicon)
         if any((part["problem"] == "malformed line").any() for part in found):  # scoring got no further than that
             refusals.append(_refusal(lambda: match_submission(entries, lexicon, source)["id"])[0])
     elif refusal is None:
@@ -45,8 +50,9 @@ def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, ND
     news = {str(each): None for each in refusals if each and not _is_listed(each, problems, source)}
     problems = pl.concat([_unusable(list(news)), problems])
     is_analysed = np.bincount(analysed.to_numpy(), minlength=len(lexicon)) > 0
+    reading = f"a submission: {submission.reading()}" if submission else format and f"the format {format}"
     order = pl.col("problem").cast(pl.Enum(ERRORS + WARNINGS))
-    return problems.sort(order, "line", maintain_order=True), is_analysed
+    return problems.sort(order, "line", maintain_order=True), is_analysed, reading
 
 
 def _refusal(read: Callable[[], pl.Series]) -> tuple[MetError | None, pl.Series]:
@@ -69,10 +75,11 @@ def _unusable(reasons: list[str]) -> pl.DataFrame:
     return _as("unusable file", _NO_ROWS.clear(len(reasons)).with_columns(reason=strings(reasons)), pl.col("reason"))
 
 
-def _line_problems(source: Source, lexicon: Lexicon) -> tuple[list[pl.DataFrame], pl.DataFrame, pl.Series]:
+def _line_problems(
+    submission: Submission, source: Source, lexicon: Lexicon
+) -> tuple[list[pl.DataFrame], pl.DataFrame, pl.Series]:
     """The problems, the well-formed lines, and the ids of the words that those analyse."""
-    sheet = read_table(source, HEADINGS)
-    lines = submission_entries(sheet).with_columns(detail=_malformation(sheet.layout.separator))
+    lines = submission.lines.with_columns(detail=_malformation(submission.layout.separator))
     entries = lines.filter(pl.col("detail").is_null()).select("line", "word", "analysis")
     matched = match_words(entries.with_columns(written=_WORD), lexicon)
     unused = entries.join(matched, on="line", how="anti", maintain_order="left")

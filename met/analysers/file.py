@@ -1,6 +1,8 @@
 """A file of analyses, in any format that met reads, as an analyser."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
@@ -14,7 +16,11 @@ from met.formats.submission import parse_analyses, read_submission
 from met.notes import note
 
 USES = ("lemma", "morphemes")
-ONE_LINE_A_WORD = {"submission": read_submission, "sigmorphon": sigmorphon_entries}
+ONE_LINE_A_WORD: dict[str, Callable[[Source], pl.DataFrame]] = {
+    "submission": read_submission,
+    "literal": partial(read_submission, literal=True),
+    "sigmorphon": sigmorphon_entries,
+}
 _KEPT = ("id", "word", "morphemes", "lemma", "pos", "features", "structure", "analysis")
 
 
@@ -31,7 +37,7 @@ class FileAnalyser:
             if self.use == "lemma":
                 raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
             entries = match_submission(ONE_LINE_A_WORD[format](source), lexicon, source)
-            return parse_analyses(entries, source).select("id", "word", "morphemes")
+            return parse_analyses(entries, source).drop("line")
         return self.look_up(read_entries(source, format), lexicon)
 
     def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:

@@ -22,6 +22,7 @@ from met.notes import note, progress
 from met.text import clean
 
 _IN, _OUT = "{in}", "{out}"
+_NEARLY_ALL = 0.9
 # A program may write this much, and so many bytes more for each byte of the words.
 _OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
 
@@ -118,4 +119,4 @@ def _repeats_words(lines: pl.Series, lexicon: Lexicon) -> bool:
     if two_cells.sum() * 2 <= len(lines):
         return False
     first_cells = clean(lines.str.extract(r"^([^ ,;]*)"))
-    return bool(first_cells.is_in(lexicon.words.implode()).all()) and first_cells.is_unique().all()
+    return first_cells.filter(first_cells.is_in(lexicon.words.implode())).n_unique() >= _NEARLY_ALL * len(lines)

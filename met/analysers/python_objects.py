@@ -12,7 +12,9 @@ import polars as pl
 from met.analysers.matching import match_submission
 from met.analyses import Analyser, Analyses, Lexicon
 from met.errors import MetError, quote
+from met.formats.notation import find_notation
 from met.formats.submission import parse_analyses
+from met.notes import note
 from met.text import strings
 
 
@@ -22,7 +24,7 @@ def from_dict(table: Mapping[str, Any], name: str) -> Analyser:
             raise MetError(f"{name}: every key must be a word, as a string")
         written = strings(_written(analysis, word, name) for word, analysis in table.items())
         entries = pl.DataFrame({"word": strings(table), "analysis": written}).with_row_index("line", offset=1)
-        return parse_analyses(match_submission(entries, lexicon, name), name).select("id", "word", "morphemes")
+        return parse_analyses(match_submission(find_notation(entries).plain(entries), lexicon, name), name).drop("line")
 
     return analyse
 
@@ -49,7 +51,12 @@ def in_order(lexicon: Lexicon, results: Iterable[object], name: str) -> Analyses
 
 def from_written(lexicon: Lexicon, written: pl.Series, name: str) -> Analyses:
     """Analyses from one analysis per word, each as a submission writes it."""
-    return parse_analyses(lexicon.numbered().with_columns(analysis=written, line=pl.col("id") + 1), name).drop("line")
+    entries = lexicon.numbered().with_columns(analysis=written, line=pl.col("id") + 1)
+    notation = find_notation(entries)
+    if notation.unproven:
+        mark, _, word, analysis = notation.unproven
+        note(f"{name} gives {quote(analysis)} for {quote(word)}; {quote(mark)} is taken as part of a morpheme")
+    return parse_analyses(notation.plain(entries), name).drop("line")
 
 
 def describe(error: BaseException) -> str:

@@ -71,12 +71,13 @@ def check(
         )
         lexicon, in_topics = loaded.lexicon, loaded.vocabulary.is_in_topics[loaded.vocabulary.term_list]
     source = Source.of(submission, "systems", encoding)
-    problems, is_analysed = check_submission(source, lexicon)
+    problems, is_analysed, reading = check_submission(source, lexicon)
 
     counts = dict(problems["problem"].value_counts().iter_rows())
     errors = sum(counts.get(kind, 0) for kind in ERRORS)
     summary: Row = {
         "submission": str(source),
+        "reading": reading,
         "accepted": not errors,
         "words": len(lexicon),
         "analysed": int(is_analysed.sum()),
@@ -114,5 +115,9 @@ def _summary_table(summary: Row) -> Table:
     columns += [Column("topic_coverage", "Of topic words", "share")] * (summary["topic_coverage"] is not None)
     columns += [Column("errors", "Errors", "count"), Column("warnings", "Warnings", "count")]
     kinds = [f"{kind}: {count:,}" for kind in ERRORS + WARNINGS if (count := summary[kind.replace(" ", "_")])]
-    notes = ["; ".join(kinds).capitalize() + "."] * bool(kinds) + ["Scoring accepts this file."] * summary["accepted"]
+    notes = [f"Read as {summary['reading']}."] if summary["reading"] else []
+    if kinds:
+        notes.append("; ".join(kinds).capitalize() + ".")
+    if summary["accepted"]:
+        notes.append("Scoring accepts this file.")
     return Table("summary", "Summary", columns, [summary], notes)

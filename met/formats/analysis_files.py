@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
 
 from met.analyses import Analyses
-from met.errors import MetError, one_of
+from met.errors import MetError, one_of, quote
 from met.formats.apertium import read_apertium
 from met.formats.conllu import read_conllu
 from met.formats.gold_list import HEADINGS as GOLD_HEADINGS
@@ -15,7 +16,7 @@ from met.formats.gold_list import POSSIBLE, read_gold_list
 from met.formats.lookup import WEIGHT, read_lookup
 from met.formats.sfst import CHATTER, PROMPT, read_sfst
 from met.formats.sigmorphon import read_sigmorphon
-from met.formats.source import Source, decompressed, reporting_damage
+from met.formats.source import Source
 from met.formats.submission import parse_analyses, read_submission
 from met.formats.table import Headings, heading_key
 from met.formats.unimorph import HEADINGS as UNIMORPH_HEADINGS
@@ -23,14 +24,14 @@ from met.formats.unimorph import PARTS_OF_SPEECH, read_unimorph
 from met.text import clean
 
 _HEAD_BYTES = 1 << 16
-_HEAD_LINES = 300
+_LINES_SAMPLED = 400
 _LINES_ABOVE_DATA = 8
-_HEAD_LINE_CHARACTERS = 2000
+_LINE_CHARACTERS = 2000
 _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
 
 
-def _submission_entries(source: Source) -> pl.DataFrame:
-    lines = read_submission(source)
+def _submission_entries(source: Source, literal: bool = False) -> pl.DataFrame:
+    lines = read_submission(source, literal=literal)
     lines = lines.with_columns(word=clean(lines["word"]))
     analysed = parse_analyses(lines, source)
     empty = lines.join(analysed, on="line", how="anti").select("line", "word")
@@ -39,6 +40,7 @@ def _submission_entries(source: Source) -> pl.DataFrame:
 
 READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
     "submission": _submission_entries,
+    "literal": partial(_submission_entries, literal=True),
     "sigmorphon": read_sigmorphon,
     "unimorph": read_unimorph,
     "conllu": read_conllu,
@@ -102,49 +104,74 @@ def distinct_analyses(entries: pl.DataFrame) -> Analyses:
 
 
 def detect_format(source: Source) -> str:
-    """A key of READERS, judged from the head of the file. Pass a `loaded` source if it may be a pipe."""
-    lines = [line.strip(" \ufeff")[:_HEAD_LINE_CHARACTERS] for line in _head(source).splitlines()[:_HEAD_LINES]]
-    filled = [line.strip() for line in lines if not re.match(CHATTER, line.strip()) and not line.startswith("# ")]
+    """A key of READERS. Its reader then holds every line to that format. Pass a `loaded` source if it may be a pipe."""
+    data = source.data()
+    top = _filled(data[:_HEAD_BYTES].split(b"\n"))
+    sample = top if len(data) <= _HEAD_BYTES else _filled(_spread(data))
+    rows = [line for line in sample if not re.match(CHATTER, line) and not line.startswith("# ")]
+    top = [line for line in top if not re.match(CHATTER, line)][:_LINES_ABOVE_DATA]
 
     def some(pattern: str) -> bool:
-        return any(re.search(pattern, line) for line in filled)
+        return any(re.search(pattern, line) for line in rows)
 
     def most(pattern: str) -> bool:
-        return 2 * sum(bool(re.search(pattern, line)) for line in filled) > len(filled)
+        return 2 * sum(bool(re.search(pattern, line)) for line in rows) > len(rows)
 
-    headers = [set(map(heading_key, re.split("[\t,;]", line))) for line in lines[:_LINES_ABOVE_DATA]]
+    headers = [set(map(heading_key, re.split("[\t,;]", line))) for line in top]
+    roles = {role for role, _ in source.columns}
     if any("metreview" in cell for cells in headers for cell in cells):
         raise MetError(f"{source} is a review sheet. Turn it into a gold list first: met gold import SHEET --out FILE")
-    if any(re.match(r'"?# met-gold-\d', line) for line in lines[:_LINES_ABOVE_DATA]):
+    if roles & {"lemma", "pos", "features"} or any(re.match(r'"?# met-gold-\d', line) for line in top):
         return "gold"
+    if "analysis" in roles:
+        return "sigmorphon" if _holds(data, b" @@") else "submission"
     lists = [cells for cells in headers if "xpos" not in cells and _names(cells, GOLD_HEADINGS, "word", "lemma")]
     if any(_names(cells, GOLD_HEADINGS, "pos") or "verdict" in cells for cells in lists):
         return "gold"
     if source.suffix in (".conllu", ".conllup") or most(r"^\d+(?:[-.]\d+)?(?:\s+\S+){9}|^\d+(?:\t[^\t]*){9}"):
         return "conllu"
-    prompts = [at for at, line in enumerate(filled[:_LINES_ABOVE_DATA]) if re.match(PROMPT, line.lstrip('"'))]
-    if prompts and (prompts[0] == 0 or some("<[^<>]+>$")) and not some(r"\S\t\S"):
+    prompts = [bool(re.match(PROMPT, line.lstrip('"'))) for line in top if not line.startswith("# ")]
+    if any(prompts) and (prompts[0] or some("<[^<>]+>$")) and not some(r"\S\t\S"):
         return "sfst"
     if some(r"\^[^^$/\t]+/(?:\*[^^$\t]+\$|[^^$<\t]+<[^<>]+>)") or most(r"^\^[^^$\t]+>\$"):
         return "apertium"
-    if some(r"\S @@"):
+    if _holds(data, b" @@") and not some(r"\S@@(?: |$)|@@ "):
         return "sigmorphon"
-    if most(_UNIMORPH_ROW) or any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers):
+    if any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers):
         return "unimorph"
-    filled = [_with_tabs(line) for line in filled if line.strip('>,;"')]
-    in_blocks = _in_blocks(filled, lines)
-    if most(rf"\t[^\t]*[+<][^\t]*\t{WEIGHT}$") or (most(rf"\t[^\t]+\t{WEIGHT}$") and in_blocks):
-        return "hfst"
-    with_plus_tags = 2 * sum(_plus_tags(line) >= (1 if in_blocks else 2) for line in filled) > len(filled)
-    tags_attached = most(r"^[^\t]+\t[^\t,]*\S<[^<>\s/][^<>\s]*>$") or with_plus_tags
-    return "foma" if tags_attached or some(r"\t\+\?$") else "submission"
+    if most(_UNIMORPH_ROW):
+        _refuse_word_first(rows, source)
+        return "unimorph"
+    rows = list(map(_with_tabs, rows))
+    has_unknowns = _holds(data, b"+?") and re.search(rb'(?m)\+\?"?(?:[\t,;].*)? *$', data)
+    if has_unknowns or _has_attached_tags(rows) or most(r"\t.*\t-?\d+[.,]\d{6}$"):
+        return "hfst" if most(rf"\t.*\t{WEIGHT}$") else "foma"
+    return "submission"
 
 
 _UNIMORPH_POS = "(?:" + "|".join(map(re.escape, PARTS_OF_SPEECH)) + ")"
 _UNIMORPH_ROW = (
-    rf'^[^\t]+\t[^\t]+\t *"?(?:[^\s;]+;)*{_UNIMORPH_POS}(?:[;"\t]|$)'  # with tabs, a part of speech is enough
+    rf'^[^\t]+\t[^\t]+\t *"?(?:[^\s;]+;)*{_UNIMORPH_POS}(?:[;|:"\t]|$)'  # with tabs, a part of speech is enough
+    r"|\t(?:pre|suf)fix$"  # a derivation
     rf'|^[^\t,;]+[,; ][^\t,;]+[,; ]"?{_UNIMORPH_POS};[A-Z0-9]'
 )
+
+
+def _filled(lines: list[bytes]) -> list[str]:
+    texts = (line[:_LINE_CHARACTERS].decode(errors="ignore").strip().strip("\ufeff") for line in lines)
+    return [text for text in texts if text.strip('\t ,;"')]
+
+
+def _spread(data: bytes) -> list[bytes]:
+    """Lines from all over the file."""
+    starts = sorted(
+        {data.rfind(b"\n", max(0, at - _HEAD_BYTES), at) + 1 for at in range(0, len(data), len(data) // _LINES_SAMPLED)}
+    )
+    return [data[start : start + _LINE_CHARACTERS].partition(b"\n")[0] for start in starts]
+
+
+def _holds(data: bytes, sign: bytes) -> bool:
+    return sign[-1:] in data and sign in data  # one byte is sought far faster
 
 
 def _with_tabs(line: str) -> str:
@@ -153,28 +180,35 @@ def _with_tabs(line: str) -> str:
     return line.replace(separator, "\t").replace('"', "").strip()
 
 
-def _in_blocks(filled: list[str], lines: list[str]) -> bool:
-    """Whether a blank line follows most words, or some word has several answers. A stray blank line tells nothing."""
-    words = {line.split("\t")[0] for line in filled}
-    return 2 * sum(not line.strip('\t,;"') for line in lines) >= len(words) or len(words) < len(set(filled))
+def _has_attached_tags(rows: list[str]) -> bool:
+    """As a transducer writes them. One `+PL` a line may as well be a submission's, unless a word has several lines."""
+    cells = [[*row.split("\t"), ""][:2] for row in rows if row != ">"]
+    fewest = 1 if len({word for word, _ in cells}) < len({tuple(pair) for pair in cells}) else 2
+    tagged = [_plus_tags(*pair) >= fewest or bool(re.search(r"^[^,]*\S<[^<>\s/][^<>\s]*>$", pair[1])) for pair in cells]
+    return 2 * sum(tagged) > len(tagged)
 
 
-def _plus_tags(line: str) -> int:
+def _plus_tags(word: str, analysis: str) -> int:
     """Two in `cat+N+Pl`, and none in `Haus+Tür`, whose parts are in the word."""
-    word, _, analysis = line.partition("\t")
     parts = re.findall(r"\+([A-Z0-9][^+]*)", analysis) if re.fullmatch(r"[^\s+][^\s,]*", analysis) else []
     return sum(part.lower() not in word.lower() or (part.isupper() and not word.isupper()) for part in parts)
+
+
+def _refuse_word_first(rows: list[str], source: Source) -> None:
+    """UniMorph has the lemma first, and taggers the word. It is lemmas that repeat, and UniMorph that has bundles."""
+    cells = [found for row in rows if len(found := re.split("\t" if "\t" in row else "[,; ]", row, maxsplit=2)) == 3]
+    first, second = (len({row[column] for row in cells}) for column in (0, 1))
+    has_bundles = any(re.search("[;|:\t]", row[2]) for row in cells)
+    differing = next((row for row in cells if row[0] != row[1]), None)
+    if differing and (first > 1 + 1.1 * second if has_bundles else first >= second):
+        one, other = map(quote, differing[:2])
+        remedy = "add --gold-format unimorph" if source.part == "gold" else "give the system (format=unimorph)"
+        raise MetError(
+            f"{source}: {other} could be the lemma of {one}, or {one} that of {other}. For the first, add the header "
+            f"word<TAB>lemma<TAB>pos; for the second, {remedy}"
+        )
 
 
 def _names(cells: set[str], headings: Headings, *columns: str) -> bool:
     """Whether a header has each of the columns, under any of its headings."""
     return all(cells & set(map(heading_key, (name, *headings[name]))) for name in columns)
-
-
-def _head(source: Source) -> str:
-    if source.content is not None:
-        return source.content[:_HEAD_BYTES].decode(source.encoding, errors="ignore")
-    if not source.path.is_file():
-        return _head(loaded(source))
-    with reporting_damage(source), source.path.open("rb") as file:
-        return decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")

@@ -73,8 +73,13 @@ class Columns:
     def cells(self, role: str) -> Cells:
         return self.read[role][1] if role in self.read else ()
 
-    def settle(self, role: str, synonyms: Collection[str], could_be: Callable[[Cells], bool] | None = None) -> None:
-        """Ask, if an unread column could play the role too: by its heading, or because `could_be` says so."""
+    def settle(
+        self, role: str, synonyms: Collection[str], could_be: Callable[[Cells], bool] | None = None, stand_in: str = ""
+    ) -> None:
+        """Ask, if an unread column could play the role too: by its heading, or because `could_be` says so.
+
+        `stand_in` is another role, whose column serves where this one has none.
+        """
         keys, own = set(map(heading_key, (role, *synonyms))), self.cells(role) or [""] * ROWS_SAMPLED
         rivals = {
             heading: cells
@@ -83,7 +88,7 @@ class Columns:
             and (heading_key(heading) in keys or (could_be and could_be(cells)))
         }
         if rivals and role not in self.named:
-            candidates = dict([self.read[role]] if role in self.read else []) | rivals
+            candidates = dict(self.read[each] for each in (role, stand_in) if each in self.read) | rivals
             shown = [
                 f"{quote(heading)} ({quote(next(filter(None, cells), ''))})" for heading, cells in candidates.items()
             ]

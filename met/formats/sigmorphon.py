@@ -8,7 +8,7 @@ from met.errors import MetError
 from met.formats import submission
 from met.formats.lines import refuse
 from met.formats.source import Source
-from met.formats.table import missing_separator, read_table
+from met.formats.table import missing_separator
 from met.text import clean
 
 HEADINGS = {**submission.HEADINGS, "category": ("categories", "class", "type")}
@@ -19,7 +19,7 @@ def read_segmentations(source: Source) -> pl.DataFrame:
 
     A piece may be empty, as after a final `@@`. A line without a segmentation has null `pieces`.
     """
-    sheet = read_table(source, HEADINGS)
+    sheet = submission.analysis_sheet(source, HEADINGS)
     rows = sheet.rows
     if rows.is_empty():
         raise MetError(f"{source} holds no segmentations. Each line should be word<TAB>morph @@morph")

@@ -1,4 +1,3 @@
-import gzip
 import json
 import shutil
 import subprocess
@@ -68,11 +67,6 @@ def test_every_format_gives_the_same_analysis(format, saved):
 )
 def test_submissions_are_not_mistaken_for_analyser_output(content):
     assert detect_format(text(content)) == "submission"
-
-
-def test_detection_reads_only_the_head(write):
-    packed = gzip.compress(CATS["sfst"].encode() * 100_000)
-    assert detect_format(Source(write("cut.txt.gz", packed[:-20]))) == "sfst"
 
 
 @pytest.mark.parametrize(

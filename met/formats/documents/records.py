@@ -23,8 +23,9 @@ _NOT_TEXT = "XNC"  # SMART's citation numbers, entry notes and category codes
 
 def settle_text(columns: Columns) -> list[str]:
     """Ask if an unread column holds more words than what is taken for the text. Any other prose gets a remark."""
-    body = next((columns.cells(role) for role in reversed(_READING_ORDER) if any(columns.cells(role))), ())
-    columns.settle("text", HEADINGS["text"], lambda cells: is_prose(cells) and word_count(cells) > word_count(body))
+    body = next((role for role in reversed(_READING_ORDER) if any(columns.cells(role))), "text")
+    words = word_count(columns.cells(body))
+    columns.settle("text", HEADINGS["text"], lambda cells: is_prose(cells) and word_count(cells) > words, body)
     return columns.remark("text", is_prose)
 
 

@@ -1,0 +1,232 @@
+"""How a system or gold writes its analyses, and turning that into met's notation: `morph morph +TAG, alternative`.
+
+A mark is anything with punctuation in it that stands in an analysis but not in its word, such as `-`, `##` or `:ROOT`.
+It is proven when the pieces spell the word once it is gone. Proven marks are dropped, and common others are refused.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+import polars as pl
+
+from met.analyses import marks_unknown
+from met.errors import MetError, examples, quote
+from met.text import NON_JOINER, matching
+
+_SIGN = r"[[^\w\s,+]_Ġ]"  # for polars. Ġ is how byte-level tokenisers write a space
+_MAYBE_MARKED = rf"(?:^|[\s,])(?:[^\s,+][^\s,]*)?{_SIGN}|[^\s,]\+|\+(?:\s|$|\?|(?i:unk))|,"
+_TAG = r"(?:^|[\s,])\+[^\s,]+"
+_ATTACHED_TAG = r"\+[A-Z0-9][A-Z0-9_.=]*\b"
+_CATEGORY = r"[A-Z][A-Z0-9]+\b|[A-Z]\b"
+_MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentations, where `~` stands for nothing
+# What programs and spreadsheets write for nothing.
+_PLACEHOLDER = r"^(?:None|null|NULL|nan|NaN|NA|#?N/A|n/a|<NA>|undefined|UNK|UNKNOWN|--?|_|\[\])$"
+_IN_SPELLING = re.compile("[-'’._]")  # a lemma may have these where its word has none, as e-mail does
+
+_LINES_SAMPLED = 2000
+_COMMON = 0.05  # of all lines
+# Of the lines with a mark, the share that must prove it. In the others the morphs may be respelt, as in fly+s.
+_TO_PROVE_SIGN, _TO_PROVE_LABEL, _TO_PROVE_OWN = 0.2, 0.5, 0.9
+
+
+@dataclass(frozen=True)
+class Notation:
+    marks: tuple[str, ...] = ()  # regular expressions, the longest first
+    examples: tuple[str, ...] = ()  # each mark as written
+    has_labels: bool = False  # `morph:label`, where the label is the morpheme
+    has_pluses: bool = False  # some `+` follows no space
+    placeholders: tuple[str, ...] = ()  # examples of what stands for no analysis
+    unproven: tuple[str, int, str, str] | None = None  # a common mark, and a line, word and analysis with it
+
+    def plain(self, entries: pl.DataFrame) -> pl.DataFrame:
+        """The entries with `analysis` in met's notation. With labels, `morphs` has the morphs in the same way."""
+        if self.placeholders:
+            entries = entries.with_columns(
+                analysis=entries["analysis"].clone().scatter(_is_absent(entries).arg_true(), "")
+            )
+        if self.has_labels:
+            return entries.with_columns(analysis=_side("$2"), morphs=_side("$1"))
+        if not self.marks and not self.has_pluses:
+            return entries
+        is_simple = ~entries["word"].str.contains(r"[[^\w\s]_Ġ\d\p{Lu}]")
+        plain = entries["analysis"].str.replace_all(f"([^\\s,+])({_ATTACHED_TAG})", "$1 $2")
+        if self.marks:
+            plain = plain.str.replace_all(f"({_TAG})|{'|'.join(self.marks)}", "$1 ")
+        plain = plain.str.replace_all(r"([^\s,+])\+\b", "$1 +").str.replace_all(r" +", " ").str.strip_chars()
+        others = (~is_simple & entries["analysis"].is_not_null()).arg_true()
+        rewritten = [self._plain(*row) for row in entries[others].select("word", "analysis").iter_rows()]
+        return entries.with_columns(analysis=plain.scatter(others, pl.Series(rewritten, dtype=pl.String)))
+
+    def _plain(self, word: str, analysis: str) -> str:
+        """For a word that may hold a mark itself, or look like a tag, as `e-mails` and `NATO` do."""
+        kept, at = "", 0
+        pattern = "|".join([f"({_TAG})", f"({_ATTACHED_TAG})", *self.marks, r"(\+\b)"])
+        for found in re.finditer(pattern, analysis):
+            kept, at = kept + analysis[at : found.start()], found.end()
+            if found[1] or word.startswith(re.sub(r"\s", "", kept.rpartition(",")[2]) + found[0]):
+                kept += found[0]
+            elif found[2] and found[0][1:] in word and self.marks:
+                kept += f" {found[0][1:]}"
+            else:
+                kept += f" {found[0]}" if found[2] or found[3] else " "
+        return " ".join((kept + analysis[at:]).split())
+
+    def refuse_unproven(self, file: object, remedy: str) -> None:
+        if self.unproven:
+            mark, line, word, analysis = self.unproven
+            raise MetError.at(
+                file,
+                line,
+                f"{quote(word)} is analysed as {quote(analysis)}, where {quote(mark)} could be a mark or part of a "
+                f"morpheme, since the pieces do not spell the word. Write morph1 morph2 +TAG; or to keep it, {remedy}",
+            )
+
+    def description(self) -> list[str]:
+        """What departs from met's notation."""
+        parts = {
+            f"the marks {examples(self.examples, 8)} are dropped, since the morphs then spell the words": self.marks,
+            "in morph:label the label is the morpheme": self.has_labels,
+            "a + within an analysis begins a tag": self.has_pluses and r"\+" not in self.marks,
+            f"{examples(self.placeholders)} stands for no analysis": self.placeholders,
+        }
+        return [part for part, applies in parts.items() if applies]
+
+
+def find_notation(entries: pl.DataFrame) -> Notation:
+    """From `line`, `word` and `analysis`. The order of the lines makes no difference."""
+    marked = entries[matching(entries["analysis"], f"{_MAYBE_MARKED}|{_PLACEHOLDER}")]
+    is_absent = _is_absent(marked)
+    placeholders = tuple(marked["analysis"].filter(is_absent).unique().sort().head(3))
+    marked = marked.filter(~is_absent)
+    if marked.is_empty():
+        return Notation(placeholders=placeholders)
+    sample = marked.bottom_k(_LINES_SAMPLED, by=pl.struct("word", "analysis").hash()).sort("word", "analysis")
+    lines = [_Line.of(*row) for row in sample.select("line", "word", "analysis").iter_rows()]
+    common = _COMMON * entries.height * len(lines) / marked.height
+    if _has_labels(lines, common):
+        return Notation(has_labels=True, placeholders=placeholders)
+    proven = _proven(lines, common)
+    marks = tuple(sorted(proven, key=lambda mark: (-len(proven[mark]), -len(mark), mark)))
+    has_pluses = marked["analysis"].str.contains(r"[^\s,]\+").any()
+    shown = tuple(proven[mark] for mark in marks)
+    return Notation(marks, shown, False, has_pluses, placeholders, _unproven(lines, marks, common))
+
+
+@dataclass(frozen=True)
+class _Line:
+    number: int
+    word: str
+    analysis: str
+    untagged: str
+    leftovers: list[str]  # what is not the word, if the rest spells it
+
+    @classmethod
+    def of(cls, number: int, word: str, analysis: str) -> "_Line":
+        untagged = re.sub(_TAG, lambda tag: "," if tag[0][0] == "," else "", analysis[: 20 * len(word) + 200])
+        if word.islower():
+            untagged = re.sub(_ATTACHED_TAG, "", untagged)
+        readings = [_leftovers(word, untagged), *(_leftovers(word, each) for each in untagged.split(",")[:1])]
+        return cls(number, word, analysis, untagged, next(filter(None, readings), []))
+
+
+def _leftovers(word: str, analysis: str) -> list[str]:
+    """The marks between pieces that spell the word, or round one that begins it. Empty if there are no such pieces."""
+    rest, gaps = _letters(word), [""]
+    for run in _runs(analysis):
+        if _is_text(run) and rest and rest.startswith(_letters(run)) and not (run.isupper() and word.islower()):
+            rest = rest.removeprefix(_letters(run))
+            gaps.append("")
+        else:
+            gaps[-1] += run
+    marks = [mark for gap in gaps for mark in gap.split()]
+    labels = [run for mark in marks for run in _runs(mark) if _is_text(run)]
+    is_stem = len(gaps) == 2 and not labels
+    is_bare = any(_is_text(mark) and len(_runs(mark)) == 1 for mark in marks)
+    repeats_word = any(
+        len(label) > 1 and _letters(label)[:2] == _letters(word)[:2] and not label.isupper() for label in labels
+    )
+    own = any(mark in word for mark in marks)
+    return marks if len(gaps) > 1 and (not rest or is_stem) and not (is_bare or repeats_word or own) else []
+
+
+def _runs(text: str) -> list[str]:
+    return ["".join(run) for _, run in groupby(text, _is_text)]
+
+
+def _is_text(run: str) -> bool:
+    return run[0] != "Ġ" and (unicodedata.category(run[0])[0] in "LMN" or run[0] == NON_JOINER)
+
+
+def _letters(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", text.lower()) if unicodedata.category(c) != "Cf")
+
+
+def _pattern(mark: str) -> str:
+    """Any category may stand where one in capitals does."""
+    signs = [re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", run) for run in _runs(mark)]
+    return "".join(
+        f"(?:{_CATEGORY})" if run.isascii() and run.isupper() else rf"{run}\b" if _is_text(run) else run
+        for run in signs
+    )
+
+
+def _proven(lines: list[_Line], common: float) -> dict[str, str]:
+    """Each proven mark's pattern, with an example."""
+    shown = {_pattern(mark): mark for line in lines for mark in line.leftovers}
+    proofs = Counter(pattern for line in lines for pattern in set(map(_pattern, line.leftovers)))
+    proven = {}
+    for pattern, count in proofs.most_common(100):
+        mark, holders = shown[pattern], sum(bool(re.search(pattern, line.untagged)) for line in lines)
+        has_label = any(map(_is_text, mark))
+        if mark == "," or (has_label and "_" in mark):  # in met's own notation, as in fly_N, fly_V
+            needed = _TO_PROVE_OWN if mark == "," or len(mark) > 3 else 2
+        else:
+            needed = _TO_PROVE_LABEL if has_label else _TO_PROVE_SIGN
+        is_stray = holders < common and (has_label or mark == "," or _IN_SPELLING.fullmatch(mark))
+        if count >= needed * holders and not is_stray:
+            proven[pattern] = mark
+    return proven
+
+
+def _unproven(lines: list[_Line], marks: tuple[str, ...], common: float) -> tuple[str, int, str, str] | None:
+    found = []
+    for line in lines:
+        rest = re.sub("|".join(marks), " ", line.untagged) if marks else line.untagged
+        signs = (sign for sign in rest if not _is_text(sign) and unicodedata.category(sign)[0] in "PS")
+        if "_" not in rest and (sign := next((s for s in signs if s not in ",+" and s not in line.word), None)):
+            found.append((sign, line.number, line.word, line.analysis))
+    return min(found, key=lambda each: each[1]) if len(found) > max(1, common) else None
+
+
+def _has_labels(lines: list[_Line], common: float) -> bool:
+    """Whether most morphs have a label that names their morpheme, unlike a category such as ROOT, or a suffix."""
+    stems = set()
+    labelled = 0
+    for line in lines:
+        pairs = re.findall(_MORPH_AND_LABEL, line.analysis)
+        if pairs and ":" not in line.leftovers and 2 * len(pairs) > len(line.analysis.split()):
+            labelled += 1
+            morph, label = max(pairs, key=lambda pair: len(pair[0]))
+            stems.add((morph, re.split("[/|]", label)[0]))
+    if labelled <= common / _COMMON / 2:
+        return False
+    categories = [
+        label for morph, label in stems if label.isalpha() and label.isupper() and label[:2] != morph[:2].upper()
+    ]
+    return 2 * len(categories) <= len(stems) and 2 * len({label for _, label in stems}) > len(
+        {morph for morph, _ in stems}
+    )
+
+
+def _is_absent(entries: pl.DataFrame) -> pl.Series:
+    words, analyses = entries["word"], entries["analysis"]
+    is_own = words.str.to_lowercase().str.contains(analyses.str.to_lowercase(), literal=True)
+    return ((analyses.str.contains(_PLACEHOLDER) & ~is_own) | marks_unknown(words, analyses)).fill_null(False)
+
+
+def _side(group: str) -> pl.Expr:
+    side = pl.col("analysis").str.replace_all(_MORPH_AND_LABEL, group).str.replace_all(r"\:", ":", literal=True)
+    return side.str.replace_all(r"(^|[\s,])~(?:\s+~)*($|[\s,])", "$1$2")
