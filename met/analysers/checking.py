@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -43,7 +44,7 @@ def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, ND
     if submission:
         found, entries, analysed = _line_problems(submission, source, lexicon)
         if any((part["problem"] == "malformed line").any() for part in found):  # scoring got no further than that
-            refusals.append(_refusal(lambda: match_submission(entries, lexicon, source)["id"])[0])
+            refusals.append(_refusal(partial(_read_past_malformed_lines, submission, entries, lexicon, source))[0])
     elif refusal is None:
         found.append(_missing(analysed, lexicon))
     problems = pl.concat(found)
@@ -61,6 +62,13 @@ def _refusal(read: Callable[[], pl.Series]) -> tuple[MetError | None, pl.Series]
         return None, read()
     except MetError as error:
         return error, pl.Series(dtype=pl.UInt32)
+
+
+def _read_past_malformed_lines(
+    submission: Submission, entries: pl.DataFrame, lexicon: Lexicon, source: Source
+) -> pl.Series:
+    submission.refuse_doubtful(source)
+    return match_submission(entries, lexicon, source)["id"]
 
 
 def _is_listed(refusal: MetError, problems: pl.DataFrame, source: Source) -> bool:

@@ -14,11 +14,12 @@ import polars as pl
 
 from met.analyses import marks_unknown
 from met.errors import MetError, examples, quote
-from met.text import NON_JOINER, matching
+from met.text import NON_JOINER, matching, strings
 
 _SIGN = r"[[^\w\s,+]_Ġ]"  # for polars. Ġ is how byte-level tokenisers write a space
 _MAYBE_MARKED = rf"(?:^|[\s,])(?:[^\s,+][^\s,]*)?{_SIGN}|[^\s,]\+|\+(?:\s|$|\?|(?i:unk))|,"
 _TAG = r"(?:^|[\s,])\+[^\s,]+"
+_PLUS_AFTER_MORPH = r"(?:^|[\s,])[^\s,+]+\+"
 _ATTACHED_TAG = r"\+[A-Z0-9][A-Z0-9_.=]*\b"
 _CATEGORY = r"[A-Z][A-Z0-9]+\b|[A-Z]\b"
 _MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentations, where `~` stands for nothing
@@ -37,7 +38,7 @@ class Notation:
     marks: tuple[str, ...] = ()  # regular expressions, the longest first
     examples: tuple[str, ...] = ()  # each mark as written
     has_labels: bool = False  # `morph:label`, where the label is the morpheme
-    has_pluses: bool = False  # some `+` follows no space
+    has_pluses: bool = False  # some morph is followed by `+` with no space between
     placeholders: tuple[str, ...] = ()  # examples of what stands for no analysis
     unproven: tuple[str, int, str, str] | None = None  # a common mark, and a line, word and analysis with it
 
@@ -52,13 +53,16 @@ class Notation:
         if not self.marks and not self.has_pluses:
             return entries
         is_simple = ~entries["word"].str.contains(r"[[^\w\s]_Ġ\d\p{Lu}]")
-        plain = entries["analysis"].str.replace_all(f"([^\\s,+])({_ATTACHED_TAG})", "$1 $2")
-        if self.marks:
-            plain = plain.str.replace_all(f"({_TAG})|{'|'.join(self.marks)}", "$1 ")
-        plain = plain.str.replace_all(r"([^\s,+])\+\b", "$1 +").str.replace_all(r" +", " ").str.strip_chars()
+        steps = [(f"({_TAG})|{'|'.join(self.marks)}", "$1 ")] if self.marks else []
+        if self.has_pluses:  # a tag in capitals is one even where + is a mark; where it is not, any + begins a tag
+            steps = [(rf"([^\s,+])({_ATTACHED_TAG})", "$1 $2"), *steps, (r"([^\s,+])\+\b", "$1 +")]
+        plain = pl.col("analysis")
+        for pattern, replacement in [*steps, ("  +", " ")]:
+            plain = plain.str.replace_all(pattern, replacement)
         others = (~is_simple & entries["analysis"].is_not_null()).arg_true()
         rewritten = [self._plain(*row) for row in entries[others].select("word", "analysis").iter_rows()]
-        return entries.with_columns(analysis=plain.scatter(others, pl.Series(rewritten, dtype=pl.String)))
+        analyses = entries.lazy().select(plain.str.strip_chars()).collect(engine="streaming").to_series()
+        return entries.with_columns(analysis=analyses.scatter(others, strings(rewritten)))
 
     def _plain(self, word: str, analysis: str) -> str:
         """For a word that may hold a mark itself, or look like a tag, as `e-mails` and `NATO` do."""
@@ -110,7 +114,7 @@ def find_notation(entries: pl.DataFrame) -> Notation:
         return Notation(has_labels=True, placeholders=placeholders)
     proven = _proven(lines, common)
     marks = tuple(sorted(proven, key=lambda mark: (-len(proven[mark]), -len(mark), mark)))
-    has_pluses = marked["analysis"].str.contains(r"[^\s,]\+").any()
+    has_pluses = (marked["analysis"].str.contains(_PLUS_AFTER_MORPH) & ~marked["word"].str.contains(r"\+")).any()
     shown = tuple(proven[mark] for mark in marks)
     return Notation(marks, shown, False, has_pluses, placeholders, _unproven(lines, marks, common))
 

@@ -41,6 +41,14 @@ class Submission:
     layout: Layout
     notation: Notation
 
+    def refuse_doubtful(self, source: Source) -> None:
+        """Refuse a file that could be read, but as analyses that nobody meant."""
+        remedy = "add --gold-format literal" if source.part == "gold" else "give the system (format=literal)"
+        self.notation.refuse_unproven(source, remedy)
+        sample = self.lines.gather_every(max(1, self.lines.height // _LINES_SAMPLED))
+        _refuse_numbers(sample, source, remedy)
+        _refuse_marked_words(sample, source)
+
     def reading(self) -> str:
         """How the file was read, for a person."""
         layout = self.layout
@@ -74,10 +82,7 @@ def read_submission(source: Source, *, literal: bool = False) -> pl.DataFrame:
     too_long = too_long.filter(pl.col("word").str.len_chars() > limits.WORD_CHARACTERS)
     refuse(too_long, source, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
     if not literal:
-        remedy = "add --gold-format literal" if source.part == "gold" else "give the system (format=literal)"
-        submission.notation.refuse_unproven(source, remedy)
-        _refuse_numbers(entries, source, remedy)
-        _refuse_marked_words(entries, source)
+        submission.refuse_doubtful(source)
     return entries.drop("rest")
 
 
@@ -159,8 +164,7 @@ def _with_whole_analyses(sheet: Sheet) -> pl.DataFrame:
     )
 
 
-def _refuse_numbers(entries: pl.DataFrame, source: Source, remedy: str) -> None:
-    sample = entries.gather_every(max(1, entries.height // _LINES_SAMPLED))
+def _refuse_numbers(sample: pl.DataFrame, source: Source, remedy: str) -> None:
     numbers = sample.filter(pl.col("analysis").str.contains(r"^[-\d.,\s]*\d$") & ~pl.col("word").str.contains(r"\d"))
     if 2 * numbers.height > sample.height:
         line, word, number = numbers.select("line", "word", "analysis").row(0)
@@ -168,9 +172,8 @@ def _refuse_numbers(entries: pl.DataFrame, source: Source, remedy: str) -> None:
         raise MetError.at(source, line, f"{problem}. If the numbers name classes of words, {remedy}")
 
 
-def _refuse_marked_words(entries: pl.DataFrame, source: Source) -> None:
+def _refuse_marked_words(sample: pl.DataFrame, source: Source) -> None:
     """If the first column spells the second once its marks are gone, it holds the analyses."""
-    sample = entries.gather_every(max(1, entries.height // _LINES_SAMPLED))
     unmarked = pl.col("word").str.replace_all(r"[\W_]+", "")
     swapped = sample.filter(unmarked != pl.col("word"), unmarked == pl.col("analysis"))
     if swapped.height > max(1, sample.height / 4):

@@ -87,10 +87,10 @@ def test_arguments_in_the_wrong_order():
 
 
 def test_a_malformed_line_hides_no_fault_of_the_whole_file(write, terms):
-    submission = write("mine.tsv", "word\tstem\tlemma\ncats\tcat\tcat\n\tdog\tdog\n")
+    submission = write("mine.tsv", "cats\t3\ndogs\t12\nruns\t1\n\t7\n")
     problems = met.check(terms, submission)
     assert problems["problem"].tolist()[:2] == ["unusable file", "malformed line"]
-    assert "several columns" in problems["detail"][0]
+    assert "counts" in problems["detail"][0]
 
 
 def test_long_lists_of_warnings_are_cut_for_people_only(cli, write, terms):

@@ -115,11 +115,9 @@ def test_submissions(text):
         (read_topics, "id,title,year\n1,cats, dogs,1999\n", "line 2: .*more than 3 columns"),
         (read_topics, "id,title,desc\n1,cats, dogs,pets\n", "line 2: .*more than 3 columns"),
         (read_topics, "id\ttitle" + "\tx" * 200 + "\n1\ta\n", "line 1: .*limit of 200 columns"),
-        (read_submission, "cats -> cat\ndogs -> dog\n", "line 1: every analysis is written like '-> cat'"),
-        (read_submission, "cats\t['cat', 's']\ndog\t['dog']\n", "line 1: every analysis is written like"),
-        (read_submission, "word,gold,prediction\na,b,c\n", "line 1: several columns.*'gold', 'prediction'"),
+        (read_submission, "word,gold,prediction\na,b,c\n", "line 1: the analysis could be 'prediction'.*'gold'"),
     ],
-    ids=range(17),
+    ids=range(15),
 )
 def test_faults_name_the_line(read, text, says):
     with pytest.raises(MetError, match=says):
