@@ -26,7 +26,7 @@ Analyses: TypeAlias = pl.DataFrame
 TAG_MARK = "+"
 # What analysers write after a word that they do not know, or in its place.
 _UNKNOWN_MARK = r"(?i) ?(?:\+?\?+|\+unk(?:nown)?|<\+?(?:unk(?:nown)?|\?)>|\[unk\])$"
-_MAYBE_UNKNOWN = rf"^\*|{_UNKNOWN_MARK}"
+_MAYBE_UNKNOWN = r"(?i)[*?]|unk"  # quicker to seek
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,8 @@ def unescaped(text: pl.Expr) -> pl.Expr:
 
 
 def without_weights(analyses: pl.Series) -> pl.Series:
-    return analyses.str.replace_all(_WEIGHT, "")
+    has_weights = analyses.str.contains(r"[:\t]|[0-9][.,~]").any()  # quicker to seek
+    return analyses.str.replace_all(_WEIGHT, "") if has_weights else analyses
 
 
 def parse_tagged(entries: pl.DataFrame, file: object) -> pl.DataFrame:
