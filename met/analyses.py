@@ -96,15 +96,6 @@ def marks_unknown(words: pl.Series, written: pl.Series) -> pl.Series:
     return marked.scatter(at, (analysis != word) & (analysis != "*") & ((rest == word) | (rest == "")))
 
 
-def without_unknown(analyses: Analyses) -> Analyses:
-    """Without the rows that only mark their word as unknown."""
-    at = analyses["morphemes"].list.last().str.contains(_MAYBE_UNKNOWN).arg_true()
-    unknown = at.filter(marks_unknown(analyses["word"].gather(at), analyses["morphemes"].gather(at).list.join(" ")))
-    if unknown.is_empty():
-        return analyses
-    return analyses.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(unknown.implode()))
-
-
 def coverage(analyses: Analyses, lexicon: Lexicon) -> float | None:
     """The share of the lexicon's words that have an analysis."""
     return analyses["id"].n_unique() / len(lexicon) if len(lexicon) else None

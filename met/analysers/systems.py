@@ -15,7 +15,7 @@ from met.analysers.file import from_file
 from met.analysers.fingerprints import fingerprint
 from met.analysers.python_objects import from_dict, from_function
 from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
-from met.analyses import Analyser, without_unknown
+from met.analyses import Analyser
 from met.errors import MetError, one_of, printable, quote, unknown
 from met.formats.source import Encodings, PathName, Source, plain_name
 
@@ -96,10 +96,10 @@ def load_system(given: SystemLike, encodings: Encodings = None, base: PathName |
     if isinstance(given, os.PathLike):
         return _from_path(Path(base or "", given), encodings, {})
     if isinstance(given, Mapping):
-        return System("dict", _known_only(from_dict(given, "the dict")))
+        return System("dict", from_dict(given, "the dict"))
     if callable(given):
         name = getattr(given, "__name__", type(given).__name__).strip("<>")
-        return System(name, _known_only(from_function(given, name)))
+        return System(name, from_function(given, name))
     raise MetError(f"a system is a spec, a path, a dict or a function, not {quote(given)}")
 
 
@@ -142,15 +142,10 @@ def _from_spec(text: str, kind: str, entry: registry.Entry, base: Path) -> Syste
     spec = replace(parse_spec(text), name=kind)
     analyser, files = registry.build(spec, entry, base)
     if not entry.repeatable:
-        return System(str(spec), _known_only(analyser))
+        return System(str(spec), analyser)
     return System(
         str(spec), analyser, identify=lambda: fingerprint(str(spec), entry.library, files), learns=entry.learns
     )
-
-
-def _known_only(analyser: Analyser) -> Analyser:
-    """Other people's analysers may echo an unknown word with a mark, where met's own give nothing."""
-    return lambda lexicon: without_unknown(analyser(lexicon))
 
 
 def _from_links(links: list[System]) -> System:

@@ -103,6 +103,8 @@ def test_a_word_marked_as_unknown_is_not_covered(write, mark):
 
     row = rows_by_system(gold, lemma, metric="lemma")["lemma"]
     assert (row["coverage"], row["accuracy"]) == (2 / 6, 3 / 6)
+    submission = write("file.tsv", "".join(f"{word}\t{lemma(word)}\n" for word in WORDS))
+    assert rows_by_system(gold, submission, metric="lemma")["file"]["coverage"] == 2 / 6
     lookup = write("mine.txt", "".join(f"{word}\t{lemma(word)}\t0.0\n\n" for word in WORDS))
     assert rows_by_system(gold, f"{lookup}(format=hfst)", metric="lemma")["mine"]["coverage"] == 2 / 6
 
