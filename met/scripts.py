@@ -21,7 +21,6 @@ _PHRASE = r"[\p{Han}\p{Hiragana}]\w{4}|\w{4}[\p{Han}\p{Hiragana}]|[\p{Thai}\p{La
 _TURKISH_I = "ı|i\u0307"  # the second is İ in any other language's lower case
 
 _NEARLY_ALL = 0.9  # of running words
-_UNSPACED_FROM = 0.2  # of letters
 _TURKISH_FROM = 0.02  # of running words; Turkish text has ten times as many
 _WORDS_SEEN = 200_000
 
@@ -35,8 +34,8 @@ class Writing:
     turkish_word: str | None  # an example, if the text tells dotted from dotless i
 
 
-def writing_of(words: pl.Series, counts: pl.Series) -> Writing:
-    """From the distinct words, in lower case, and how often each occurs."""
+def writing_of(words: pl.Series, counts: pl.Series, unspaced_from: float = 0.2) -> Writing:
+    """From the distinct words, in lower case, and how often each occurs. `unspaced_from` is a share of the letters."""
     word, count = pl.col("word"), pl.col("count")
     rows = pl.DataFrame({"word": words, "count": counts.cast(pl.Int64)})
     if rows.height > _WORDS_SEEN:  # the common words, and an even sample that stands for the others
@@ -57,7 +56,7 @@ def writing_of(words: pl.Series, counts: pl.Series) -> Writing:
         language = "as"
     return Writing(
         language,
-        example(_PHRASE) if share(_PHRASE, count * word.str.len_chars()) >= _UNSPACED_FROM else None,
+        example(_PHRASE) if share(_PHRASE, count * word.str.len_chars()) >= unspaced_from else None,
         example(_TURKISH_I) if share(_TURKISH_I) >= _TURKISH_FROM else None,
     )
 

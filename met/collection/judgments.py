@@ -64,7 +64,8 @@ def _no_shared_id(what: str, judged: pl.Series, own: pl.Series, file: object) ->
 
 def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, file: object) -> None:
     def loose(ids: pl.Series, name: str) -> pl.DataFrame:
-        key = clean(ids).str.to_lowercase().str.strip_suffix(".utf8").str.strip_chars_start("0")
+        key = clean(ids).str.normalize("NFKC").str.to_lowercase().str.replace(r"\.utf8$|^(\d+)\.0$", "$1")
+        key = key.str.strip_chars_start("0")
         return pl.DataFrame({name: ids, "key": key})
 
     near = loose(unmatched, "judged").join(loose(candidates, "own"), on="key", maintain_order="left")
@@ -72,7 +73,8 @@ def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, 
         judged, own = near["judged"][0], near["own"][0]
         cause = "letter case" if judged.lower() == own.lower() else "leading zeros"
         cause = "'.utf8'" if judged.lower().endswith(".utf8") != own.lower().endswith(".utf8") else cause
-        cause = "their Unicode form" if clean(strings([judged, own])).n_unique() == 1 else cause
+        cause = "a decimal point" if judged.endswith(".0") != own.endswith(".0") else cause
+        cause = "their Unicode form" if clean(strings([judged, own])).str.normalize("NFKC").n_unique() == 1 else cause
         raise MetError(
             f"{near.height:,} {what} ids in {file} match no {what}, but differ from one only by {cause}: "
             f"{quote(judged)} against {quote(own)}. Ids are compared as strings, as in trec_eval, so spell them alike"

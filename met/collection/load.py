@@ -166,7 +166,8 @@ def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
 def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str | None) -> None:
     """Refuse text whose words met would get wrong, and point out documents that have none."""
     titles = tokenise(topics["title"]).explode().drop_nulls().rename("word").value_counts()
-    for part, writing in (("documents", counts.writing), ("topics", writing_of(titles["word"], titles["count"]))):
+    of_topics = writing_of(titles["word"], titles["count"], unspaced_from=0.5)  # one long name weighs much here
+    for part, writing in (("documents", counts.writing), ("topics", of_topics)):
         if writing.phrase:
             raise MetError(
                 f"the {part} of {name} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases "

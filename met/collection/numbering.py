@@ -45,7 +45,8 @@ def _with_judged_ids(
     judged, ids, positions = set(qrels["topic"]), set(topics["id"]), set(by_position["id"])
     moved = topics["id"] != by_position["id"]
     is_known = is_smart and is_cranfield
-    if ids == positions or not (is_known or judged & set(by_position["id"].filter(moved))):
+    could_count = topics["id"].str.contains("^[0-9]+$").all() and judged & set(by_position["id"].filter(moved))
+    if ids == positions or not (is_known or could_count):
         return topics
     as_written, as_counted = (_fit(each.filter(moved), qrels, counts) for each in (topics, by_position))
     if as_written > _CLEARLY_BETTER * as_counted and (not is_known or len(judged & ids) >= _ENOUGH_TO_OVERRULE):

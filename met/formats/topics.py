@@ -11,7 +11,7 @@ from met.formats import smart
 from met.formats.columns import Cells, Named, how_to_name, named_columns
 from met.formats.json_lines import JsonRecords
 from met.formats.lines import refuse
-from met.formats.markup import TAG, decode_entities
+from met.formats.markup import TAG, decode_entities, without_html
 from met.formats.source import Source
 from met.formats.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.languages import language_code
@@ -90,7 +90,9 @@ def checked_topics(topics: pl.DataFrame, file: object) -> pl.DataFrame:
         raise MetError(f"{file} holds no topics: expected <top> elements, id<TAB>text lines, JSON Lines or .I records")
     topics = topics.with_columns(pl.col("id", *FIELDS).fill_null(""))
     refuse(topics.filter(pl.col("id") == ""), file, "the topic has no id")
-    tidy = [decode_entities(topics[field]).str.replace_all(r"\s+", " ").str.strip_chars() for field in FIELDS]
+    tidy = [
+        decode_entities(without_html(topics[field])).str.replace_all(r"\s+", " ").str.strip_chars() for field in FIELDS
+    ]
     topics = topics.with_columns(tidy).unique(["id", *FIELDS], keep="first", maintain_order=True)
     repeats = topics.filter(~pl.col("id").is_first_distinct())
     if repeats.height:
@@ -176,7 +178,7 @@ def _refuse_unproven_fields(sheet: Sheet, source: Source, is_quoted: bool) -> No
     """Without a header, several cells are title, desc and narr if they are surely cells, and the first is a title."""
     separator = sheet.layout.separator
     line, title, desc = sheet.rows.filter(pl.col("desc") != "").select("line", "title", "desc").row(0)
-    if separator != "\t" and not is_quoted:
+    if (separator != "\t" and not is_quoted) or 2 * sheet.rows["desc"].null_count() > sheet.rows.height:
         other, places = f"{title}{separator}{desc}", [2, 3]
     elif _are_labels(sheet.rows["title"].to_list()):
         other, places = desc, [3]

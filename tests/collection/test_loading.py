@@ -19,6 +19,8 @@ DOCUMENTS = {"d1": "cats", "d2.utf8": "dogs", "007": "mice"}
         ({"051": "cat", "100": "dog"}, {"51": {"d1": 1}, "100": {"d1": 1}}, "leading zeros: '51' against '051'"),
         ({"1": "cat"}, {"1": {"d1": 1, "d2": 1}}, "'.utf8': 'd2' against 'd2.utf8'"),
         ({"1": "cat"}, {"1": {"d1": 1, "7": 1}}, "leading zeros"),
+        ({"1": "cat", "2": "dog"}, {"1": {"d1": 1}, "2.0": {"d1": 1}}, "a decimal point: '2.0' against '2'"),
+        ({"1": "cat", "2": "dog"}, {"1": {"d1": 1}, "２": {"d1": 1}}, "Unicode form"),
         ({"1": "cat"}, {"1": {"d1": 0}}, "none of these documents relevant"),
     ],
 )
