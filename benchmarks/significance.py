@@ -1,6 +1,6 @@
-"""met's significance tests beside scipy's, their error rates, and the report, on made-up scores.
+"""met's significance tests: their speed on made-up scores, and their error rates on samples of real topics.
 
-python benchmarks/significance.py [SYSTEMS [SIMULATIONS]]
+python benchmarks/significance.py ../shared/data/ir [SAMPLES]
 """
 
 import sys
@@ -12,13 +12,18 @@ import numpy as np
 from scipy import stats
 from timing import print_header, print_row, time_call
 
+import met
 from met.report.html import write_report
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.score_tables import score_tables
+from met.statistics.level import is_significant
 from met.statistics.paired import TESTS, compare
 from met.tables import Result
 
 RANDOM = np.random.default_rng(0)
+SYSTEMS = 30
+COLLECTIONS = ("cacm", "cisi", "cranfield", "vaswani", "bible-headings/ta", "xquad/de")
+SIZES = (10, 25)
 
 
 def equal_systems(systems, topics):
@@ -33,7 +38,7 @@ def by_met(scores):
 
 
 def by_scipy(scores):
-    """With 10,000 trials, which is never more than met makes."""
+    """The test alone, with 10,000 trials, which is never more than met makes."""
     for own in scores[1:]:
         differences = (own - scores[0],)
         stats.permutation_test(differences, np.mean, permutation_type="samples", batch=1000, rng=0)
@@ -48,26 +53,55 @@ def report(scores, path):
     write_report(Result(score_tables([baseline], others)), path, "Benchmark")
 
 
-def main(systems=30, simulations=10_000):
+def speed():
     print_header("Test and interval", "met (ms a system)", "scipy (ms a system)", "Ratio")
     for topics in (50, 2000):
-        ours = time_call(partial(by_met, equal_systems(systems + 1, topics))) / systems
+        ours = time_call(partial(by_met, equal_systems(SYSTEMS + 1, topics))) / SYSTEMS
         theirs = time_call(partial(by_scipy, equal_systems(4, topics))) / 3
         print_row(f"{topics:,} topics", 1000 * ours, 1000 * theirs, theirs / ours)
 
     print_header("Tests and report", "Seconds", "MB")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "report.html")
-        seconds = time_call(partial(report, equal_systems(systems + 1, 2000), path))
-        print_row(f"{systems} systems, 2,000 topics", seconds, path.stat().st_size / 1e6)
+        seconds = time_call(partial(report, equal_systems(SYSTEMS + 1, 2000), path))
+        print_row(f"{SYSTEMS} systems, 2,000 topics", seconds, path.stat().st_size / 1e6)
 
-    print_header(f"{simulations:,} pairs of equal systems, 50 topics", "% rejected", "% of intervals that hold 0")
-    pairs = [equal_systems(2, 50) for _ in range(simulations)]
-    for test in TESTS:
-        found = [compare(*pair, test, 0) for pair in pairs]
-        rejected, held = [one.p_raw < 0.05 for one in found], [one.ci_low <= 0 <= one.ci_high for one in found]
-        print_row(test, 100 * np.mean(rejected), 100 * np.mean(held))
+
+def holds(found, truth):
+    return found.ci_low is None or found.ci_low <= truth <= found.ci_high
+
+
+def coverage(differences, samples):
+    """A collection's topics are the population, so their mean difference is the truth."""
+    print_header("Collection", "Skewness", "% tied", "Topics", "Randomisation", "t", "Percentile bootstrap")
+    for name, own in differences.items():
+        for size in SIZES:
+            drawn, truth = RANDOM.choice(own, (samples, size)), own.mean()
+            held = [[holds(compare(one, 0, test, 0), truth) for one in drawn] for test in ("randomisation", "t")]
+            means = drawn[:, RANDOM.integers(size, size=(1000, size))].mean(axis=2)
+            low, high = np.quantile(means, [0.025, 0.975], axis=1)
+            shares = [f"{100 * np.mean(each):.0f}" for each in (*held, (low <= truth) & (truth <= high))]
+            print_row(name, f"{stats.skew(own):+.1f}", f"{100 * np.mean(own == 0):.0f}", str(size), *shares)
+
+
+def false_positives(differences, samples):
+    """Swapping each topic's two scores at random makes the systems equal."""
+    print_header("Topics", *(f"% rejected by {test}" for test in TESTS))
+    for size in SIZES:
+        drawn = np.vstack([RANDOM.choice(own, (samples, size)) for own in differences.values()])
+        drawn *= RANDOM.choice((-1, 1), drawn.shape)
+        shares = [np.mean([is_significant(compare(one, 0, test, 0).p_raw) for one in drawn]) for test in TESTS]
+        print_row(str(size), *(f"{100 * share:.1f}" for share in shares))
+
+
+def main(folder, samples="500"):
+    speed()
+    differences = {
+        name: met.score(Path(folder, name), "trunc:6", table="topics")["difference"].to_numpy() for name in COLLECTIONS
+    }
+    coverage(differences, int(samples))
+    false_positives(differences, int(samples))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -98,16 +98,16 @@ def _heatmap(plot: Plot) -> Drawing:
 
 
 def _intervals(plot: Plot) -> Drawing:
-    """Best first. Where `colour` is a p-value, a point is filled if it is significant."""
+    """Best first. Where `colour` is a p-value, a point is filled if it is significant. No bound means no line."""
     points = []
     for point in sorted(plot.points, key=lambda point: -point["x"]):
         real = is_significant(point.get("colour", 0))
         ink = (GAIN if point["x"] > 0 else LOSS) if real else NEUTRAL
-        points.append(point | {"ink": ink, "fill": ink if real else "white"})
+        span = {"low": point["x"], "high": point["x"]} if None in (point.get("low"), point.get("high")) else {}
+        points.append(point | span | {"ink": ink, "fill": ink if real else "white"})
     rows = _marks(alt.Step(24)).encode(y=plot.category("y"), stroke=alt.Stroke("ink:N", scale=None))
     amount = plot.quantity("x", zero=True)
-    bounded = rows.transform_filter("isValid(datum.low) && isValid(datum.high)")
-    spans = bounded.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
+    spans = rows.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
     dots = rows.mark_point(size=70, opacity=1).encode(x=amount, fill=alt.Fill("fill:N", scale=None))
     zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
     return alt.layer(spans, zero, dots), points

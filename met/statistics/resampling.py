@@ -43,14 +43,15 @@ def randomisation(
     swapped = np.repeat(swapped, len(moved_size) // len(swapped))
 
     # A swap is as extreme as the data for just the true differences between those of its swapped and unswapped units.
-    halves = _without_noise(np.array([observed - swapped, observed + swapped]) / 2, scale)
     with np.errstate(divide="ignore", invalid="ignore"):
-        ends = halves / _without_noise(np.array([moved_size, 1 - moved_size]), 1)
-    always = np.isnan(ends).any(axis=0)  # nothing or all is swapped, or the swap is undefined and counts against us
-    lows, highs = np.where(always, -np.inf, ends.min(axis=0)), np.where(always, np.inf, ends.max(axis=0))
+        one = _denoised(observed - swapped, scale) / _denoised(2 * moved_size, 1)
+        other = _denoised(observed + swapped, scale) / _denoised(2 - 2 * moved_size, 1)
+    lows, highs = np.minimum(one, other), np.maximum(one, other)
+    always = np.isnan(lows)  # nothing or all is swapped, or the swap is undefined and counts against the claim
+    lows[always], highs[always] = -np.inf, np.inf
     rank = math.ceil(SIGNIFICANCE_LEVEL * len(lows)) - 1
     p = np.count_nonzero((lows <= 0) & (highs >= 0)) / len(lows)
-    return Verdict.of(p, np.partition(lows, rank)[rank], -np.partition(-highs, rank)[rank])
+    return Verdict.of(p, np.partition(lows, rank)[rank], np.partition(highs, -1 - rank)[-1 - rank])
 
 
 def is_floor(p: float | None) -> bool:
@@ -72,8 +73,9 @@ def _difference(statistic: Statistic, first_sums: Floats, second_sums: Floats) -
         return statistic(first_sums) - statistic(second_sums)
 
 
-def _without_noise(values: Floats, scale: float) -> Floats:
-    return np.where(np.abs(values) <= _ROUNDING * scale, 0.0, values)
+def _denoised(values: Floats, scale: float) -> Floats:
+    values[np.abs(values) <= _ROUNDING * scale] = 0
+    return values
 
 
 def _swaps(units: Floats, seed: int) -> tuple[Floats, Floats]:

@@ -42,8 +42,8 @@ def hodges_lehmann(differences: Floats) -> float:
 
 def _whole(differences: Floats) -> Floats:
     """Those that are not 0, sorted, in whole units of the last decimal that counts, so that their sums are exact."""
-    units: Floats = np.sort(np.round(differences * 10**DECIMALS))
-    return units[units != 0]
+    units = np.round(differences * 10.0**DECIMALS)
+    return np.sort(units[units != 0])
 
 
 def _exact_p(ranks: Floats) -> Callable[[float], float]:
