@@ -23,8 +23,8 @@ class _Part(BaseModel):
 class Score(BaseModel):
     model: str
     measure: str
-    score: float
-    values: list[float]  # for the language's topics, in their order
+    score: float | None
+    values: list[float] | None  # for the language's topics, in their order; None if the measure is undefined
     signature: str
     settings: dict[str, str]
     notes: list[str]
@@ -98,9 +98,10 @@ class LanguageResult(_Part):
     @model_validator(mode="after")
     def _scores_fit(self) -> "LanguageResult":
         reference = self.baseline.scores if self.baseline else []
-        settings = {(score.model, score.measure) for score in reference}
+        settings = {(score.model, score.measure, score.values is None) for score in reference}
         for score in [*reference, *(score for system in self.systems for score in system.scores)]:
-            if len(score.values) != len(self.topics) or (score.model, score.measure) not in settings:
+            is_whole = score.values is None or len(score.values) == len(self.topics)
+            if not is_whole or (score.model, score.measure, score.values is None) not in settings:
                 raise ValueError("a score needs a value for each topic, and a baseline")
         return self
 

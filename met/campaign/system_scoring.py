@@ -109,7 +109,7 @@ def _stored(each: Evaluation) -> Score:
         model=each.model,
         measure=each.measure,
         score=each.score,
-        values=list(each.values),
+        values=list(each.values) or None,
         signature=each.signature(),
         settings=dict(each.settings),
         notes=list(each.notes),

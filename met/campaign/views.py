@@ -11,7 +11,7 @@ from met.digest import signature
 from met.linguistic.morph.scoring import Scores
 from met.linguistic.morph.tables import score_tables as gold_tables
 from met.linguistic.strength import strength_table
-from met.retrieval.evaluation import Evaluation
+from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation
 from met.retrieval.score_tables import score_tables
 from met.tables import Column, Result, Row, Table
 
@@ -92,8 +92,9 @@ def _evaluations(results: Results, language: LanguageResult, system: SystemResul
             topics=[topic.id for topic in language.topics],
             stop_list=language.stop_list,
             version=results.met,
-            **system.model_dump(include={"coverage", "topic_coverage", "changed"}),
-            **score.model_dump(include={"model", "measure", "values", "settings", "notes"}),
+            values=score.values or [],
+            **system.model_dump(include=set(SYSTEM_FACTS)),
+            **score.model_dump(include={"model", "measure", "settings", "notes"}),
         )
         for score in system.scores
     ]

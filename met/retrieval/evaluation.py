@@ -14,7 +14,7 @@ from met.digest import short, signature
 from met.retrieval import negative_idf
 from met.retrieval.engines import Engine, load_engine
 from met.retrieval.index_size import index_size
-from met.retrieval.measures import AP, depth_of, measure_name, measure_run, summarise
+from met.retrieval.measures import AP, depth_of, measure_name, measure_run, summarise, why_undefined
 from met.retrieval.models import DEFAULT_MODEL
 from met.retrieval.own_documents import own_document_notes, own_documents, runs_without
 from met.retrieval.rewriting import Rewriting
@@ -65,8 +65,8 @@ class Evaluation:
     system: str
     model: str
     measure: str
-    topics: Sequence[str]  # every judged topic, in the same order for every system
-    values: Sequence[float]
+    topics: Sequence[str]  # the topic set, in the same order for every system
+    values: Sequence[float]  # none if the measure is undefined on the collection
     coverage: float | None
     topic_coverage: float | None
     changed: float | None
@@ -80,8 +80,8 @@ class Evaluation:
     vocabulary: int | None = None
 
     @property
-    def score(self) -> float:
-        return summarise(self.measure, self.values)
+    def score(self) -> float | None:
+        return summarise(self.measure, self.values) if len(self.values) else None
 
     def signature(self, **further: object) -> str:
         """One line that fixes the score. `further` adds what a comparison depends on, such as the seed."""
@@ -105,6 +105,7 @@ def evaluate(
     scored = collection.topics.filter(pl.col("id").is_in(judgments.topics.implode()))
     topics = scored if keep_run is None else collection.topics
     depths = {measure: depth_of(measure) for measure in settings.measures}
+    undefined = {measure: why for measure in depths if (why := why_undefined(measure, judgments))}
     deepest, own = max(depths.values()), own_documents(collection, topics, fields)
     runs = runs_without(own, engine, rewriting, rewriting.queries(topics, fields), settings.models, deepest)
     own_notes = own_document_notes(own[topics["id"].is_in(scored["id"].implode()).to_numpy()])
@@ -121,7 +122,8 @@ def evaluate(
             seen = run.cut(collection, depth)
             if keep_run:
                 keep_run(model if depth == deepest else f"{model}.top{depth}", seen)
-            values |= measure_run(seen, judgments, [measure for measure in depths if depths[measure] == depth])
+            wanted = [measure for measure in depths if depths[measure] == depth and measure not in undefined]
+            values |= measure_run(seen, judgments, wanted)
         ranking = {"model": model.replace(" ", "")}
         ranking |= {negative_idf.PARAMETER: negative_idf.DROP} if engine.leaves_out_negative(model) else {}
         for measure, depth in depths.items():
@@ -134,10 +136,10 @@ def evaluate(
                     model=model,
                     measure=measure,
                     topics=judgments.topics.to_list(),
-                    values=values[measure].tolist(),
+                    values=[] if measure in undefined else values[measure].tolist(),
                     stop_list=str(collection.stop_list),
                     settings=data | ranking | measuring | {"engine": engine.signature()},
-                    notes=[*own_notes, *run.notes],
+                    notes=[undefined[measure]] if measure in undefined else [*own_notes, *run.notes],
                     **facts,
                 )
             )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from met.retrieval.comparison.details import strength_tables, topics_table
 from met.retrieval.comparison.leaderboard import leaderboard_table
 from met.retrieval.comparison.orders import correlation_tables, model_tables
-from met.retrieval.comparison.pairs import pair_up, score_rows
+from met.retrieval.comparison.pairs import pair_up, score_rows, with_scores
 from met.retrieval.comparison.scores import scores_table, sensitivity_table
 from met.retrieval.evaluation import Evaluation
 from met.statistics.paired import DEFAULT_TEST, known_test
@@ -40,7 +40,7 @@ def score_tables(
         *([leaderboard_table(pairs, scores, test, seed)] if several_collections else []),
         topics_table(pairs, scores, topic_titles or {}),
         *strength_tables(scores, strength_rows),
-        *model_tables(scores),
-        *correlation_tables(scores, morph_rows),
+        *model_tables(with_scores(scores)),
+        *correlation_tables(with_scores(scores), morph_rows),
         sensitivity_table(scores),
     ]

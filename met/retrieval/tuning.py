@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from met.analysers.grid import Grid
 from met.digest import digest, short
-from met.retrieval.comparison.pairs import Pair, per_cent, score_rows
+from met.errors import MetError
+from met.retrieval.comparison.pairs import Pair, gain, per_cent, score_rows
+from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.comparison.wording import listed, score_name
-from met.retrieval.evaluation import Evaluation
+from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation
 from met.retrieval.measures import summarise
 from met.statistics.paired import DEFAULT_TEST, TESTS
 from met.statistics.ranks import leaders
@@ -39,6 +41,8 @@ def _best(values: NDArray[np.float64]) -> int:
 def tuning_tables(
     name: str, grid: Grid, baseline: Evaluation, candidates: Sequence[Evaluation], folds: int, seed: int
 ) -> list[Table]:
+    if baseline.score is None:
+        raise MetError(f"tune cannot choose on {baseline.collection}: {baseline.notes[0]}. Give another --measure")
     values = np.array([each.values for each in candidates])
     chosen = cross_validate(values, baseline.topics, folds, seed)
     best, *equals = (candidates[place] for place in leaders(values.mean(axis=1).tolist()))
@@ -47,19 +51,19 @@ def tuning_tables(
         held_out[fold.topics] = values[fold.choice, fold.topics]
     systems = short(digest([each.settings["system"] for each in candidates]))
     settings = {**best.settings, "system": systems, "folds": str(folds)}
-    tuned = replace(best, system=name, values=held_out.tolist(), settings=settings)
+    tuned = replace(best, system=name, values=held_out.tolist(), settings=settings, changed=None, changes_queries=None)
     [row] = score_rows([Pair(tuned, baseline)], DEFAULT_TEST, seed)
-    row = {key: value for key, value in row.items() if key not in ("coverage", "topic_coverage", "changed")}
+    row = {key: value for key, value in row.items() if key not in (*SYSTEM_FACTS, "postings_ratio")}
     row |= {"folds": folds, "best": best.system, "best_score": best.score}
     row["tied"] = listed([each.system for each in (best, *equals)]) if equals else None
     return [
-        _summary(row, candidates),
+        _summary(row, baseline, candidates),
         _curve(grid, baseline, candidates, chosen, score_name([row])),
         _folds(baseline, candidates, chosen, score_name([row])),
     ]
 
 
-def _summary(row: Row, candidates: Sequence[Evaluation]) -> Table:
+def _summary(row: Row, baseline: Evaluation, candidates: Sequence[Evaluation]) -> Table:
     name = score_name([row])
     columns = [
         Column("system", "System"),
@@ -74,7 +78,7 @@ def _summary(row: Row, candidates: Sequence[Evaluation]) -> Table:
         f"Report the cross-validated score: each of {row['folds']} folds of the {row['topics']:,} topics is scored "
         f"with the setting that the other folds chose. Use {advice} on new topics.",
         f"p: {TESTS[DEFAULT_TEST]} against no stemming. Stop list: {candidates[0].stop_list}.",
-        *dict.fromkeys(f"{each.system}: {note}" for each in candidates for note in each.notes),
+        *remark_notes(candidates, [baseline]),
     ]
     return Table("tuned", f"{row['collection']}: tuning ({row['model']}, {row['measure']})", columns, [row], notes)
 
@@ -90,7 +94,7 @@ def _curve(
             "value": along[at],
             "others": ", ".join(map("=".join, zip(grid.axes[1:], point[1:], strict=True))) or None,
             "score": each.score,
-            "change": per_cent(each.score - baseline.score, baseline.score),
+            "change": per_cent(gain(each, baseline), baseline.score),
             "chosen": sum(fold.choice == at for fold in chosen),
             "signature": each.signature(),
         }

@@ -124,3 +124,46 @@ def test_every_key_is_documented():
     models = [each for each in vars(stored).values() if isinstance(each, type) and issubclass(each, BaseModel)]
     keys = {key for model in models if model is not BaseModel for key in model.model_fields}
     assert keys - set(re.findall(r"`(\w+)`", page)) == set()
+
+
+def test_what_version_1_may_lack_reads_as_null(tmp_path):
+    row = met.redraw.result(FROZEN, out=tmp_path).table("scores").rows[0]
+    assert [row[key] for key in ("query_coverage", "postings", "vocabulary", "postings_ratio")] == [None] * 4
+    assert row["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("stored_as", "shown"),
+    [
+        ("BM25", "BM25(negative=keep)"),
+        ("IFB2(c=2.0, qe=KL)", "IFB2(c=2.0, negative=keep, qe=KL)"),
+        ("DFRWeightingModel(after=L, basic=IF, norm=2)", "DFRWeightingModel(after=L, basic=IF, negative=keep, norm=2)"),
+        ("LuceneBM25", "LuceneBM25"),
+    ],
+)
+def test_a_model_stored_without_its_rule_for_negative_weights_is_terriers_own(new_campaign, write, stored_as, shown):
+    file = write("results.json", FROZEN.read_text("utf-8").replace("InL2", stored_as))
+    scores = met.redraw(file).dropna(subset="score")
+    assert set(scores["model"]) == {shown}
+    assert list(scores["score"]) == list(met.redraw(FROZEN, out=file.parent / "other")["score"].dropna())
+
+
+def test_a_campaign_gives_the_figures_of_met_score_and_null_where_a_measure_is_undefined(campaign):
+    campaign.edit("repeats", 'models = ["BM25"]\nmeasures = ["Bpref", "AP"]\nrepeats')
+    qrels = campaign.path / "data/bn/qrels.txt"
+    qrels.write_text("".join(line for line in qrels.read_text().splitlines(True) if line.split()[-1] != "0"))
+    tables = met.run.tables(campaign.config)
+    scores = tables["scores"].query("system == 'trunc:4'").set_index(["collection", "measure"])
+    for name in ("hi", "bn"):
+        alone = met.score(campaign.path / "data" / name, "trunc:4", model="BM25").iloc[0]
+        for key in ("model", "score", "query_coverage", "postings", "vocabulary", "postings_ratio", "warnings"):
+            assert scores[key][name, "AP"] == alone[key]
+    assert list(scores.index[scores["score"].isna()]) == [("bn", "Bpref")]
+    assert campaign.stored()["languages"][1]["baseline"]["scores"][0]["values"] is None
+    leaderboard = tables["leaderboard"].query("system == 'trunc:4'").set_index("measure")
+    assert dict(leaderboard["collections"]) == {"Bpref": 1, "AP": 2}
+    assert leaderboard["mean_change"]["Bpref"] == pytest.approx(scores["change"]["hi", "Bpref"])
+
+    shutil.rmtree(campaign.path / "data/hi")
+    shutil.copytree(campaign.path / "data/bn", campaign.path / "data/hi")
+    assert met.run(campaign.config, table="leaderboard").query("measure == 'Bpref'")["mean_change"].isna().all()

@@ -24,9 +24,9 @@ def random_collection(write, rng, documents, longest, relevant):
     ids = rng.permutation(documents)
     write("c/docs.tsv", "".join(f"d{n}\t{text(rng.integers(1, longest))}\n" for n in ids))
     titles = [" ".join(rng.choice([*WORDS, "walker", "the"], rng.integers(1, 6))) for _ in range(6)]
-    write("c/topics.tsv", "".join(f"{n}\t{title}\n" for n, title in enumerate(titles)))
+    write("c/topics.tsv", "".join(f"q{n}\t{title}\n" for n, title in enumerate(titles)))
     judged = [(n, d) for n in range(7) for d in rng.choice(documents + 1, rng.integers(1, relevant), replace=False)]
-    write("c/qrels.txt", "".join(f"{n} 0 d{d} {int(rng.random() < 0.9)}\n" for n, d in judged))
+    write("c/qrels.txt", "".join(f"q{n} 0 d{d} {int(rng.random() < 0.9)}\n" for n, d in judged))
     return load_collection(write("c/stopwords.txt", "the\n").parent)
 
 

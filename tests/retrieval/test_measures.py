@@ -37,3 +37,34 @@ def test_a_cutoff_above_1000_deepens_the_run_for_that_measure_alone(tmp_path):
     for name, measure, printed in [("InL2", "set_recall", 1), ("InL2.top1000", "map", shallow[0])]:
         with (tmp_path / f"none.{name}.run").open() as run:
             assert plain_scorer.trec_eval(qrels, pytrec_eval.parse_run(run), measure)["1"] == pytest.approx(printed)
+
+
+@pytest.mark.parametrize(
+    ("measure", "grades", "is_defined"),
+    [
+        ("Bpref", {"b": 1}, False),
+        ("infAP", {"b": 1}, False),
+        ("P(judged_only=True)@1", {"b": 1}, False),
+        ("nDCG(judged_only=True)", {"b": 1, "c": 2}, False),
+        ("Bpref", {"a": -1, "b": 1, "absent": 0}, False),
+        ("Bpref", {"a": 0, "b": 1}, True),
+        ("Bpref(rel=2)", {"a": 1, "b": 2}, True),
+        ("Judged@2", {"b": 1}, True),
+    ],
+)
+def test_some_measures_need_a_document_judged_non_relevant(cli, make_collection, measure, grades, is_defined):
+    folder = make_collection(DOCUMENTS, TOPICS, {"1": grades, "2": {"e": 1}})
+    row, other = cli("score", folder, "trunc:1", "--measure", measure, "--measure", "AP", "--format", "json").rows
+    assert other == cli("score", folder, "trunc:1", "--format", "json").rows[0]
+    assert [row[key] is not None for key in ("score", "baseline", "difference", "p", "wins")] == [is_defined] * 5
+    assert any("is undefined" in warning for warning in row["warnings"]) != is_defined
+
+
+def test_an_undefined_measure_has_one_note_and_breaks_no_table(cli, make_collection, tmp_path):
+    folder = make_collection(DOCUMENTS, TOPICS, {"1": {"b": 1}, "2": {"e": 1}})
+    options = ["--measure", "Bpref", "--model", "InL2", "--model", "BM25", "--out", tmp_path / "out"]
+    shown = cli("score", folder, "trunc:1", "trunc:2", *options, "--report", tmp_path / "report.html")
+    assert shown.status == 0 and shown.out.count("Bpref is undefined") == 1 and "n/a" in shown.out
+    assert met.score(folder, "trunc:1", measure="Bpref", table="topics")["score"].isna().tolist() == [True, True]
+    refused = cli("tune", folder, "trunc:[1, 2]", "--measure", "Bpref")
+    assert refused.status == 2 and "judged non-relevant" in refused.err

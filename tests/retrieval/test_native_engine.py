@@ -50,6 +50,7 @@ def random_case(rng):
     qrels = {
         t: {d: rng.choice([-1, 0, 1, 2]) for d in rng.sample([*documents, "gone"], 3)} | {"all": 1} for t in topics
     }
+    qrels["t0"]["d0"] = 0
     analyses = {
         word: [rng.choices(morphemes, k=rng.randint(1, 3)) for _ in range(rng.randint(1, 3))]
         for word in rng.sample([*words, "zzz"], len(words) * 3 // 4)

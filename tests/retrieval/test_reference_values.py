@@ -36,7 +36,7 @@ def test_vaswani_with_every_model(score_vaswani):
 
 
 def test_vaswani_with_other_measures(score_vaswani):
-    scores = score_vaswani(measure=["bpref", "P_10", "num_rel_ret"])
+    scores = score_vaswani(measure=["recall_1000", "P_10", "num_rel_ret"])
     assert list(scores["score"]) == pytest.approx([0.9359, 0.3677, 1941], abs=5e-5)
 
 

@@ -1,12 +1,14 @@
 """What lies behind the means: the gain on each topic, and how strong each system is."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from met.retrieval.comparison.pairs import FAMILY, Pair
 from met.retrieval.comparison.wording import gain_columns, varying_columns
 from met.tables import Chart, Column, Row, Table
 
 STRENGTH = "strength-and-gain"
+_SIZES = ("postings", "postings_ratio", "vocabulary")
 
 
 def topics_table(pairs: Sequence[Pair], scores: Sequence[Row], titles: Mapping[str, Mapping[str, str]]) -> Table:
@@ -14,7 +16,7 @@ def topics_table(pairs: Sequence[Pair], scores: Sequence[Row], titles: Mapping[s
     for pair in pairs:
         each, title = pair.system, titles.get(pair.system.collection, {}).get
         shared = {"collection": each.collection, "system": each.system, "model": each.model, "measure": each.measure}
-        by_topic = zip(each.topics, pair.reference.values, each.values, pair.differences.tolist(), strict=True)
+        by_topic = zip_longest(each.topics, pair.reference.values, each.values, pair.differences.tolist())
         rows += (
             {**shared, "topic": topic, "title": title(topic), "baseline": before, "score": after, "difference": gain}
             for topic, before, after, gain in by_topic
@@ -35,7 +37,7 @@ def topics_table(pairs: Sequence[Pair], scores: Sequence[Row], titles: Mapping[s
 def strength_tables(scores: Sequence[Row], strength_rows: Sequence[Row]) -> list[Table]:
     strengths = {(row["collection"], row["system"]): row for row in strength_rows}
     rows = [
-        {key: row[key] for key in (*FAMILY, "system", "change", "shift", "p", "p_is_bound")}
+        {key: row[key] for key in (*FAMILY, "system", "change", "shift", "p", "p_is_bound", *_SIZES)}
         | strengths[row["collection"], row["system"]]
         for row in scores
         if (row["collection"], row["system"]) in strengths
@@ -43,12 +45,17 @@ def strength_tables(scores: Sequence[Row], strength_rows: Sequence[Row]) -> list
     columns = [
         Column("system", "System"),
         *varying_columns(rows, FAMILY),
-        Column("index_compression", "Index compression", "share"),
+        Column("postings", "Postings", "count"),
+        Column("postings_ratio", "Postings ratio", "number"),
+        Column("vocabulary", "Vocabulary", "count"),
         Column("words_per_class", "Words per class", "number"),
         *gain_columns(scores[0]["test"]),
     ]
-    chart = Chart("scatter", "Strength against gain", "index_compression", "change", "system", panels=FAMILY)
-    note = "Index compression: how many fewer stems there are than words. Of several terms a word, the first counts."
-    return (
-        [Table(STRENGTH, "Strength and gain", columns, rows, [note], charts=[chart], on_request=True)] if rows else []
-    )
+    chart = Chart("scatter", "Strength against gain", "postings_ratio", "change", "system", panels=FAMILY)
+    notes = [
+        "Postings: distinct pairs of a term and a document, and their ratio to the reference's. "
+        "Vocabulary: distinct terms in the documents."
+    ]
+    if any(row["words_per_class"] is None for row in rows):
+        notes.append("Words per class is n/a for a system that gives no one stem.")
+    return [Table(STRENGTH, "Strength and gain", columns, rows, notes, charts=[chart], on_request=True)] if rows else []

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from met.retrieval.comparison.pairs import FAMILY, Pair, correct, grouped, rows_by
+from met.retrieval.comparison.pairs import FAMILY, Pair, correct, grouped, rows_by, with_scores
 from met.retrieval.comparison.wording import (
     P_COLUMNS,
     gain_columns,
@@ -25,8 +25,8 @@ _SETTING = ("model", "measure")
 
 
 def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, seed: int) -> Table:
-    ranked: dict[tuple[str, ...], Row] = {}
-    for family, members in rows_by(scores, *FAMILY).items():
+    ranked = {key: row for key, (row, *_) in rows_by(scores, *FAMILY, "system").items()}
+    for family, members in rows_by(with_scores(scores), *FAMILY).items():
         for row, rank in zip(members, ranks([row["score"] for row in members]), strict=True):
             ranked[*family, row["system"]] = row | {"rank": rank}
     collections = [collection for (collection,) in rows_by(scores, "collection")]
@@ -64,12 +64,14 @@ def leaderboard_table(pairs: Sequence[Pair], scores: Sequence[Row], test: str, s
 
 
 def _row(pairs: Sequence[Pair], scores: Sequence[Row], collections: Sequence[str], test: str, seed: int) -> Row:
+    """A collection on which the measure is undefined takes no part."""
+    first, pairs, scores = scores[0], [pair for pair in pairs if pair.system.score is not None], with_scores(scores)
     by_collection = {row["collection"]: row for row in scores}
     changes, references = [row["change"] for row in scores], dict.fromkeys(row["against"] for row in scores)
     has_mean = len(references) == 1 and None not in changes
     return {
-        **{key: scores[0][key] for key in ("system", *_SETTING)},
-        "against": " or ".join(references),
+        **{key: first[key] for key in ("system", *_SETTING)},
+        "against": " or ".join(references) or first["against"],
         "collections": len(scores),
         "covers": ", ".join(name for name in collections if name in by_collection),
         "scope": "on all collections" if len(scores) == len(collections) else "on some collections",
@@ -78,7 +80,7 @@ def _row(pairs: Sequence[Pair], scores: Sequence[Row], collections: Sequence[str
         **dict.fromkeys(("test", "ci_low", "ci_high", "p_raw", "p")),
         "p_is_bound": False,
         **(_tested(pairs, scores, test, seed) if has_mean else {}),
-        "mean_rank": fmean(row["rank"] for row in scores),
+        "mean_rank": fmean(row["rank"] for row in scores) if scores else None,
         **{
             f"{key}:{name}": by_collection.get(name, {}).get(key)
             for key in (("change", "shift", "p") if test == RANK_TEST else ("change", "p"))
@@ -118,7 +120,7 @@ def _mean_gain_test(pairs: Sequence[Pair], test: str, seed: int) -> Verdict:
 
 def _standing(row: Row) -> tuple[int, float, float]:
     gain = -np.inf if row["mean_change"] is None else round(row["mean_change"], DECIMALS)
-    return -row["collections"], -gain, row["mean_rank"]
+    return -row["collections"], -gain, row["mean_rank"] or 0
 
 
 def _notes(rows: Sequence[Row], scores: Sequence[Row], test: str) -> list[str]:
@@ -126,6 +128,8 @@ def _notes(rows: Sequence[Row], scores: Sequence[Row], test: str) -> list[str]:
     if test == RANK_TEST:
         notes[-1] += f" Its star, p and CI are from the {TESTS[DEFAULT_TEST]}, as ranks cannot test a mean."
     notes.append(interval_note("the mean gain"))
+    if len(with_scores(scores)) < len(scores):
+        notes.append("A collection on which the measure has no score counts as missed, by every system.")
     if any(row["scope"] != "on all collections" for row in rows):
         notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
     if len(by_reference := rows_by(scores, "against")) > 1:

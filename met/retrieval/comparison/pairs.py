@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from met.languages import language_name
+from met.retrieval.comparison.remarks import warnings_of
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.measures import is_total
 from met.statistics.holm import corrected
@@ -55,6 +56,11 @@ def correct(rows: Sequence[Row], family: Sequence[str]) -> None:
             row |= found
 
 
+def with_scores(rows: Iterable[Row]) -> list[Row]:
+    """The rows whose measure is defined on their collection."""
+    return [row for row in rows if row["score"] is not None]
+
+
 def grouped(items: Iterable[Item], key: Callable[[Item], tuple[Any, ...]]) -> dict[tuple[Any, ...], list[Item]]:
     """In order of first appearance."""
     groups: dict[tuple[Any, ...], list[Item]] = {}
@@ -67,7 +73,12 @@ def rows_by(rows: Iterable[Row], *keys: str) -> dict[tuple[Any, ...], list[Row]]
     return grouped(rows, lambda row: tuple(row[key] for key in keys))
 
 
-def per_cent(difference: float | None, baseline: float) -> float | None:
+def gain(each: Evaluation, reference: Evaluation) -> float | None:
+    score, baseline = each.score, reference.score
+    return None if score is None or baseline is None else float(topic_differences(score, baseline))
+
+
+def per_cent(difference: float | None, baseline: float | None) -> float | None:
     return 100 * difference / baseline if baseline and difference is not None else None
 
 
@@ -81,7 +92,8 @@ def _score_row(pair: Pair, test: str, seed: int) -> Row:
     if is_total(each.measure):  # its score is a sum over topics, so these must be too
         of_mean = ["detectable"] if test == RANK_TEST else ["detectable", "ci_low", "ci_high"]
         found |= {key: found[key] and found[key] * len(each.topics) for key in of_mean}
-    difference = float(topic_differences(each.score, reference.score))
+    if (difference := gain(each, reference)) is None:
+        found = dict.fromkeys(found)
     return {
         "collection": each.collection,
         "language": language_name(each.language) if each.language else None,
@@ -95,12 +107,17 @@ def _score_row(pair: Pair, test: str, seed: int) -> Row:
         "change": per_cent(difference, reference.score),
         "coverage": each.coverage,
         "topic_coverage": each.topic_coverage,
+        "query_coverage": each.query_coverage,
         "changed": each.changed,
+        "postings": each.postings,
+        "vocabulary": each.vocabulary,
+        "postings_ratio": each.postings / reference.postings if each.postings and reference.postings else None,
         "topics": len(each.topics),
         "test": test,
         "p_raw": found["p_raw"],
         "p": found["p_raw"],
         "p_is_bound": False,
         **found,
+        "warnings": warnings_of(each, reference),
         "signature": each.signature(against=reference.settings["system"], test=test, seed=seed),
     }

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
-from met.retrieval.comparison.pairs import FAMILY, Pair, per_cent, rows_by
+from met.retrieval.comparison.pairs import FAMILY, Pair, per_cent, rows_by, with_scores
+from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.comparison.wording import (
     P_COLUMNS,
     collection_name,
@@ -25,7 +26,7 @@ _CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
 
 
 def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table:
-    name, families = score_name(rows), list(rows_by(rows, *FAMILY).values())
+    name, families = score_name(rows), list(rows_by(with_scores(rows), *FAMILY).values())
     collections = [members[0] for members in rows_by(rows, "collection").values()]
     columns = [
         Column("system", "System"),
@@ -38,6 +39,7 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
         *P_COLUMNS,
         *(Column(key, key.capitalize(), "count") for key in ("wins", "ties", "losses")),
         Column("coverage", "Coverage", "share"),
+        Column("query_coverage", "Query coverage", "share"),
     ]
     tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
     notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
@@ -46,9 +48,11 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
     if len(collections) > 1:
         charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
     findings = [
-        _finding(family, len(collections) > 1) for family in families if _setting(family[0]) == _setting(rows[0])
+        _finding(family, len(collections) > 1) for family in families if _setting(family[0]) == _setting(families[0][0])
     ]
-    if len(families) == 1 and (sensitivity := _sensitivity_sentence(_sensitivity(rows), test)):
+    if len(rows_by(rows, *FAMILY)) == len(families) == 1 and (
+        sensitivity := _sensitivity_sentence(_sensitivity(rows), test)
+    ):
         notes.append(sensitivity)
         findings.append(sensitivity)
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
@@ -116,15 +120,10 @@ def _finding(family: Sequence[Row], brief: bool) -> str:
 
 
 def _circumstances(pairs: Sequence[Pair]) -> list[str]:
-    """The stop lists, and what the engine said of each run."""
+    """The stop lists, and the remarks on the rows."""
     evaluations = [each for pair in pairs for each in (pair.reference, pair.system)]
-    several = len({each.collection for each in evaluations}) > 1
     stop_lists = {each.collection: each.stop_list for each in evaluations}
     named = [f"{stop_list} for {collection}" for collection, stop_list in stop_lists.items()]
     stopped = "; ".join(named) if len(set(stop_lists.values())) > 1 else evaluations[0].stop_list
-    said = dict.fromkeys(
-        f"{each.system}{f' on {each.collection}' if several else ''}: {note}"
-        for each in evaluations
-        for note in each.notes
-    )
-    return [f"Stop list: {stopped}.", *said]
+    remarks = remark_notes([pair.system for pair in pairs], [pair.reference for pair in pairs])
+    return [f"Stop list: {stopped}.", *remarks]

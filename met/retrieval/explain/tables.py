@@ -9,6 +9,7 @@ import polars as pl
 from met.analyses import Analyses
 from met.collection.collection import Collection
 from met.errors import MetError, one_of
+from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.evaluation import Settings
 from met.retrieval.explain.edits import by_suffix_pair
 from met.retrieval.explain.explanation import Explanation, Named
@@ -90,7 +91,7 @@ def _topics(explanation: Explanation, top: int | None) -> Table:
     notes = [
         f"MAP {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, {gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {own.stop_list}. Coverage: {coverage}.",
-        *(f"{each.system}: {note}" for each in (other, own) for note in each.notes),
+        *remark_notes([own], [other]),
     ]
     title = f"{own.collection}: {own.system} against {other.system}, by topic"
     return _ends(Table("topics", title, columns, rows, notes), None if focus else top, "gain")

@@ -1,0 +1,66 @@
+"""The figures and warnings that say how far a system reached."""
+
+import csv
+import io
+
+import pytest
+
+import met
+
+DOCUMENTS = {"a": "walks walked the road", "b": "road roads 2020", "c": "дороги"}
+
+
+@pytest.fixture
+def folder(make_collection):
+    topics = {"1": "the road road дороги", "2": "walking 2020", "unjudged": "walks walks walks"}
+    return make_collection(DOCUMENTS, topics, {"1": {"b": 1}, "2": {"a": 1}}, stop=["the"])
+
+
+def test_postings_and_vocabulary_are_those_of_the_rewritten_documents(folder):
+    halves = {"walks": ["wa", "wa", "lks"], "roads": ["road", "wa"], "walking": ["unseen"]}
+    sizes = met.score(folder, "none", "trunc:4", ("halves", halves))[["postings", "vocabulary", "postings_ratio"]]
+    assert sizes.to_numpy().tolist() == [[7, 6, 1], [5, 4, 5 / 7], [8, 6, 8 / 7]]
+    assert met.score(folder, "none", against="trunc:4")["postings_ratio"][0] == 7 / 5
+
+
+def test_ngrams_enlarge_the_index_in_the_table_of_strength(cli, folder):
+    (row,) = cli("score", folder, "ngram:3", "--table", "strength-and-gain", "--format", "json").rows
+    assert (row["postings"], row["vocabulary"], row["words_per_class"]) == (15, 13, None)
+    shown = cli("score", folder, "ngram:3", "--table", "strength-and-gain").out
+    assert "2.143" in shown and "compression" not in shown
+
+
+def test_query_coverage_counts_the_running_words_of_the_scored_topics(folder):
+    assert met.score(folder, {"road": "r", "walks": "w"})["query_coverage"][0] == 2 / 5
+    assert met.score(folder, "trunc:4")["query_coverage"][0] == 4 / 5
+    narrowed = met.score(folder, "trunc:4", scripts="Latin").iloc[0]
+    assert (narrowed["coverage"], narrowed["query_coverage"]) == (1, 3 / 5)
+
+
+@pytest.mark.parametrize(
+    ("system", "says"),
+    [
+        (lambda word: word, "no word is changed"),
+        (str.upper, "no query term's postings"),
+        ({"walks": "walk", "walked": "walk"}, "no query term's postings"),
+        ({"roads": "road"}, None),
+        ({"walking": "walks"}, None),
+        ({"road": ["ro", "ad"]}, None),
+    ],
+)
+def test_a_system_that_changes_nothing_is_called_out(folder, system, says):
+    table = met.score.result(folder, "none", ("mine", system)).main
+    assert [len(row["warnings"]) for row in table.rows] == [0, 1 if says else 0]
+    assert [says in note for note in table.notes if note.startswith("mine")] == ([True] if says else [])
+
+
+def test_the_reference_is_not_called_out(folder):
+    assert list(met.score(folder, "trunc:20", "trunc:4", "none", against="trunc:20")["warnings"]) == [[], [], []]
+
+
+def test_warnings_are_a_list_in_json_and_one_cell_in_tsv(cli, folder):
+    arguments = "score", folder, "trunc:4", "trunc:20", "--measure", "Bpref", "--format"
+    lists = [row["warnings"] for row in cli(*arguments, "json").rows]
+    cells = [row["warnings"] for row in csv.DictReader(io.StringIO(cli(*arguments, "tsv").out), delimiter="\t")]
+    assert list(map(len, lists)) == [1, 2]
+    assert cells == [" | ".join(each) for each in lists]
