@@ -117,7 +117,7 @@ def evaluate(
     data |= {"self": "excluded"} if own_notes else {}
     evaluations = []
     for model, run in zip(settings.models, runs, strict=True):
-        values = {}
+        values: dict[str, NDArray[np.float64]] = {}
         for depth in sorted(set(depths.values())):
             seen = run.cut(collection, depth)
             if keep_run:
