@@ -17,7 +17,7 @@ from met.analysers.python_objects import from_dict, from_function
 from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
 from met.analyses import Analyser
 from met.errors import MetError, one_of, printable, quote, unknown
-from met.formats.source import Encodings, PathName, Source, plain_name
+from met.formats.source import Encodings, PathName, Source, column_names, plain_name
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ SystemLike: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Callable[[
 BASELINE = "none"
 BASELINES = "baselines"
 _LINK = ">>"
+_ROLES = ("word", "analysis", "lemma", "pos", "features")  # of a file's columns
 _RUNS_CODE = r"(?i)\b(?:cmd|py)\s*[:(]"
 
 
@@ -163,9 +164,11 @@ def _from_path(path: Path, encodings: Encodings, parameters: dict[str, Any]) -> 
         raise MetError(f"{path}: no such file")
     if path.is_dir():
         raise MetError(f"{path} is a folder, where a system is needed")
-    source = Source.of(path, "systems", encodings)
-    options = {one_of("parameter of a file", key, ("format", "use")): str(value) for key, value in parameters.items()}
-    reading = (path.suffixes, source.encoding, options)
+    given = {one_of("parameter of a file", key, ("format", "use", *_ROLES)): value for key, value in parameters.items()}
+    columns = tuple((role, column_names(given[role])) for role in _ROLES if role in given)
+    source = replace(Source.of(path, "systems", encodings), columns=columns)
+    options = {key: str(value) for key, value in given.items() if key not in _ROLES}
+    reading = (path.suffixes, source.encoding, source.columns, options)
     return System(
         printable(plain_name(path).stem),
         from_file(source, **options),

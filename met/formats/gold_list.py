@@ -12,7 +12,7 @@ from met.formats.lines import refuse
 from met.formats.review_sheet import chosen, refuse_newer, table_cells, table_text
 from met.formats.source import Source
 from met.formats.table import parse_table
-from met.formats.tagged import morphs_of, morphs_then_tags, refuse_oversize, word_tags
+from met.formats.tagged import FEATURE, morphs_of, morphs_then_tags, refuse_oversize, word_tags
 
 VERSION = 1
 POSSIBLE, FALSE, UNDECIDED, NON_WORD, MISS = "possible", "false", "undecided", "non-word", "miss"
@@ -73,7 +73,7 @@ def from_cells(rows: pl.DataFrame, file: object) -> pl.DataFrame:
     refuse(rows.filter(structure.is_null() & tagged), file, "the analysis has tags, but no lemma and no morphemes")
     rows = rows.with_columns(
         lemma=pl.coalesce("lemma", morphs_of(structure).list.join("")),
-        features=pl.when(structure.is_not_null()).then(pl.col("features").fill_null("").str.extract_all(r"[^\s|;]+")),
+        features=pl.when(structure.is_not_null()).then(pl.col("features").fill_null("").str.extract_all(FEATURE)),
     )
     refuse(rows.filter(morphs_of(structure).list.len() == 0), file, "the lemma or the morphemes hold only tags")
     return rows.with_columns(morphemes=morphs_then_tags(morphs_of(structure), word_tags()))

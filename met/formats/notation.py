@@ -140,7 +140,7 @@ def _leftovers(word: str, analysis: str) -> list[str]:
     """The marks between pieces that spell the word, or round one that begins it. Empty if there are no such pieces."""
     rest, gaps = _letters(word), [""]
     for run in _runs(analysis):
-        if _is_text(run) and rest and rest.startswith(_letters(run)) and not (run.isupper() and word.islower()):
+        if _is_text(run) and rest and rest.startswith(_letters(run)) and not _is_label(run, word):
             rest = rest.removeprefix(_letters(run))
             gaps.append("")
         else:
@@ -206,29 +206,31 @@ def _unproven(lines: list[_Line], marks: tuple[str, ...], common: float) -> tupl
 
 
 def _has_labels(lines: list[_Line], common: float) -> bool:
-    """Whether most morphs have a label that names their morpheme, unlike a category such as ROOT, or a suffix."""
-    stems = set()
-    labelled = 0
+    """Whether most lines have `morph:label`, with labels that name morphemes rather than a few categories."""
+    stems = []
     for line in lines:
         pairs = re.findall(_MORPH_AND_LABEL, line.analysis)
-        if pairs and ":" not in line.leftovers and 2 * len(pairs) > len(line.analysis.split()):
-            labelled += 1
+        is_boundary = ":" in line.leftovers
+        if 2 * len(pairs) > len(line.analysis.split()) and not is_boundary and not _is_label(pairs[0][0], line.word):
             morph, label = max(pairs, key=lambda pair: len(pair[0]))
-            stems.add((morph, re.split("[/|]", label)[0]))
-    if labelled <= common / _COMMON / 2:
+            stems.append((morph, re.split("[/|]", label)[0]))
+    if len(stems) <= common / _COMMON / 2:
         return False
-    categories = [
-        label for morph, label in stems if label.isalpha() and label.isupper() and label[:2] != morph[:2].upper()
-    ]
-    return 2 * len(categories) <= len(stems) and 2 * len({label for _, label in stems}) > len(
-        {morph for morph, _ in stems}
-    )
+    categories = sum(label.isalpha() and label.isupper() and label[:2] != morph[:2].upper() for morph, label in stems)
+    morphs, labels = map(set, zip(*stems, strict=True))
+    return 2 * categories <= len(stems) and 2 * len(labels) > len(morphs)
+
+
+def _is_label(run: str, word: str) -> bool:
+    """Capitals that the word does not have."""
+    return run.isupper() and run not in word
 
 
 def _is_absent(entries: pl.DataFrame) -> pl.Series:
-    words, analyses = entries["word"], entries["analysis"]
-    is_own = words.str.to_lowercase().str.contains(analyses.str.to_lowercase(), literal=True)
-    return ((analyses.str.contains(_PLACEHOLDER) & ~is_own) | marks_unknown(words, analyses)).fill_null(False)
+    word, analysis = pl.col("word"), pl.col("analysis")
+    is_own = word.str.to_lowercase().str.contains(analysis.str.to_lowercase(), literal=True)
+    is_placeholder = entries.select(analysis.str.contains(_PLACEHOLDER) & ~is_own).to_series()
+    return (is_placeholder | marks_unknown(entries["word"], entries["analysis"])).fill_null(False)
 
 
 def _side(group: str) -> pl.Expr:

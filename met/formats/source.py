@@ -201,12 +201,16 @@ def columns_by_role(choices: ColumnChoices) -> dict[str, tuple[str, ...]]:
             found |= columns_by_role({f"{key}.{role}": names for role, names in value.items()})
             continue
         part, _, role = key.strip().lower().partition(".")
-        written = value if isinstance(value, list | tuple) else str(value).split(",")
-        names = tuple(str(name).strip() for name in written)
+        names = column_names(value)
         if not role or not names or not all(names):
             raise MetError(f"cannot read --column {quote(key)}. Write PART.ROLE=NAME, as in docs.text=title,body")
         found[f"{one_of('part in --column', part, _PARTS_WITH_COLUMNS)}.{role}"] = names
     return found
+
+
+def column_names(given: object) -> tuple[str, ...]:
+    """From one name or number, a list of them, or `a,b`."""
+    return tuple(str(name).strip() for name in (given if isinstance(given, list | tuple) else str(given).split(",")))
 
 
 def _encoding_of(part: str, encodings: Encodings) -> str:

@@ -165,11 +165,6 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
 
 
 def _unquote(cell: pl.Expr, separator: str) -> pl.Expr:
-    """Between tabs, quotation marks are text unless they stand round all cells, or round one that needs them."""
-    cell = cell.replace('""', "")
-    bare = unquoted(cell).str.strip_chars()
-    if separator != "\t":
-        return bare
-    all_quoted = (cell.str.starts_with('"') | (cell == "") | cell.str.contains(r"^[-\d.]+$")).all()
-    is_tokenised = cell.str.contains('^" .* "$')
-    return pl.when(~is_tokenised & (all_quoted | bare.str.contains('[",;]'))).then(bare).otherwise(cell)
+    """Between tabs, quotation marks with a space inside each are tokens of a sentence."""
+    bare = unquoted(cell.replace('""', "")).str.strip_chars()
+    return pl.when(cell.str.contains('^" .* "$')).then(cell).otherwise(bare) if separator == "\t" else bare

@@ -6,6 +6,7 @@ import polars as pl
 
 from met.analyses import Analyses
 from met.errors import MetError
+from met.formats.columns import named_columns
 from met.formats.distinct import distinct_rows
 from met.formats.lemmas import lemma_analyses
 from met.formats.lines import refuse
@@ -40,7 +41,7 @@ def read_unimorph(source: Source) -> Analyses:
             "Give the language's inflections, or its segmentations"
         )
         raise MetError.at(source, data.count(b"\n", 0, found.start()) + 1, problem)
-    sheet = parse_table(data, source, _WITH_MORPHS if b"|" in data else HEADINGS)
+    sheet = parse_table(data, source, _WITH_MORPHS if b"|" in data else HEADINGS, named_columns(source, HEADINGS))
     if sheet.rows.is_empty():
         raise MetError(f"{source} holds no forms. Each line should be lemma<TAB>form<TAB>TAG;TAG")
     expected = "a lemma, a form and its tags"

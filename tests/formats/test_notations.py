@@ -152,11 +152,11 @@ def test_word_lemma_and_part_of_speech_is_not_taken_for_unimorph(write):
 
 
 def test_quotation_marks_in_sentences_are_tokens(write):
-    gold = write("gold.tsv", '" Go . "\t" Go . "\n"Cats"\t"Cat @@s"\nDogs\tDog @@s\n')
+    gold = write("gold.tsv", '" Go . "\t" Go . "\n" Cats "\t" Cat @@s "\nDogs\tDog @@s\n')
     row = met.morph(
-        gold, write("a.tsv", '" Go . "\t" Go . "\n"Cats"\t"Cats"\nDogs\tDog @@s\n'), metric="sigmorphon"
+        gold, write("a.tsv", '" Go . "\t" Go . "\n" Cats "\t" Cats "\nDogs\tDog @@s\n'), metric="sigmorphon"
     ).iloc[0]
-    assert (row["precision"], row["recall"]) == (6 / 7, 6 / 8)
+    assert (row["precision"], row["recall"]) == (8 / 9, 8 / 10)
 
 
 def test_one_odd_line_does_not_hide_that_a_program_repeats_its_words(words):

@@ -62,7 +62,7 @@ def boundaries(gold: Gold, predictions: Sequence[Prediction], *, strict: bool) -
     scored = ~left_out & (gold.lexicon.words.str.len_chars() > 1).to_numpy()
 
     def score(prediction: Prediction) -> Score:
-        theirs, remarks = _Cuts.of(prediction.analyses, stems_too=True), notes
+        theirs, remarks = _Cuts.of(prediction.segmentations, stems_too=True), notes
         unspelt = scored & ~np.logical_or.reduceat(theirs.spelt, theirs.starts[:-1])
         if unspelt.any():
             problem = f"the morphs of {prediction.name} do not spell {_some_words(unspelt, gold)}"

@@ -25,7 +25,6 @@ from met.text import strings
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
 _ENOUGH_TO_JUDGE = 20  # lines
-_MORPH_AND_LABEL = r"^((?:\\:|[^:])+):(.+)$"  # Morpho Challenge segmentations; `~` stands for nothing
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,8 @@ def load_gold(
     by_morphemes = not names_lemmas or (format == "unimorph" and has_morphs)
     level = _level(level or ("morphemes" if by_morphemes else "lemma"), has_morphs, source)
 
-    entries = _with_morphs(entries) if format == "submission" else entries.with_columns(morphs="morphemes")
+    if "morphs" not in entries.columns:
+        entries = entries.with_columns(morphs="morphemes")
     lemmas = stem_of(entries).fill_null(entries["word"])
     main_lemmas = _main_lemmas(entries.with_columns(lemma=lemmas))
     if entries.height > len(lexicon) and level == "morphemes":  # a line that is repeated counts once
@@ -154,9 +154,9 @@ def _analysed(source: Source, entries: pl.DataFrame) -> pl.DataFrame:
 
 def _refuse_swapped(entries: pl.DataFrame, words: int, source: Source) -> None:
     """Words hold no marks of morphs. And it is lemmas that repeat down a file, each time with a new word."""
-    marked = entries["word"].head(_ENOUGH_TO_JUDGE).str.contains(r" (?:@@|\+\S)").sum() > _ENOUGH_TO_JUDGE / 4
+    marked = entries["word"].str.contains(r" (?:@@|\+\S)").sum() > max(entries.height, _ENOUGH_TO_JUDGE) / 4
     lines, morphemes = entries["line"].n_unique(), entries["morphemes"]
-    repeats = lines >= max(_ENOUGH_TO_JUDGE, 1.25 * words) and morphemes.list.len().max() == 1
+    repeats = lines >= max(_ENOUGH_TO_JUDGE, 1.25 * words) and (morphemes.list.len() == 1).sum() > 0.9 * entries.height
     if marked or (repeats and morphemes.explode().n_unique() > 0.9 * lines):
         raise MetError(f"{source}: the columns seem swapped. Put the word first, or add the header analysis<TAB>word")
 
@@ -171,21 +171,6 @@ def _level(given: str, has_morphs: bool, source: Source) -> str:
     if level == "morphemes" and not has_morphs:
         raise MetError(f"{source} has lemmas and features, but no morphemes. Use --level lemma or --level features")
     return level
-
-
-def _with_morphs(entries: pl.DataFrame) -> pl.DataFrame:
-    """Part `morph:label` into the two, if the whole file is written so."""
-    if not all(part["morphemes"].explode().str.contains(_MORPH_AND_LABEL).all() for part in (entries.head(), entries)):
-        return entries.with_columns(morphs="morphemes")
-
-    def side(group: int) -> pl.Expr:
-        parts = pl.col("morphemes").list.eval(
-            pl.element().str.extract(_MORPH_AND_LABEL, group).str.replace_all(r"\\:", ":")
-        )
-        parts = parts.list.filter(pl.element() != "~")
-        return pl.when(parts.list.len() > 0).then(parts).otherwise(pl.concat_list("word"))
-
-    return entries.with_columns(morphs=side(1), morphemes=side(2))
 
 
 def _main_lemmas(entries: pl.DataFrame) -> pl.Series:

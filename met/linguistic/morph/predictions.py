@@ -47,9 +47,16 @@ class Prediction:
     def labelling(self) -> Labelling:
         return Labelling.of(self.analyses)
 
+    @property
+    def segmentations(self) -> Analyses:
+        """The analyses, with morphs for morphemes where a file gives both."""
+        if "morphs" not in self.analyses.columns:
+            return self.analyses
+        return self.analyses.with_columns(morphemes=pl.coalesce("morphs", "morphemes"))
+
     @cached_property
     def digest(self) -> str:
-        return digest(self.analyses.select("id", "morphemes"), self.stems, self.pieces)
+        return digest(self.analyses.select("id", "morphemes", pl.col("^morphs$")), self.stems, self.pieces)
 
     @cached_property
     def file_order(self) -> Ints:

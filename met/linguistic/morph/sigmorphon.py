@@ -50,7 +50,7 @@ def _gold_morphs(gold: Gold) -> pl.Series:
 
 def _predicted_morphs(gold: Gold, prediction: Prediction) -> pl.Series:
     """One list for each row of the gold's segmentations."""
-    first = prediction.analyses.unique("id", keep="first", maintain_order=True)
+    first = prediction.segmentations.unique("id", keep="first", maintain_order=True)
     by_word = _without_tags(first["morphemes"], first["word"]).gather(gold.segmentations["id"])
     pieces = prediction.pieces
     return by_word if pieces is None else pieces.zip_with(pieces.is_not_null(), by_word)
