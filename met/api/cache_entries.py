@@ -26,7 +26,7 @@ def cache_entries(*, clear: bool = False, kind: str | None = None) -> Result:
     groups: dict[tuple[str, str], list[int]] = {}
     for entry in entries:
         if clear and not cache.remove(entry):
-            note(f"{entry.folder} is being built, and is kept")
+            note(f"{entry.folder} is in use, and is kept")
         else:
             groups.setdefault((entry.kind, entry.label), []).append(entry.size)
     rows: list[Row] = [

@@ -9,11 +9,11 @@ from met.collection.known_item import FILE_NAMES, known_items
 from met.collection.load import load_stop_words
 from met.collection.parts import DESCRIPTION
 from met.errors import MetError
-from met.formats.source import ColumnChoices, Encodings, PathName, Source, user_path
+from met.formats.source import ColumnChoices, Encodings, PathName, Source
 from met.formats.titled_texts import read_titled_texts
 from met.languages import language_code
 from met.notes import note
-from met.output import ForeignFile, OutputFolder
+from met.output import OutputFolder
 from met.tables import Column, Result, Table
 
 _BIBLE = "bible:"
@@ -48,19 +48,28 @@ def collect(
         if lang and language_code(lang) != language:
             raise MetError(f"{source} is not in the language that --lang gives, {lang}")
     stop_words = load_stop_words(stopwords, language, encoding)
+    folder = OutputFolder(out)
+    folder.claim(FILE_NAMES["docs"], FILE_NAMES["topics"], _JUDGMENTS, DESCRIPTION)
+    for name, is_written in {_STOP_WORDS: len(stop_words), _ATTRIBUTION: bible}.items():
+        if is_written:
+            folder.claim(name)
+        else:  # the parts of two collections must never mix, since they would still give a score
+            folder.discard(name)
 
     if bible:
         items = bible_items(bible, mirror)
     else:
-        if user_path(out).resolve().is_relative_to(user_path(source).resolve()):
-            raise MetError(f"--out must lie outside {source}, or the collection would be taken for more texts")
         items = known_items(read_titled_texts(Source.of(source, "docs", encoding, column)), source, language)
     files = items.files()
     if len(stop_words):
         files[_STOP_WORDS] = "".join(f"{word}\n" for word in stop_words)
     if bible:
         files[_ATTRIBUTION] = bible.attribution
-    _write(OutputFolder(user_path(out)), files, language)
+    files[DESCRIPTION] = f"lang = {json.dumps(language, ensure_ascii=False)}\n" if language else ""
+    for name in sorted(files, key=_JUDGMENTS.__eq__):  # the judgments come last, so a killed run cannot be scored
+        folder.write(name, files[name])
+    if _STOP_WORDS not in files and (folder.path / _STOP_WORDS).exists() and not folder.own([_STOP_WORDS]):
+        note(f"{folder.path / _STOP_WORDS} is kept, and will be this collection's stop list")
 
     row = {
         "out": str(out),
@@ -73,19 +82,3 @@ def collect(
     next_step = shlex.join(["met", "score", str(out), "baselines"])
     notes = ["Nobody judged relevance: a text counts as relevant to its own title only.", f"Next: {next_step}"]
     return Result([Table("collection", f"A known-item collection from {source}", _COLUMNS, [row], notes)], table)
-
-
-def _write(folder: OutputFolder, files: dict[str, str], language: str | None) -> None:
-    """The parts of two collections must never mix, since they would still give a score."""
-    with folder.reserved():
-        own = folder.own([*files, DESCRIPTION, _ATTRIBUTION, _STOP_WORDS])
-        for name in (*files, DESCRIPTION):
-            if (path := folder.path / name).exists() and name not in own:
-                raise ForeignFile(f"{path} exists and is not as met wrote it, so nothing is written. Move it first")
-        for name in (_JUDGMENTS, *own.difference(files)):
-            (folder.path / name).unlink(missing_ok=True)
-        if _STOP_WORDS not in files and (folder.path / _STOP_WORDS).exists():
-            note(f"{folder.path / _STOP_WORDS} is kept, and will be this collection's stop list")
-        files = files | {DESCRIPTION: f"lang = {json.dumps(language, ensure_ascii=False)}\n" if language else ""}
-        for name in sorted(files, key=_JUDGMENTS.__eq__):  # the judgments come last, so a broken run cannot be scored
-            folder.write(name, files[name])

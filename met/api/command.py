@@ -1,11 +1,15 @@
 """What makes a command's function part of the Python API."""
 
 import functools
+import inspect
 import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
 from met.api.frame_rows import FrameRows
+from met.digest import source_digest
+from met.errors import visible
+from met.output import guarded
 from met.tables import Result, Table
 
 if TYPE_CHECKING:
@@ -19,8 +23,23 @@ class Command(Generic[Arguments]):
     """A decorator. Calling the command gives its main table, or the one that `table=` names, as a pandas frame."""
 
     def __init__(self, function: Callable[Arguments, Result]) -> None:
-        self.result = function
+        self._function = function
         functools.update_wrapper(self, function)
+
+    def result(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        """Its files appear only if it ends well. Those of a `report` are claimed here, and others by the command."""
+        source_digest.cache_clear()  # a session may outlive an edit
+        given = inspect.signature(self._function).bind(*args, **kwargs).arguments
+        with guarded():
+            if "collection" in given:
+                from met.collection.guarding import guard_collection
+
+                guard_collection(given["collection"])
+            if given.get("report"):
+                from met.report.html import claim_report
+
+                claim_report(given["report"])
+            return self._function(*args, **kwargs)
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> "pd.DataFrame":
         return _frame(_warned(self.result(*args, **kwargs)).main)
@@ -33,7 +52,7 @@ class Command(Generic[Arguments]):
 def _warned(result: Result) -> Result:
     """What gives the command line an exit status of 2 is a warning at the caller's line."""
     if result.failures:
-        warnings.warn("\n".join(result.failures), RuntimeWarning, stacklevel=3)
+        warnings.warn(visible("\n".join(result.failures)), RuntimeWarning, stacklevel=3)
     return result
 
 

@@ -4,6 +4,8 @@ from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
 from met.errors import MetError, one_of
 from met.formats.bio import read_bio
+from met.formats.entity_codes import SHEET
+from met.formats.review_sheet import claim_sheet
 from met.formats.source import Encodings, PathName, Source
 from met.languages import language_code
 from met.linguistic.entities.annotations import LEVELS, gold_entities, predicted_entities
@@ -38,6 +40,9 @@ def entities(
         raise MetError(
             "this needs --codes: a table of each entity's target or code. --review FILE writes a sheet to fill in"
         )
+    sheet = Source.of(review, "gold") if review else None
+    if sheet:
+        claim_sheet(sheet, SHEET)
     files = named_files(predictions, "prediction", encoding)
     reference = gold_entities(read_bio(Source.of(gold, "gold", encoding)), level, scheme)
     predicted = {name: predicted_entities(read_bio(source), reference, scheme) for name, source in files.items()}
@@ -47,10 +52,10 @@ def entities(
         system = None if analyser is None else load_systems([analyser], encoding, language)[0]
         listed = coded(listed, Source.of(codes, "gold", encoding), system, language)
     result = Result(study(reference, listed, predicted), table)
-    if review:
-        write_review(Source.of(review, "gold"), listed, reference.file.tokens)
     if report:
         from met.report.html import write_report
 
         write_report(result, report, f"Entities against {gold}")
+    if sheet:
+        write_review(sheet, listed, reference.file.tokens)
     return result

@@ -1,11 +1,9 @@
 """`met report`: a campaign's tables and report, again, from its stored results."""
 
-from dataclasses import replace
-
 from met.analysers.systems import BASELINE
 from met.api.command import Command
 from met.campaign.config import Campaign
-from met.campaign.drawing import draw
+from met.campaign.drawing import claim_views, draw
 from met.campaign.stored import find_results, read_results
 from met.errors import MetError, unknown
 from met.formats.source import PathName, Source, user_path
@@ -35,11 +33,11 @@ def redraw(
         raise unknown("system in --against", against, names)
     stored = stored.model_copy(update={"against": against or stored.against, "test": known_test(test or stored.test)})
     folder = OutputFolder(file.parent if out is None else user_path(out))
+    claim_views(folder)
     with folder.reserved():
         try:
-            result = draw(stored, folder, always=True)
+            return draw(stored, folder, always=True, table=table)
         except MetError:
             raise
         except (LookupError, TypeError, ValueError) as error:  # rows are free-form, so reading cannot check them
             raise MetError(f"{file} is damaged, and its tables cannot be drawn: {error!r}") from error
-    return replace(result, picked=table)

@@ -38,6 +38,8 @@ def rewrite(
 ) -> Result:
     """Write docs.jsonl (or docs.trec), topics.tsv and qrels.txt under `out`. Terms are parted by single spaces."""
     to, analyser = one_of("document format", to, DOCUMENT_WRITERS), load_system(system, encoding)
+    folder = OutputFolder(out)
+    folder.claim(f"docs.{to}")
     loaded = load_collection(
         collection,
         docs=docs,
@@ -49,6 +51,11 @@ def rewrite(
         column=column,
         encoding=encoding,
     )
+    files = {f"docs.{to}": len(loaded.docnos)}
+    if loaded.topics.height:
+        folder.claim("topics.tsv")
+    if loaded.judgments:
+        folder.claim("qrels.txt")
     written = Rewriting(loaded, analyser.analyse(loaded.lexicon)).texts_of_words()
 
     def rewritten(texts: pl.Series) -> pl.Series:
@@ -57,7 +64,6 @@ def rewrite(
     def document_lines(documents: pl.DataFrame) -> tuple[bytes, int]:
         return DOCUMENT_WRITERS[to](documents.select("docno", text=rewritten(documents["text"]))), documents.height
 
-    folder, files = OutputFolder(out), {f"docs.{to}": len(loaded.docnos)}
     with folder.open(f"docs.{to}") as file, progress("Rewriting", len(loaded.docnos)) as advance:
         for lines, count in on_threads(document_lines, loaded.read_documents()):
             file.write(lines)

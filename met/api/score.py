@@ -17,7 +17,7 @@ from met.report.data import as_tsv
 from met.report.html import write_report
 from met.retrieval.comparison.details import STRENGTH
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
-from met.retrieval.run_files import run_writer
+from met.retrieval.run_files import run_file_names, run_writer
 from met.retrieval.score_tables import score_tables
 from met.statistics.paired import DEFAULT_TEST, known_test
 from met.tables import Result, Row, Table
@@ -57,6 +57,9 @@ def score(
     test = known_test(test)
     if not isinstance(seed, Integral) or seed < 0:
         raise MetError(f"the seed must be a whole number, 0 or more, not {quote(seed)}")
+    folder = None if out is None else OutputFolder(out)
+    if folder:
+        folder.claim("qrels.txt", "scores.tsv", "per-topic.tsv")
     loaded = load_collection(
         collection,
         docs=docs,
@@ -72,12 +75,13 @@ def score(
     if not rivals:
         raise MetError("give at least one system to score, such as trunc:4")
     reference = _reference(BASELINE if against is None else against, rivals, encoding)
-    folder = None if out is None else OutputFolder(out)
 
     found: dict[str, list[Evaluation]] = {}
     strength_rows: list[Row] = []
     explanations: list[Table] = []
     distinct = {system.name: system for system in [reference, *rivals]}
+    if folder:
+        folder.claim(*(file for name in distinct for file in run_file_names(name, settings)))
     with progress("Scoring", len(distinct)) as advance:
         for name, analyses in zip(distinct, analyses_of(list(distinct.values()), loaded.lexicon), strict=True):
             if name == reference.name:

@@ -2,19 +2,22 @@
 
 from met.analysers.systems import BASELINE
 from met.campaign.config import Campaign
-from met.campaign.drawing import draw
+from met.campaign.drawing import claim_views, draw
 from met.campaign.gold_scoring import GoldTask, score_against_gold
 from met.campaign.languages import find_languages
 from met.campaign.loading import unload
 from met.campaign.plan import LanguageWork, Plan, Run, make_plan
 from met.campaign.stored import RESULTS_NAME, GoldResult, LanguageResult, Results, SystemResult
 from met.campaign.system_scoring import SystemTask, score_system
-from met.campaign.term_lists import TERMS, TREC, prepare
+from met.campaign.term_lists import TERMS, TREC, prepare, runs_prefix
+from met.clashes import OutputRefused
+from met.collection.guarding import guard_collection
 from met.errors import MetError
 from met.limits import MEGABYTE
 from met.notes import note, progress
-from met.output import ForeignFile, OutputFolder
+from met.output import OutputFolder, file_name
 from met.parallel import spread
+from met.retrieval.run_files import run_file_names
 from met.tables import Result
 from met.version import __version__
 
@@ -24,10 +27,9 @@ _BYTES_PER_SYSTEM, _BYTES_PER_TERM, _BYTES_PER_DOCUMENT = 300 * MEGABYTE, 600, 1
 
 def run_campaign(campaign: Campaign, *, explain: bool = False) -> Result:
     folder = OutputFolder(campaign.out)
-    if not folder.path.exists():
-        find_languages(campaign)  # a campaign that cannot start leaves no folder behind
     with folder.reserved():
         plan = make_plan(campaign, find_languages(campaign), explain=explain)
+        _claim_outputs(plan, folder)
         systems, pending = (sum(len(getattr(work, key)) for work in plan.languages) for key in ("entrants", "pending"))
         if pending < systems:
             note(f"{pending:,} of {systems:,} systems to score, over all languages; the others have not changed")
@@ -44,6 +46,23 @@ def run_campaign(campaign: Campaign, *, explain: bool = False) -> Result:
         return draw(Results.model_validate_json(text), folder)
 
 
+def _claim_outputs(plan: Plan, folder: OutputFolder) -> None:
+    campaign = plan.run.campaign
+    names = [RESULTS_NAME]
+    for work in plan.languages:
+        language, prefix = work.language, runs_prefix(work.language)
+        guard_collection(language.config.collection and campaign.path(language.config.collection))
+        has_runs = campaign.config.trec_runs and (language.dataset or (language.parts and language.parts.qrels))
+        if work.facts is None:
+            names.append(f"{TERMS}/{file_name(language.name)}.txt")
+        if work.facts is None and has_runs:
+            names.append(f"{prefix}qrels.txt")
+        for entrant in work.pending if has_runs else ():
+            names += run_file_names(entrant.name, campaign.config.retrieval, prefix)
+    folder.claim(*names)
+    claim_views(folder)
+
+
 def _facts(work: LanguageWork) -> LanguageResult:
     assert work.facts is not None
     return work.facts[0]
@@ -55,7 +74,7 @@ def _prepare_languages(plan: Plan) -> None:
         if work.facts is None or work.pending:
             try:
                 work.facts = prepare(plan.run, work.language, work.facts)
-            except (OSError, ForeignFile):
+            except (OSError, OutputRefused):
                 raise
             except MetError as error:
                 failure = plan.run.campaign.relative(error)

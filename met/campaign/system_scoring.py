@@ -18,12 +18,13 @@ from met.campaign.loading import Loaded, load
 from met.campaign.plan import Outcome, Run, Scored
 from met.campaign.stored import Explanation, Score, SystemResult
 from met.campaign.term_lists import runs_prefix
+from met.clashes import OutputRefused
 from met.collection.collection import Collection
 from met.digest import digest
 from met.errors import MetError
 from met.linguistic.strength import strength
 from met.notes import note
-from met.output import ForeignFile, OutputFolder
+from met.output import OutputFolder
 from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation, evaluate
 from met.retrieval.run_files import run_writer
 
@@ -51,7 +52,7 @@ def score_system(task: SystemTask) -> Scored:
         loaded = load(task.run.campaign, task.language, task.run.id)
         try:
             return _score(task, loaded)
-        except (OSError, ForeignFile):
+        except (OSError, OutputRefused):
             raise
         except (Exception, PanicException) as error:
             return _failed(task, error), []

@@ -25,8 +25,4 @@ def command(
     """
     from met.api.analyse import analyse
 
-    options.show_data(
-        analyse.result(collection, system, table=table, **parts),
-        format,
-        out,
-    )
+    options.show_data(lambda: analyse.result(collection, system, table=table, **parts), format, out)

@@ -98,19 +98,22 @@ def with_collection_parts(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def show_data(result: "Result", format: OutputFormat, out: Path | None) -> None:
+def show_data(work: "Callable[[], Result]", format: OutputFormat, out: Path | None) -> None:
     """Print or save the first table as a plain data file, unless the user chose a format or another table."""
     from met.api.frame_rows import as_lines
-    from met.output import write_file
+    from met.output import claim_file, guarded, write_file
     from met.report.render import render
     from met.report.terminal import terminal
 
-    plain = format == OutputFormat.TABLE and result.main is result.tables[0]
-    text = as_lines(result.main.rows) if plain else render(result, format)
-    if out is None:
-        _print(text)
-    else:
-        write_file(out, text)
+    with guarded():
+        claim_file(out)
+        result = work()
+        plain = format == OutputFormat.TABLE and result.main is result.tables[0]
+        text = as_lines(result.main.rows) if plain else render(result, format)
+        if out is None:
+            _print(text)
+        else:
+            write_file(out, text)
     if plain and not result.picked:
         sys.stderr.writelines(map(terminal, result.tables[1:]))
 

@@ -24,8 +24,4 @@ def command(
     """
     from met.api.terms import terms
 
-    options.show_data(
-        terms.result(collection, counts=counts, **parts),
-        format,
-        out,
-    )
+    options.show_data(lambda: terms.result(collection, counts=counts, **parts), format, out)

@@ -17,7 +17,7 @@ from met.errors import MetError, quote, unknown
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import Sheet, heading_key, parse_table
-from met.output import replace_users_file, write_file
+from met.output import claim_file, replace_users_file, write_file
 from met.text import clean
 
 # What a spreadsheet would calculate, or turn into a number, a date or a truth value.
@@ -47,6 +47,15 @@ class SheetKind:
     @property
     def columns(self) -> list[str]:
         return [*self.keys, *self.editable, *self.shown]
+
+
+def claim_sheet(source: Source, kind: SheetKind) -> None:
+    """Refuse now what `write_sheet` could not write, or add to, later."""
+    if source.path.exists():
+        read_sheet(source, kind)
+    else:
+        separator_for(source.path)
+        claim_file(source.path)
 
 
 def write_sheet(source: Source, kind: SheetKind, rows: pl.DataFrame) -> int:
@@ -90,10 +99,14 @@ def is_sheet(source: Source, kind: SheetKind) -> bool:
 
 def table_text(rows: pl.DataFrame, path: Path, *, plain: Sequence[str] = (), title: str = "") -> str:
     """A table of text for a spreadsheet: with a byte-order mark, and with commas if the path ends in `.csv`."""
+    return "\ufeff" + title + _guarded(rows, plain).write_csv(separator=separator_for(path))
+
+
+def separator_for(path: Path) -> str:
+    """Refuses a name that promises anything but plain text."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".gz"):
         raise MetError(f"{path}: met writes plain text, which spreadsheets open. End the name in .tsv or .csv")
-    separator = "," if path.suffix.lower() == ".csv" else "\t"
-    return "\ufeff" + title + _guarded(rows, plain).write_csv(separator=separator)
+    return "," if path.suffix.lower() == ".csv" else "\t"
 
 
 def table_cells(sheet: Sheet, file: object, columns: Sequence[str]) -> pl.DataFrame:

@@ -19,6 +19,7 @@ import numpy as np
 from met import limits
 from met.buffers import is_text
 from met.errors import MetError, one_of, quote
+from met.output import reads
 
 PathName: TypeAlias = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
@@ -54,6 +55,7 @@ class Source:
     def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> "Source":
         chosen = columns_by_role(columns).items()
         own = tuple((key.removeprefix(f"{part}."), names) for key, names in chosen if key.startswith(f"{part}."))
+        reads(user_path(path))
         return cls(user_path(path), _encoding_of(part, encodings), part, columns=own)
 
     def __str__(self) -> str:
@@ -84,6 +86,7 @@ class Source:
             raise MetError(f"{self} is a folder, where a file is needed")
         if not self.path.exists():
             raise MetError(f"{self}: no such file")
+        reads(self.path)
         too_large = MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
         blocks, size, stored = [], 0, self.path.stat().st_size
         if stored > limits.WHOLE_FILE_BYTES:

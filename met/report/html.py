@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from met.errors import MetError
-from met.output import OutputFolder
+from met.output import OutputFolder, guarded
 from met.report.cells import Cell, cells, is_undefined
 from met.tables import Column, Result, Table
 from met.version import __version__
@@ -34,16 +34,25 @@ def report_html(result: Result, title: str) -> str:
     return _page(result, _sections(result), title)
 
 
-def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
-    """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
+def claim_report(path: str | PathLike[str]) -> None:
+    """Refuse now what `write_report` could not write later."""
     page = Path(path)
     if page.is_dir():
         raise MetError(f"{page} is a folder. Name the report's file, such as {page / 'report.html'}")
+    folder = OutputFolder(page.parent)
+    folder.claim(page.name)
+    folder.claim_matching(f"{page.stem}-plots", r".+-\d+(-.*)?\.svg")
+
+
+def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
+    """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
+    page = Path(path)
     sections, folder = _sections(result), OutputFolder(page.parent)
-    folder.write(page.name, _page(result, sections, title))
-    for section in sections:
-        for figure in section.figures:
-            folder.write(f"{page.stem}-plots/{figure.name}", figure.svg)
+    with guarded():
+        folder.write(page.name, _page(result, sections, title))
+        for section in sections:
+            for figure in section.figures:
+                folder.write(f"{page.stem}-plots/{figure.name}", figure.svg)
     return page
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from met.collection.collection import Collection
 from met.formats.runs import run_lines
 from met.output import OutputFolder, file_name
+from met.retrieval.evaluation import Settings
+from met.retrieval.measures import depth_of
 from met.retrieval.run import Run
 
 
@@ -14,7 +16,18 @@ def run_writer(
     """A `keep_run` for `evaluate` that writes PREFIX + SYSTEM.MODEL.run."""
 
     def write(model: str, run: Run) -> None:
-        tag = f"{file_name(system)}.{file_name(model)}"
+        tag = _tag(system, model)
         folder.write(f"{prefix}{tag}.run", run_lines(run.ranked(collection), tag))
 
     return write
+
+
+def run_file_names(system: str, settings: Settings, prefix: str = "") -> list[str]:
+    """What `run_writer` will write."""
+    shallower = sorted(set(map(depth_of, settings.measures)))[:-1]
+    cuts = ["", *(f".top{depth}" for depth in shallower)]
+    return [f"{prefix}{_tag(system, model + cut)}.run" for model in dict.fromkeys(settings.models) for cut in cuts]
+
+
+def _tag(system: str, model: str) -> str:
+    return f"{file_name(system)}.{file_name(model)}"

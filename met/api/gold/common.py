@@ -7,11 +7,12 @@ import polars as pl
 
 from met.errors import MetError
 from met.formats.gold_list import gold_list_text
+from met.formats.review_sheet import separator_for
 from met.formats.source import PathName
 from met.languages import language_code
 from met.linguistic.counts import count_columns
 from met.linguistic.tag_mapping import TagMapping, load_mapping
-from met.output import write_file
+from met.output import claim_file, write_file
 from met.tables import Column, Row, Table
 
 
@@ -31,6 +32,12 @@ def at_least(**bounds: tuple[int, int]) -> None:
 
 def lines_text(lines: pl.Series) -> str:
     return str(lines.str.join("\n").item()) + "\n"
+
+
+def claim_gold(out: PathName | None) -> None:
+    if out is not None:
+        separator_for(Path(out))
+        claim_file(out)
 
 
 def write_gold(analyses: pl.DataFrame, out: PathName) -> None:

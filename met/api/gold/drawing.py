@@ -8,7 +8,7 @@ from met.api.gold.common import at_least, language_of, lines_text, mapping_of
 from met.formats.source import Encodings, PathName, Source
 from met.linguistic.counts import count_columns
 from met.linguistic.gold_building import sampling
-from met.output import write_file
+from met.output import claim_file, write_file
 from met.tables import Column, Result, Table
 
 
@@ -30,6 +30,7 @@ def sample(
 ) -> Result:
     """Draw up to `size` words for each part of speech. The tables are `bands` and `words`."""
     at_least(size=(size, 1), min_frequency=(min_frequency, 0), seed=(seed, 0))
+    claim_file(out)
     analyser = None if system is None else load_system(system, encoding)
     words = sampling.candidates(Source.of(corpus, "words", encoding), analyser, mapping_of(mapping), language_of(lang))
     drawn, bands = sampling.draw(words, size=size, band=band, min_frequency=min_frequency, pos=several(pos), seed=seed)

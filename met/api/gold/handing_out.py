@@ -34,6 +34,8 @@ def split(
     at_least(seed=(seed, 0))
     if not 0 < test_share < 1:
         raise MetError(f"the test share lies between 0 and 1, such as 0.5, not {test_share}")
+    folder = OutputFolder(out)
+    folder.claim("train.tsv", "test.tsv")
     source = loaded(Source.of(gold, "gold", encoding))
     analyses = read_gold(source)
     tested = pl.col("word").is_in(words_to_test(analyses, test_share, seed, language_of(lang)).implode())
@@ -45,7 +47,7 @@ def split(
             submission_text(read_analyses(source).filter(side)) if as_submission else gold_list_text(part, Path(name))
         )
         counts = {"words": part["word"].n_unique(), "lemmas": part["lemma"].drop_nulls().n_unique()}
-        rows.append({"file": str(OutputFolder(out).write(name, text))} | counts)
+        rows.append({"file": str(folder.write(name, text))} | counts)
     return Result([files_table("Training and test words", rows)])
 
 
@@ -62,6 +64,8 @@ def hide(
     at_least(tokens=(1 if tokens is None else tokens, 1), seed=(seed, 0))
     if not texts:
         raise MetError("give at least one text to hide the words in")
+    folder = OutputFolder(out)
+    folder.claim("ts.txt", "uul.txt", "uts.txt")
     words = read_gold(Source.of(gold, "gold", encoding))["word"].unique()
     running = [read_sentences(Source.of(path, "words", encoding)) for path in texts]
     hidden = hiding.can_be_hidden(words, running)
@@ -70,7 +74,7 @@ def hide(
         raise MetError(f"no word of {gold} can be hidden, since none is a single token: {examples(left_out)}")
     text, planted = hiding.hide(words, running, tokens, seed)
     rows = [
-        {"file": str(OutputFolder(out).write(f"{name}.txt", lines_text(lines))), "lines": len(lines)}
+        {"file": str(folder.write(f"{name}.txt", lines_text(lines))), "lines": len(lines)}
         | {"gold_words": len(words), "planted": planted, "left_out": len(left_out)}
         for name, lines in hiding.input_formats(text).items()
     ]

@@ -4,9 +4,9 @@ import polars as pl
 
 from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
-from met.api.gold.common import files_table, language_of, mapping_of, write_gold
+from met.api.gold.common import claim_gold, files_table, language_of, mapping_of, write_gold
 from met.errors import MetError
-from met.formats.review_sheet import write_sheet
+from met.formats.review_sheet import claim_sheet, write_sheet
 from met.formats.source import Encodings, PathName, Source
 from met.formats.word_list import read_word_list
 from met.linguistic.full_analysers.outputs import run_systems
@@ -30,12 +30,14 @@ def review(
         raise MetError(f"the stage is 1 or 2, not {stage}")
     if not systems:
         raise MetError("give at least one system whose analyses are to be reviewed")
+    sheet = Source.of(out, "gold", encoding)
+    claim_sheet(sheet, reviewing.REVIEW)
     language, listed = language_of(lang), read_word_list(Source.of(words, "words", encoding))
     outputs, lexicon = run_systems(load_systems(systems, encoding, language), listed, language)
     rows = reviewing.proposals(lexicon.words, outputs, mapping_of(mapping), stage)
     if carry is not None:
         rows = reviewing.with_verdicts(rows, Source.of(carry, "gold", encoding))
-    new = write_sheet(Source.of(out, "gold", encoding), reviewing.REVIEW, rows)
+    new = write_sheet(sheet, reviewing.REVIEW, rows)
     unrecognised = rows.filter(pl.col("lemma").is_null() & pl.col("morphemes").is_null()).height
     counts = {"stage": stage, "words": len(lexicon), "unrecognised": unrecognised, "rows": rows.height, "new_rows": new}
     return Result([files_table("Sheet", [{"file": str(out)} | counts])])
@@ -44,6 +46,7 @@ def review(
 @Command
 def import_review(sheet: PathName, *, out: PathName | None = None, encoding: Encodings = None) -> Result:
     """Tally a sheet's verdicts, and write the fully judged words as a gold list."""
+    claim_gold(out)
     rows = reviewing.read_review(Source.of(sheet, "gold", encoding))
     gold, waiting = reviewing.reviewed_gold(rows)
     notes = [f"{waiting:,} words await a verdict or the second stage, and are not gold yet."] * bool(waiting)

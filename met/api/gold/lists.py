@@ -4,7 +4,7 @@ import polars as pl
 
 from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
-from met.api.gold.common import language_of, mapping_of, write_gold
+from met.api.gold.common import claim_gold, language_of, mapping_of, write_gold
 from met.errors import MetError, one_of
 from met.formats.corpus import read_word_counts
 from met.formats.source import Encodings, PathName, Source
@@ -34,6 +34,7 @@ def merge(
     if not lists:
         raise MetError("give at least one list to merge")
     policy, (level,) = one_of("way to settle conflicts", conflicts, merging.POLICIES), level_names([level])
+    claim_gold(out)
     tags, language = mapping_of(mapping), language_of(lang)
     read = {str(path): read_gold(Source.of(path, "gold", encoding)) for path in lists}
     if words is not None:
@@ -69,6 +70,7 @@ def silver(
 ) -> Result:
     """The analyses that at least `k` of the systems give; by default, all of them."""
     language = language_of(lang)
+    claim_gold(out)
     named = load_systems(systems, encoding, language)
     least = len(named) if k is None else k
     if len(named) < 2 or not 1 <= least <= len(named):
