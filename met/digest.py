@@ -55,7 +55,7 @@ def checksum(path: Path) -> str:
 @functools.cache
 def _checksum(path: str, *_stamp: int) -> str:
     with Path(path).open("rb", buffering=0) as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def _source(folder: str) -> Iterator[bytes]:

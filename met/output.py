@@ -54,7 +54,7 @@ class Drafts:
     # By real folder and name. None removes a file.
     files: dict[Path, dict[str, Path | None]] = field(default_factory=dict)
     users_files: dict[Path, Path] = field(default_factory=dict)  # these stay out of any ledger
-    made: list[Path] = field(default_factory=list)  # the drafts, and the folders that they needed
+    made: list[Path] = field(default_factory=list)  # the drafts, and the folders and locks that they needed
 
 
 _guard: ContextVar[_Guard | None] = ContextVar("guard", default=None)
@@ -111,7 +111,16 @@ class OutputFolder:
                 self.claim(name)
             with _new_draft(self.path / name, drafts.made) as file:
                 yield file
-            drafts.files.setdefault(real(self.path), {})[name] = Path(file.name)
+            files = drafts.files.setdefault(real(self.path), {})
+            if earlier := files.get(name):
+                earlier.unlink()
+            files[name] = Path(file.name)
+
+    def make(self) -> None:
+        """Make the folder, which may stay empty."""
+        _check_folder(self.path)
+        with guarded() as drafts:
+            _make_folder(self.path, drafts.made)
 
     def discard(self, *names: str) -> None:
         """Remove those of the files that are as met wrote them, when the others are written."""
@@ -225,7 +234,9 @@ def _put_in_place(drafts: Drafts) -> None:
     sets = [(OutputFolder(folder), files) for folder, files in sorted(drafts.files.items())]
     for folder, files in sets:
         folder._old_digests(files)  # before a lock file is made
-    news = [{name: draft and file_digest(draft) for name, draft in files.items()} for _, files in sets]
+        if not (folder.path / _LOCK).exists():
+            drafts.made.append(folder.path / _LOCK)
+    news = [{name: file_digest(draft) if draft else None for name, draft in files.items()} for _, files in sets]
     with ExitStack() as locks:
         for folder, _ in sets:
             locks.enter_context(folder._locked())

@@ -7,7 +7,7 @@ from met.api.command import Command
 from met.campaign.config import CONFIG_NAME
 from met.errors import MetError
 from met.formats.source import PathName, user_path
-from met.output import write_file
+from met.output import OutputFolder, write_file
 from met.tables import Column, Result, Table
 
 
@@ -19,7 +19,7 @@ def init(folder: PathName) -> Result:
     if config.exists():
         raise MetError(f"{config} exists, and is kept. `met run {config}` runs it")
     write_file(config, files("met.campaign").joinpath("starter.toml").read_bytes())
-    submissions.mkdir(exist_ok=True)
+    OutputFolder(submissions).make()
     rows = [
         {"path": str(config), "purpose": "The config: name your collections and gold in it"},
         {"path": str(submissions), "purpose": "A folder for each system, with a file such as hi.tsv for each language"},

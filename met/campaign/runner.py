@@ -23,6 +23,7 @@ from met.version import __version__
 
 # The memory that scoring one system takes, with room to spare.
 _BYTES_PER_SYSTEM, _BYTES_PER_TERM, _BYTES_PER_DOCUMENT = 300 * MEGABYTE, 600, 100
+_DATA = ("docs", "topics", "qrels", "stop")  # the settings of a score that digest its collection
 
 
 def run_campaign(campaign: Campaign, *, explain: bool = False) -> Result:
@@ -137,5 +138,8 @@ def _language_result(run: Run, work: LanguageWork, gold: GoldResult | MetError |
     if failure := result(BASELINE).failure:
         return facts.model_copy(update={"failure": f"the baseline: {failure}"})
     systems = [result(entrant.name) for entrant in work.entrants if entrant.is_listed]
+    scores = [score for system in (result(BASELINE), *systems) for score in system.scores]
+    if any(len({score.settings.get(part) for score in scores}) > 1 for part in _DATA):
+        return facts.model_copy(update={"failure": "its files changed while its systems were scored. Run again"})
     of_gold = {"failure": run.campaign.relative(gold)} if isinstance(gold, MetError) else {"gold": gold}
     return facts.model_copy(update={"baseline": result(BASELINE), "systems": systems, **of_gold})

@@ -200,3 +200,29 @@ def test_editing_a_built_in_outdates_what_was_cached(campaign, tmp_path):
     assert changed()["light:hi"] < before["light:hi"]
     assert list(met.cache_entries()["entries"]) == entries
     assert download.is_dir()
+
+
+def test_documents_that_change_during_a_run_give_no_mixed_scores(campaign, monkeypatch):
+    met.run.result(campaign.config)
+    monkeypatch.setattr("met.campaign.loading._KEPT", 1)
+    campaign.edit('"trunc:4"', '"py:mine.py:stem"')
+    documents = campaign.path / "data/hi/docs.trec"
+    edited = documents.read_text("utf-8").replace("</TEXT>", " more words </TEXT>")
+    code = f"import pathlib; pathlib.Path({str(documents)!r}).write_text({edited!r}, 'utf-8')\nstem = str"
+    (campaign.path / "mine.py").write_text(code, encoding="utf-8")
+    (failure,) = met.run.result(campaign.config, jobs=1).failures
+    assert failure.startswith("hi failed: its files changed")
+
+
+def test_a_session_sees_an_edited_suffix_list(campaign, tmp_path):
+    copy = shutil.copytree(Path(met.__file__).parent, tmp_path / "copy/met")
+    (copy / "report/figures.py").write_text("figures = lambda table: []")
+    campaign.config.write_text('systems = ["light:hi"]\n[languages.hi]\ncollection = "data/hi"')
+    session = f"""
+import met, pathlib
+before = met.run({str(campaign.config)!r})["changed"][0]
+suffixes = pathlib.Path("met/analysers/data/light-hi.toml")
+suffixes.write_text(suffixes.read_text("utf-8").replace("ों", "zz"), "utf-8")
+print(met.run({str(campaign.config)!r})["changed"][0] < before)
+"""
+    assert subprocess.run([sys.executable, "-c", session], cwd=copy.parent, capture_output=True).stdout == b"True\n"
