@@ -37,7 +37,7 @@ class FileAnalyser:
             if self.use == "lemma":
                 raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
             entries = match_submission(ONE_LINE_A_WORD[format](source), lexicon, source)
-            return parse_analyses(entries, source).drop("line")
+            return parse_analyses(entries, source).select("id", "word", "morphemes", pl.col("^morphs$"))
         return self.look_up(read_entries(source, format), lexicon)
 
     def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:

@@ -27,7 +27,7 @@ _MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentat
 _PLACEHOLDER = r"^(?:None|null|NULL|nan|NaN|NA|#?N/A|n/a|<NA>|undefined|UNK|UNKNOWN|--?|_|\[\])$"
 _IN_SPELLING = re.compile("[-'’._]")  # a lemma may have these where its word has none, as e-mail does
 
-_LINES_SAMPLED = 2000
+_LINES_SAMPLED, _CHARACTERS_SEEN = 1000, 300
 _COMMON = 0.05  # of all lines
 # Of the lines with a mark, the share that must prove it. In the others the morphs may be respelt, as in fly+s.
 _TO_PROVE_SIGN, _TO_PROVE_LABEL, _TO_PROVE_OWN = 0.2, 0.5, 0.9
@@ -53,7 +53,10 @@ class Notation:
         if not self.marks and not self.has_pluses:
             return entries
         is_simple = ~entries["word"].str.contains(r"[[^\w\s]_Ġ\d\p{Lu}]")
-        steps = [(f"({_TAG})|{'|'.join(self.marks)}", "$1 ")] if self.marks else []
+        marks = "|".join(self.marks)
+        steps = [(f"({_TAG})|{marks}", "$1 ")] if marks else []
+        if marks and not len(matching(entries["analysis"], f"{_TAG}|{_ATTACHED_TAG}")):
+            steps = [(marks, " ")]  # the same, but several times faster
         if self.has_pluses:  # a tag in capitals is one even where + is a mark; where it is not, any + begins a tag
             steps = [(rf"([^\s,+])({_ATTACHED_TAG})", "$1 $2"), *steps, (r"([^\s,+])\+\b", "$1 +")]
         plain = pl.col("analysis")
@@ -66,17 +69,17 @@ class Notation:
 
     def _plain(self, word: str, analysis: str) -> str:
         """For a word that may hold a mark itself, or look like a tag, as `e-mails` and `NATO` do."""
-        kept, at = "", 0
-        pattern = "|".join([f"({_TAG})", f"({_ATTACHED_TAG})", *self.marks, r"(\+\b)"])
-        for found in re.finditer(pattern, analysis):
-            kept, at = kept + analysis[at : found.start()], found.end()
-            if found[1] or word.startswith(re.sub(r"\s", "", kept.rpartition(",")[2]) + found[0]):
-                kept += found[0]
-            elif found[2] and found[0][1:] in word and self.marks:
-                kept += f" {found[0][1:]}"
-            else:
-                kept += f" {found[0]}" if found[2] or found[3] else " "
-        return " ".join((kept + analysis[at:]).split())
+        pattern = "|".join([f"({_TAG})", f"({_ATTACHED_TAG})", *self.marks, r"(\+(?=\S))"])
+
+        def replacement(found: re.Match[str]) -> str:
+            tag, attached_tag, plus = found.groups()
+            if tag or (found[0] in word and _is_the_words_own(found, word)):
+                return found[0]
+            if attached_tag and attached_tag[1:] in word and self.marks:
+                return f" {attached_tag[1:]}"
+            return f" {found[0]}" if attached_tag or plus else " "
+
+        return " ".join(re.sub(pattern, replacement, analysis).split())
 
     def refuse_unproven(self, file: object, remedy: str) -> None:
         if self.unproven:
@@ -129,11 +132,11 @@ class _Line:
 
     @classmethod
     def of(cls, number: int, word: str, analysis: str) -> "_Line":
-        untagged = re.sub(_TAG, lambda tag: "," if tag[0][0] == "," else "", analysis[: 20 * len(word) + 200])
+        untagged = re.sub(_TAG, lambda tag: "," if tag[0][0] == "," else "", analysis[:_CHARACTERS_SEEN])
         if word.islower():
             untagged = re.sub(_ATTACHED_TAG, "", untagged)
-        readings = [_leftovers(word, untagged), *(_leftovers(word, each) for each in untagged.split(",")[:1])]
-        return cls(number, word, analysis, untagged, next(filter(None, readings), []))
+        leftovers = _leftovers(word, untagged) or _leftovers(word, untagged.partition(",")[0])
+        return cls(number, word, analysis, untagged, leftovers)
 
 
 def _leftovers(word: str, analysis: str) -> list[str]:
@@ -154,6 +157,14 @@ def _leftovers(word: str, analysis: str) -> list[str]:
     )
     own = any(mark in word for mark in marks)
     return marks if len(gaps) > 1 and (not rest or is_stem) and not (is_bare or repeats_word or own) else []
+
+
+def _is_the_words_own(mark: re.Match[str], word: str) -> bool:
+    """Whether the word has this mark after the same letters."""
+    before = mark.string[max(0, mark.start() - _CHARACTERS_SEEN) : mark.start()].rpartition(",")[2]
+    letters = "".join(filter(_is_text, before))
+    starts = (found.start() for found in re.finditer(re.escape(mark[0]), word[:_CHARACTERS_SEEN]))
+    return any("".join(filter(_is_text, word[:start])) == letters for start in starts)
 
 
 def _runs(text: str) -> list[str]:
@@ -185,8 +196,10 @@ def _proven(lines: list[_Line], common: float) -> dict[str, str]:
     for pattern, count in proofs.most_common(100):
         mark, holders = shown[pattern], sum(bool(re.search(pattern, line.untagged)) for line in lines)
         has_label = any(map(_is_text, mark))
-        if mark == "," or (has_label and "_" in mark):  # in met's own notation, as in fly_N, fly_V
-            needed = _TO_PROVE_OWN if mark == "," or len(mark) > 3 else 2
+        if has_label and "_" in mark and len(mark) <= 3:  # as in fly_N and fly_V, which are two morphemes
+            continue
+        if mark == "," or (has_label and "_" in mark):  # these have a meaning in met's own notation
+            needed = _TO_PROVE_OWN
         else:
             needed = _TO_PROVE_LABEL if has_label else _TO_PROVE_SIGN
         is_stray = holders < common and (has_label or mark == "," or _IN_SPELLING.fullmatch(mark))
