@@ -45,22 +45,31 @@ def locate(argument: str, base: Path) -> Target:
 
 
 def python_code(target: Target, /, **keywords: Any) -> Analyser:
-    """The spec's parameters reach the function as keywords. The code is read once, when it is first needed."""
-    modules = OwnModules(target.folder)
+    """The spec's parameters reach the function as keywords."""
+    return _Function(target, keywords)
 
-    @functools.cache
-    def load() -> Analyser:
+
+class _Function:
+    """Its code is read once, when it is first needed. A copy in another process reads it anew."""
+
+    def __init__(self, target: Target, keywords: dict[str, Any]) -> None:
+        self._target, self._keywords, self._modules = target, keywords, OwnModules(target.folder)
+
+    def __call__(self, lexicon: Lexicon) -> Analyses:
+        with _users_code(self._target.name), self._modules.in_place():
+            return self._analyser(lexicon)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Function, (self._target, self._keywords)
+
+    @functools.cached_property
+    def _analyser(self) -> Analyser:
+        target = self._target
         module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
         function = attrgetter(target.function)(module)
         if not callable(function):
             raise MetError(f"{target.name}: {quote(target.function)} is not a function")
-        return from_function(functools.partial(function, **keywords), target.name)
-
-    def analyse(lexicon: Lexicon) -> Analyses:
-        with _users_code(target.name), modules.in_place():
-            return load()(lexicon)
-
-    return analyse
+        return from_function(functools.partial(function, **self._keywords), target.name)
 
 
 def plug_in_factory(reference: str) -> Callable[..., Analyser]:

@@ -30,6 +30,10 @@ class Shard:
                 mapped[name] = file.read_buffer()
         return replace(self, _mapped=mapped)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process reads the files itself."""
+        return Shard, (self.folder, self.number, self.size)
+
     def path(self, name: str) -> Path:
         return self.folder / f"{self.number:05}.{name}"
 

@@ -92,3 +92,10 @@ def test_a_retriever_keeps_the_code_that_it_began_with(version, pets):
     retriever = met.retriever(pets, version("v1", 3, "lazy"))
     version("v1", 9, "lazy")
     assert list(retriever.search("catalogue")["docno"]) == ["d1"]
+
+
+def test_a_retriever_can_be_sent_to_another_process(version, pets):
+    pytest.importorskip("pyterrier")
+    cloudpickle = pytest.importorskip("cloudpickle")
+    copy = cloudpickle.loads(cloudpickle.dumps(met.retriever(pets, version("v1", 3))))
+    assert list(copy.search("catalogue")["docno"]) == ["d1"]
