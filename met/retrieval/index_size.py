@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.sparse._sparsetools import csr_matmat_maxnnz
 
 from met.collection.shard import Shard
@@ -29,15 +30,16 @@ def index_size(rewriting: Rewriting) -> IndexSize:
 
     def postings(shard: Shard) -> int:
         words, matrix = shard.words(), shard.matrix()
-        by_term = shared[words].T.tocsr()
-        # The entries of by_term @ matrix, counted as scipy does before it multiplies: a quarter of the product's cost.
-        united = csr_matmat_maxnnz(
-            by_term.shape[0], shard.size, by_term.indptr, by_term.indices, matrix.indptr, matrix.indices
-        )
-        return int(unshared_terms[words] @ np.diff(matrix.indptr)) + int(united)
+        united = _entries_of_product(shared[words].T.tocsr(), matrix) if shared.nnz else 0
+        return united + int(unshared_terms[words] @ np.diff(matrix.indptr))
 
     shards = rewriting.collection.counts.shards
     return IndexSize(sum(on_threads(postings, shards)), int(np.count_nonzero(words_in_term)))
+
+
+def _entries_of_product(left: csr_array, right: csr_array) -> int:
+    """Counted as scipy does before it multiplies, at a quarter of the product's cost."""
+    return int(csr_matmat_maxnnz(left.shape[0], right.shape[1], left.indptr, left.indices, right.indptr, right.indices))
 
 
 def _numbered_terms(rewriting: Rewriting) -> tuple[NDArray[np.integer], NDArray[np.integer]]:

@@ -98,28 +98,28 @@ def _by_ir_measures(
 ) -> dict[str, NDArray[np.float64]]:
     """Ids are stand-ins and scores only restate the order, so every back end breaks ties as trec_eval does.
 
-    Each measure gets a call of its own: in a shared one, ir_measures lends one measure's parameters to another.
+    Only measures with the very same parameters share a call, in which ir_measures lends one's parameters to another.
     """
     import ir_measures
 
-    by_ranks_read: dict[int | None, dict[str, Any]] = {}
+    calls: dict[str, dict[Any, str]] = {}
     for name in names:
         measure = _parsed(name)
-        ranks = None if measure.params.get("judged_only") else measure.params.get("cutoff")
-        by_ranks_read.setdefault(ranks, {})[name] = measure
+        calls.setdefault(repr(measure.params), {})[measure] = name
     values = {name: np.zeros(len(ranking)) for name in names}
     stand_in = pl.col("document").cast(pl.String).fill_null("absent" + pl.int_range(pl.len()).cast(pl.String))
     judged: dict[str, dict[str, int]] = {}
     for row, document, grade in qrels.select("row", stand_in, "grade").iter_rows():
         judged.setdefault(str(row), {})[document] = grade
-    for (ranks, measures), first in product(by_ranks_read.items(), range(0, len(ranking), _TOPICS_PER_CALL)):
-        run = _as_dicts(ranking[first : first + _TOPICS_PER_CALL, :ranks], first)
-        for name, measure in measures.items():
-            try:
-                for found in ir_measures.iter_calc([measure], {topic: judged[topic] for topic in run}, run):
-                    values[name][int(found.query_id)] = found.value
-            except Exception as error:  # each back end has its own errors
-                raise MetError(f"ir_measures cannot compute {name} here: {error}") from error
+    for measures, first in product(calls.values(), range(0, len(ranking), _TOPICS_PER_CALL)):
+        parameters = next(iter(measures)).params
+        ranks_read = None if parameters.get("judged_only") else parameters.get("cutoff")
+        run = _as_dicts(ranking[first : first + _TOPICS_PER_CALL, :ranks_read], first)
+        try:
+            for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
+                values[measures[found.measure]][int(found.query_id)] = found.value
+        except Exception as error:  # each back end has its own errors
+            raise MetError(f"ir_measures cannot compute {', '.join(measures.values())} here: {error}") from error
     for name in names:
         if not name.startswith(_OF_THE_JUDGMENTS):
             values[name][(ranking < 0).all(axis=1)] = 0

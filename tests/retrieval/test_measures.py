@@ -16,7 +16,7 @@ def test_measures_asked_together_equal_each_asked_alone():
     collection = DOCUMENTS, TOPICS, {"1": {"b": 0, "c": 1, "d": 2}, "2": {"e": 1}}
     measures = [
         "nDCG(gains={0:0,1:1,2:10})", "nDCG", "AP(judged_only=True)", "NumRet", "nDCG(judged_only=True)@3", "P(rel=2)@4",
-        "IPrec@0.501", "IPrec@0.502", "RR@2",
+        "IPrec@0.501", "IPrec@0.502", "RR@2", "P@2", "Judged@2", "Bpref", "SetF", "SetP", "NumQ", "NumRel",
     ]  # fmt: skip
     alone = {measure: scores(collection, measure)[0] for measure in measures}
     for order in (measures, measures[::-1], measures[2:]):

@@ -31,12 +31,13 @@ class Search:
         self._tokens = float(self.lengths.sum())
         self._running = self.collection.topic_words(topics, fields)
         self._scored: dict[int, Scored] = {}
+        self._weighted: dict[int, Weighted] = {}
         self._weights: dict[tuple[int, int], float] = {}
 
     def __getstate__(self) -> dict[str, object]:
         """Another process gets what scoring needs, without the collection."""
         needed = ("model", "queries", "lengths", "counts", "_tokens", "_weights")
-        return {name: getattr(self, name) for name in needed} | {"_scored": {}}
+        return {name: getattr(self, name) for name in needed} | {"_scored": {}, "_weighted": {}}
 
     @cached_property
     def query_words(self) -> pl.DataFrame:
@@ -79,15 +80,18 @@ class Search:
         return self._scored[term]
 
     def weighted(self, topic: int) -> Weighted:
-        return self.weigh(self.queries[topic], {})
+        if topic not in self._weighted:
+            self._weighted[topic] = self.weigh(self.queries[topic], {})
+        return dict(self._weighted[topic])
 
     def weigh(self, query: Mapping[int, int], changed: Mapping[int, Scored]) -> Weighted:
         """The terms of a query that are searched for, as `without_negative` picks them. `changed` replaces terms."""
         terms = {term: changed.get(term) or self.scored(term) for term in query}
         if any(scored.standing == PLAIN for scored in terms.values()):
             terms = {term: scored for term, scored in terms.items() if scored.standing != NEGATIVE}
-        largest = max((query[term] for term in terms), default=1)
-        return {term: (scored, self._weight(query[term], largest)) for term, scored in terms.items()}
+        counts = {query[term] for term in terms}
+        weights = {count: self._weight(count, max(counts)) for count in counts}
+        return {term: (scored, weights[query[term]]) for term, scored in terms.items()}
 
     def _weight(self, count: int, largest: int) -> float:
         if (count, largest) not in self._weights:
