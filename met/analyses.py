@@ -38,6 +38,7 @@ class Lexicon:
     language: str | None = None  # a code; None if it is not declared and the script does not tell
     # Given positions in `words`, their counts as a words x documents matrix. Only collections have it.
     postings: "Callable[[NDArray[np.int64]], csr_array] | None" = None
+    as_written: bool = False  # whether the caller reads marks and labels itself, so that analyses must keep them
 
     @classmethod
     def of(cls, words: pl.Series, language: str | None = None) -> "Lexicon":

@@ -5,19 +5,19 @@ Whoever builds or removes an entry locks KEY.lock. Whoever uses one has a shared
 """
 
 import errno
-import fcntl
 import functools
 import gc
 import json
 import os
 import re
 import shutil
+import sys
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
-from pathlib import Path, PosixPath
+from pathlib import Path
 
 from met.digest import checksum, digest, source_digest
 from met.errors import MetError
@@ -37,7 +37,7 @@ class CacheError(MetError, OSError):
     """The cache cannot be written. That is a fault of the machine, not of a system or its data."""
 
 
-class _Held(PosixPath):
+class _Held(type(Path())):  # type: ignore[misc]  # Python 3.11 cannot subclass Path itself
     """An entry's folder. Neither clearing nor a newer entry removes it while this object lives."""
 
 
@@ -176,8 +176,8 @@ def _built(folder: Path, build: Callable[[Path], None], label: str) -> Path:
         checksums = {name: checksum(file) for name, file in files.items()}
         manifest = json.dumps({"label": label, "sizes": sizes, "checksums": checksums})
         (draft / MANIFEST).write_text(manifest, encoding="utf-8")
-        for path in (*draft.rglob("*"), draft):
-            with _opened(path, os.O_RDONLY) as descriptor:
+        for path in (*draft.rglob("*"), draft) if os.name == "posix" else _files(draft):
+            with _opened(path, os.O_RDONLY if path.is_dir() else os.O_RDWR) as descriptor:
                 os.fsync(descriptor)
         draft.rename(folder)
         return _hold(folder)
@@ -196,29 +196,35 @@ def _sound(folder: Path) -> Path | None:
 
 
 def _hold(folder: Path) -> Path:
-    held, descriptor = _Held(folder), os.open(folder / MANIFEST, os.O_RDONLY)
+    held: Path = _Held(folder)
+    descriptor = os.open(folder / MANIFEST, os.O_RDONLY)
     weakref.finalize(held, os.close, descriptor)
-    fcntl.flock(descriptor, fcntl.LOCK_SH)
+    _lock(descriptor, shared=True)
     return held
+
+
+def _lock(descriptor: int, *, shared: bool) -> bool:
+    """A shared lock waits, and an exclusive one gives up. Windows needs none, as it removes no open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
 
 
 @contextmanager
 def _claimed(folder: Path) -> Iterator[bool]:
     """Whether nobody holds the entry. If so, nobody can within the block."""
-
-    def claim() -> bool:
-        with suppress(BlockingIOError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return True
-        return False
-
-    if not (folder / MANIFEST).is_file():
+    if sys.platform == "win32" or not (folder / MANIFEST).is_file():
         yield True
         return
     with _opened(folder / MANIFEST, os.O_RDWR) as descriptor:
-        if not claim():
+        if not _lock(descriptor, shared=False):
             gc.collect()  # the holder may be a collection of this process that nothing refers to any more
-        yield claim()
+        yield _lock(descriptor, shared=False)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from pathlib import Path
@@ -100,7 +100,7 @@ def on_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iter
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     try:
-        with _children_deaf_to_ctrl_c():
+        with _children_deaf_to_ctrl_c() if os.name == "posix" else nullcontext():
             outcomes = _pool(cores(), "loky", max_nbytes=None)(delayed(work)(task) for task in tasks)
         yield from outcomes
     except TerminatedWorkerError as error:

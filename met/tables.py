@@ -20,9 +20,7 @@ class Column:
     key: str
     heading: str
     kind: Kind = "text"
-    best: Literal["highest", "lowest"] | None = (
-        None  # which value Markdown, LaTeX and HTML set in bold, unless it is tied
-    )
+    best: Literal["highest", "lowest"] | None = None  # which value is set in bold, unless it is tied
     marked_by: str | None = None  # the key of a p-value; the cell gets a mark where it is below 0.05
 
 

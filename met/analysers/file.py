@@ -33,6 +33,8 @@ class FileAnalyser:
     def __call__(self, lexicon: Lexicon) -> Analyses:
         source = loaded(self.source)
         format = self.format or detect_format(source)
+        if format == "submission" and lexicon.as_written:
+            format = "literal"
         if format in ONE_LINE_A_WORD:
             if self.use == "lemma":
                 raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")

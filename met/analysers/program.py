@@ -19,6 +19,7 @@ from met.errors import MetError, quote
 from met.formats.lines import read_lines
 from met.formats.source import Source, first_bad_byte
 from met.notes import note, progress
+from met.output import reads
 from met.text import clean
 
 _IN, _OUT = "{in}", "{out}"
@@ -48,6 +49,8 @@ def locate(command: str, base: Path) -> CommandLine:
             f"Use {_IN} and {_OUT} for files, or ask for a shell: cmd:sh -c '...'"
         )
     arguments[0] = os.path.expanduser(arguments[0])  # noqa: PTH111 (Path would drop a leading ./)
+    for file in filter(os.path.isfile, (base / argument for argument in arguments)):
+        reads(file)
     return CommandLine(command, arguments, base.absolute())
 
 

@@ -24,7 +24,7 @@ def from_dict(table: Mapping[str, Any], name: str) -> Analyser:
             raise MetError(f"{name}: every key must be a word, as a string")
         written = strings(_written(analysis, word, name) for word, analysis in table.items())
         entries = pl.DataFrame({"word": strings(table), "analysis": written}).with_row_index("line", offset=1)
-        return parse_analyses(match_submission(find_notation(entries).plain(entries), lexicon, name), name).drop("line")
+        return parse_analyses(match_submission(_plain(entries, lexicon, name), lexicon, name), name).drop("line")
 
     return analyse
 
@@ -52,11 +52,18 @@ def in_order(lexicon: Lexicon, results: Iterable[object], name: str) -> Analyses
 def from_written(lexicon: Lexicon, written: pl.Series, name: str) -> Analyses:
     """Analyses from one analysis per word, each as a submission writes it."""
     entries = lexicon.numbered().with_columns(analysis=written, line=pl.col("id") + 1)
+    return parse_analyses(_plain(entries, lexicon, name), name).drop("line")
+
+
+def _plain(entries: pl.DataFrame, lexicon: Lexicon, name: str) -> pl.DataFrame:
+    """Code has no other way to keep a mark than to give it, so one that is not proven is kept rather than refused."""
+    if lexicon.as_written:
+        return entries
     notation = find_notation(entries)
     if notation.unproven:
         mark, _, word, analysis = notation.unproven
         note(f"{name} gives {quote(analysis)} for {quote(word)}; {quote(mark)} is taken as part of a morpheme")
-    return parse_analyses(notation.plain(entries), name).drop("line")
+    return notation.plain(entries)
 
 
 def describe(error: BaseException) -> str:

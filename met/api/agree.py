@@ -53,7 +53,7 @@ def agree(
     scored = [system for system, output in zip(loaded, outputs, strict=True) if has_tags(output.analyses)] or loaded
     scores = {
         str(path): score_analysis_sets(
-            Source.of(path, "gold", encoding), scored, levels=levels, mappings=paths, language=language
+            Source.of(path, "gold", encoding), scored, levels=levels, mappings=paths, language=language, words=lexicon
         )[0].rows
         for path in _paths(gold)
     }

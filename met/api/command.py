@@ -31,10 +31,6 @@ class Command(Generic[Arguments]):
         source_digest.cache_clear()  # a session may outlive an edit
         given = inspect.signature(self._function).bind(*args, **kwargs).arguments
         with guarded():
-            if "collection" in given:
-                from met.collection.guarding import guard_collection
-
-                guard_collection(given["collection"])
             if given.get("report"):
                 from met.report.html import claim_report
 

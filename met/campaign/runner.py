@@ -11,7 +11,6 @@ from met.campaign.stored import RESULTS_NAME, GoldResult, LanguageResult, Result
 from met.campaign.system_scoring import SystemTask, score_system
 from met.campaign.term_lists import TERMS, TREC, prepare, runs_prefix
 from met.clashes import OutputRefused
-from met.collection.guarding import guard_collection
 from met.errors import MetError
 from met.limits import MEGABYTE
 from met.notes import note, progress
@@ -52,7 +51,6 @@ def _claim_outputs(plan: Plan, folder: OutputFolder) -> None:
     names = [RESULTS_NAME]
     for work in plan.languages:
         language, prefix = work.language, runs_prefix(work.language)
-        guard_collection(language.config.collection and campaign.path(language.config.collection))
         has_runs = campaign.config.trec_runs and (language.dataset or (language.parts and language.parts.qrels))
         if work.facts is None:
             names.append(f"{TERMS}/{file_name(language.name)}.txt")

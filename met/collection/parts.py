@@ -10,6 +10,7 @@ from met.errors import MetError, printable
 from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role, encodings_by_part, user_path
 from met.languages import language_code
 from met.notes import note
+from met.output import reads
 from met.scripts import script_names
 
 _NAMES = {
@@ -60,6 +61,8 @@ def find_parts(
         description = place / DESCRIPTION if place.is_dir() else place
         folder = description.parent
         name = folder.absolute().name if folder.name not in ("", "..") else folder.resolve().name
+        if description.name == DESCRIPTION:  # no output may become a part
+            reads(folder, _could_be_a_part)
         if description.exists():
             from met.collection.description import read_description
 
@@ -88,6 +91,12 @@ def find_parts(
 
 def is_named_stop_list(given: object) -> bool:
     return isinstance(given, str) and given.lower() in _NAMED_STOP_LISTS
+
+
+def _could_be_a_part(name: str) -> bool:
+    name = name.lower()
+    is_candidate = any(re.fullmatch(pattern, name) for pattern in _NAMES.values())
+    return name == DESCRIPTION or (is_candidate and not re.fullmatch(_NEVER_A_PART, name))
 
 
 def _in_folder(folder: Path, part: str) -> Path | None:

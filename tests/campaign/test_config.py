@@ -64,7 +64,9 @@ def test_a_config_saved_on_windows_reads_the_same(campaign):
 def test_met_2013_lists_every_missing_file_and_where_to_ask(tmp_path, cli):
     config = Path(shutil.copytree(ROOT / "configs", tmp_path / "configs")) / "met2013.toml"
     (tmp_path / "data/fire/hi/docs").mkdir(parents=True)
-    named = {path for language in tomllib.loads(config.read_text())["languages"].values() for path in language.values()}
+    languages = tomllib.loads(config.read_text())["languages"].values()
+    assert all(language.pop("scripts") for language in languages)
+    named = {path for language in languages for path in language.values()}
     outcome = cli("run", config)
     assert outcome.status == 2
     assert set(re.findall(r"(?m)^  \w+, \w+: (.*)$", outcome.err)) == named - {"../data/fire/hi/docs"}

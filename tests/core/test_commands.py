@@ -36,11 +36,11 @@ def test_coverage_and_changed_share(pets):
     assert (row["coverage"], row["topic_coverage"], row["changed"]) == (3 / 9, 1 / 2, 1 / 9)
 
 
-def test_the_term_list_holds_own_script_words_of_documents_and_topics(cli, make_collection):
+def test_the_term_list_holds_the_words_of_documents_and_topics(cli, make_collection):
     folder = make_collection({"a": "The zoo zoo b2b 12 किताब"}, {"1": "Ant"}, {"1": {"a": 1}}, ["the"])
-    assert cli("terms", folder).out == "ant\nzoo\n"
-    assert cli("terms", folder, "--counts").out == "ant\t1\nzoo\t2\n"
-    assert cli("terms", folder, "--format", "json").rows == [{"word": "ant"}, {"word": "zoo"}]
+    assert cli("terms", folder).out == "ant\nzoo\nकिताब\n"
+    assert cli("terms", folder, "--counts", "--scripts", "Latin").out == "ant\t1\nzoo\t2\n"
+    assert cli("terms", folder, "--format", "json").rows == [{"word": "ant"}, {"word": "zoo"}, {"word": "किताब"}]
 
 
 def test_analyse_writes_a_submission_that_scores_the_same(cli, pets, write):

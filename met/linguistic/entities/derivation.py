@@ -5,6 +5,7 @@ the target is a derivation, and an ending is inflection. So the -er of Bibel-for
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import polars as pl
@@ -109,7 +110,7 @@ def _keys(texts: pl.Series, language: str | None) -> dict[str, str]:
 
 
 def _segmentations(words: pl.Series, system: System, language: str | None) -> dict[str, list[Segmentation]]:
-    analyses = system.analyse(Lexicon.of(words, language))
+    analyses = system.analyse(replace(Lexicon.of(words, language), as_written=True))
     read = [(row["word"], segmentation(row)) for row in analyses.iter_rows(named=True)]
     if read and not any(analysis.is_labelled for _, analysis in read):
         raise MetError(
