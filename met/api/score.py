@@ -45,6 +45,7 @@ def score(
     out: PathName | None = None,
     report: PathName | None = None,
     explain: bool = False,
+    postings: bool = True,
     table: str | None = None,
 ) -> Result:
     """Score systems by retrieval: a row per system, model and measure.
@@ -52,8 +53,11 @@ def score(
     A system is a spec such as "trunc:4", a submission's path, a dict, a function of a word, or (name, any of those).
     `against` is the reference: one of the systems' names, or any other system. It defaults to no stemming.
     `explain` adds, for each system, tables on the topics that it moved most.
+    `postings=False` saves a pass over the collection for each system, and leaves the size of its index undefined.
     """
-    settings = Settings.of(several(model), several(measure), fields, engine)
+    shows_strength = bool(report) or (table or "").strip().lower() == STRENGTH
+    sizes_index = postings or shows_strength or out is not None
+    settings = Settings.of(several(model), several(measure), fields, engine, sizes_index=sizes_index)
     test = known_test(test)
     if not isinstance(seed, Integral) or seed < 0:
         raise MetError(f"the seed must be a whole number, 0 or more, not {quote(seed)}")
@@ -87,7 +91,7 @@ def score(
             if name == reference.name:
                 reference_analyses = analyses
             found[name] = evaluate(loaded, name, analyses, settings, folder and run_writer(folder, loaded, name))
-            if report or (table or "").strip().lower() == STRENGTH:
+            if shows_strength:
                 from met.linguistic.strength import strength
 
                 strength_rows.append({"collection": loaded.name, "system": name} | strength(analyses, loaded.lexicon))

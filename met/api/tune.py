@@ -13,6 +13,7 @@ from met.formats.source import ColumnChoices, Encodings, PathName
 from met.notes import progress
 from met.report.html import write_report
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
+from met.retrieval.measures import why_undefined
 from met.retrieval.tuning import tuning_tables
 from met.tables import Result
 
@@ -69,6 +70,8 @@ def tune(
     judged = len(loaded.judged.topics)
     if judged < 2:
         raise MetError(f"cross-validation needs at least two judged topics, and {loaded.name} has {judged}")
+    if reason := why_undefined(settings.measures[0], loaded.judged):
+        raise MetError(f"tune cannot choose on {loaded.name}: {reason}. Give another --measure")
     folds = min(_USUAL_FOLDS, judged) if folds is None else whole_number(folds, "--folds", 2, judged)
 
     evaluations: list[Evaluation] = []

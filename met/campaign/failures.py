@@ -21,7 +21,7 @@ def with_failures(result: Result) -> Result:
         return result
     reasons = {(row["collection"], row["system"]): row["reason"] for row in result.table("failures").rows}
     scored = {(row["collection"], row["system"]) for row in main.rows}
-    blank = dict.fromkeys(main.keys)
+    blank: Row = {key: [] if key == "warnings" else None for key in main.keys}
     unscored = [blank | {"collection": each[0], "system": each[1]} for each in reasons if each not in scored]
     rows = [row | {"failure": reasons.get((row["collection"], row["system"]))} for row in (*main.rows, *unscored)]
     rows = [row | {"status": FAILED if row["failure"] else "scored"} for row in rows]

@@ -40,6 +40,7 @@ def command(
       met score data/ta my-submission.tsv --against trunc:4 --test t --report report.html
     """
     from met.api.score import score
+    from met.report.render import FOR_PROGRAMS
 
     result = score.result(
         collection,
@@ -54,6 +55,7 @@ def command(
         out=out,
         report=report,
         explain=explain,
+        postings=format in FOR_PROGRAMS,  # the other formats do not show them
         table=table,
         **parts,
     )

@@ -46,7 +46,8 @@ def _with_judged_ids(
     moved = topics["id"] != by_position["id"]
     is_known = is_smart and is_cranfield
     could_count = topics["id"].str.contains("^[0-9]+$").all() and judged & set(by_position["id"].filter(moved))
-    if ids == positions or not (is_known or could_count):
+    only_as_ids = judged <= ids and not judged <= positions
+    if ids == positions or not (is_known or (could_count and not only_as_ids)):
         return topics
     as_written, as_counted = (_fit(each.filter(moved), qrels, counts) for each in (topics, by_position))
     if as_written > _CLEARLY_BETTER * as_counted and (not is_known or len(judged & ids) >= _ENOUGH_TO_OVERRULE):

@@ -30,6 +30,8 @@ def _finite(value: object) -> object:
 
 
 def _field(value: object) -> object:
+    if isinstance(value, list):
+        value = " | ".join(value)
     if isinstance(value, str):
         return as_text(one_line(value))
     return "" if is_undefined(value) else value

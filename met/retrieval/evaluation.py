@@ -34,7 +34,6 @@ class Settings:
     fields: str | Sequence[str]
     engine_name: str
     sizes_index: bool  # whether to count postings and vocabulary
-    revision: int = 2  # raise it when the same settings come to give other results
 
     @classmethod
     def of(

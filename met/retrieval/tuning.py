@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from met.analysers.grid import Grid
 from met.digest import digest, short
-from met.errors import MetError
 from met.retrieval.comparison.pairs import Pair, gain, per_cent, score_rows
 from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.comparison.wording import listed, score_name
@@ -41,8 +40,6 @@ def _best(values: NDArray[np.float64]) -> int:
 def tuning_tables(
     name: str, grid: Grid, baseline: Evaluation, candidates: Sequence[Evaluation], folds: int, seed: int
 ) -> list[Table]:
-    if baseline.score is None:
-        raise MetError(f"tune cannot choose on {baseline.collection}: {baseline.notes[0]}. Give another --measure")
     values = np.array([each.values for each in candidates])
     chosen = cross_validate(values, baseline.topics, folds, seed)
     best, *equals = (candidates[place] for place in leaders(values.mean(axis=1).tolist()))

@@ -30,6 +30,11 @@ def test_ids_with_gaps_are_kept_when_the_words_bear_them_out(make_collection):
     assert met.score(folder, "none")[["topics", "score"]].values.tolist() == [[2, 1]]
 
 
+def test_topics_numbered_from_0_are_not_in_doubt(make_collection):
+    folder = make_collection({"a": "cats", "b": "dogs"}, {"0": "dogs", "1": "x"}, {"0": {"a": 1}, "1": {"b": 1}})
+    assert met.score(folder, "none")["topics"][0] == 2
+
+
 def by_topic(collection, **options):
     rows = met.score(collection, "none", measure="nDCG", table="topics", **options)
     return dict(zip(rows["topic"], rows["score"], strict=True))

@@ -3,21 +3,13 @@
 from collections.abc import Iterable, Sequence
 
 from met.analysers.systems import BASELINE
-from met.formats.spreadsheet import as_text
 from met.retrieval.comparison.wording import listed
 from met.retrieval.evaluation import Evaluation
 
 
-class Warnings(list[str]):
-    """A list in JSON and in frames, and one cell in TSV."""
-
-    def __str__(self) -> str:
-        return as_text(" | ".join(self))
-
-
-def warnings_of(each: Evaluation, reference: Evaluation) -> Warnings:
+def warnings_of(each: Evaluation, reference: Evaluation) -> list[str]:
     of_reference = [f"the reference: {note}" for note in reference.notes if note not in each.notes]
-    return Warnings([*_idleness(each, reference), *each.notes, *of_reference])
+    return [*_idleness(each, reference), *each.notes, *of_reference]
 
 
 def remark_notes(evaluations: Iterable[Evaluation], references: Sequence[Evaluation]) -> list[str]:
