@@ -118,7 +118,7 @@ def _malformation(separator: str) -> pl.Expr:
         .then(pl.lit(f"no {name} follows the word"))
         .when(pl.col("rest").is_not_null())
         .then(pl.format(f"a second {name} is followed by {{}}", _shortened(pl.col("rest"))))
-        .when(_WORD == "")
+        .when(_WORD.fill_null("") == "")
         .then(pl.lit("the word is missing"))
         .when(_WORD.str.len_chars() > limits.WORD_CHARACTERS)
         .then(pl.lit(f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters"))

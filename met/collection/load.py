@@ -21,6 +21,7 @@ from met.formats.documents.stream import batches
 from met.formats.qrels import read_qrels
 from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role
 from met.formats.topics import read_topics
+from met.languages import NAMES
 from met.notes import note
 from met.scripts import writing_of
 from met.text import strings, tokenise
@@ -173,7 +174,8 @@ def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str |
                 f"the {part} of {name} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases "
                 "would be scored. This script needs a segmenter: put spaces between the words first"
             )
-    if language is None and (word := counts.writing.turkish_word):
+    is_declared = language is not None and (language in NAMES or len(language) <= 3)  # a longer name may be a typo
+    if not is_declared and (word := counts.writing.turkish_word):
         raise MetError(
             f"{name} tells dotted from dotless i, as in {quote(word)}, so its lower case depends on its "
             "language. Declare it: --lang tr, or lang in collection.toml"

@@ -13,6 +13,19 @@ from met.notes import note
 from met.text import strings, tokenise
 
 _CRANFIELD_GRADES, _CRANFIELD_DOCUMENTS = {-1, 1, 2, 3, 4}, 1400
+# The ids of Cranfield's 225 queries, in order.
+_CRANFIELD_IDS = (
+    1, 2, 4, 8, 9, 10, 12, 13, 15, 18, 22, 23, 26, 27, 29, 31, 32, 33, 34, 35, 39, 40, 41, 49, 50, 51, 52, 53, 54, 55,
+    56, 57, 58, 59, 61, 62, 66, 67, 68, 69, 71, 72, 74, 79, 80, 81, 82, 83, 84, 85, 86, 87, 93, 94, 95, 97, 98, 99,
+    100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 116, 118, 119, 120, 121, 122, 123, 126,
+    128, 130, 131, 132, 133, 135, 136, 137, 138, 139, 140, 141, 142, 143, 145, 146, 147, 148, 149, 150, 152, 153, 154,
+    155, 156, 157, 158, 160, 161, 163, 164, 165, 167, 168, 169, 170, 171, 173, 175, 176, 177, 181, 182, 183, 184, 187,
+    189, 190, 196, 200, 201, 202, 203, 204, 205, 206, 208, 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 223,
+    224, 225, 226, 227, 230, 231, 232, 233, 234, 241, 245, 246, 247, 250, 251, 252, 253, 254, 255, 257, 259, 261, 264,
+    265, 266, 267, 268, 269, 272, 273, 274, 275, 277, 283, 284, 285, 288, 291, 292, 293, 294, 295, 296, 297, 298, 299,
+    300, 301, 303, 304, 306, 314, 315, 316, 317, 321, 323, 327, 331, 332, 333, 335, 336, 338, 339, 340, 347, 348, 349,
+    352, 353, 355, 356, 360, 365,
+)  # fmt: skip
 _CLEARLY_BETTER = 1.5
 _ENOUGH_TO_OVERRULE = 20  # topics, to show that Cranfield's judgments were renumbered
 
@@ -27,7 +40,7 @@ def as_judged(
         qrels = checked_qrels(rows.cast({"grade": pl.String}).with_row_index("line", offset=1), qrels_name)
     # A part of the judgments may lack any grade, so any two of these signs suffice.
     grades, is_original = set(qrels["grade"]), is_smart or str(qrels_name) == "irds:cranfield"
-    signs = is_original + (-1 in grades) + (counts.documents.height == _CRANFIELD_DOCUMENTS)
+    signs = is_original + (-1 in grades) + _are_cranfields(counts)
     is_cranfield = grades <= _CRANFIELD_GRADES and signs >= 2
     if not (topic_file and topic_file.has_named_ids):
         topics = _with_judged_ids(topics, qrels, counts, is_smart, is_cranfield)
@@ -41,13 +54,17 @@ def _with_judged_ids(
     topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts, is_smart: bool, is_cranfield: bool
 ) -> pl.DataFrame:
     """Where ids and positions differ, the topics' words show which of them the judgments use."""
+    judged, ids = set(qrels["topic"]), set(topics["id"])
     by_position = numbered(topics)
-    judged, ids, positions = set(qrels["topic"]), set(topics["id"]), set(by_position["id"])
+    positions, is_known = set(by_position["id"]), is_smart and is_cranfield
+    places = {str(number): str(place) for place, number in enumerate(_CRANFIELD_IDS, 1)}
+    if ids <= places.keys() and _are_cranfields(counts):  # any part of its queries keeps their places in the whole
+        by_position, positions = topics.with_columns(pl.col("id").replace_strict(places)), set(places.values())
+        is_known = is_smart or not ids <= positions
     moved = topics["id"] != by_position["id"]
-    is_known = is_smart and is_cranfield
     could_count = topics["id"].str.contains("^[0-9]+$").all() and judged & set(by_position["id"].filter(moved))
     only_as_ids = judged <= ids and not judged <= positions
-    if ids == positions or not (is_known or (could_count and not only_as_ids)):
+    if ids == set(by_position["id"]) or not (is_known or (could_count and not only_as_ids)):
         return topics
     as_written, as_counted = (_fit(each.filter(moved), qrels, counts) for each in (topics, by_position))
     if as_written > _CLEARLY_BETTER * as_counted and (not is_known or len(judged & ids) >= _ENOUGH_TO_OVERRULE):
@@ -59,7 +76,7 @@ def _with_judged_ids(
         )
     only_as_positions = judged <= positions and not judged <= ids
     if is_known or (is_smart and only_as_positions):
-        note("the judgments number the queries by position, not by their .I lines, and so does met")
+        note("the judgments number the queries by position, not by their ids, and so does met")
         return by_position
     if as_counted > _CLEARLY_BETTER * as_written or (only_as_positions and judged == positions):
         topic = (
@@ -73,6 +90,10 @@ def _with_judged_ids(
             f"{how_to_name('topics', 'id', [BY_POSITION])}; if not, {how_to_name('topics', 'id', [AS_WRITTEN])}"
         )
     return topics
+
+
+def _are_cranfields(counts: Counts) -> bool:
+    return counts.documents.height == _CRANFIELD_DOCUMENTS and "slipstream" in counts.words["word"]
 
 
 def _fit(topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts) -> float:

@@ -18,7 +18,7 @@ from met.formats.sfst import CHATTER, PROMPT, read_sfst
 from met.formats.sigmorphon import read_sigmorphon
 from met.formats.source import Source
 from met.formats.submission import parse_analyses, read_submission
-from met.formats.table import Headings, heading_key
+from met.formats.table import Headings, heading_key, read_table
 from met.formats.unimorph import HEADINGS as UNIMORPH_HEADINGS
 from met.formats.unimorph import PARTS_OF_SPEECH, read_unimorph
 from met.text import clean
@@ -124,7 +124,7 @@ def detect_format(source: Source) -> str:
     if roles & {"lemma", "pos", "features"} or any(re.match(r'"?# met-gold-\d', line) for line in top):
         return "gold"
     if "analysis" in roles:
-        return "sigmorphon" if _holds(data, b" @@") else "submission"
+        return "sigmorphon" if _is_sigmorphon(data, rows) else "submission"
     lists = [cells for cells in headers if "xpos" not in cells and _names(cells, GOLD_HEADINGS, "word", "lemma")]
     if any(_names(cells, GOLD_HEADINGS, "pos") or "verdict" in cells for cells in lists):
         return "gold"
@@ -135,16 +135,15 @@ def detect_format(source: Source) -> str:
         return "sfst"
     if some(r"\^[^^$/\t]+/(?:\*[^^$\t]+\$|[^^$<\t]+<[^<>]+>)") or most(r"^\^[^^$\t]+>\$"):
         return "apertium"
-    if _holds(data, b" @@") and not some(r"\S@@(?: |$)|@@ "):
+    if _is_sigmorphon(data, rows):
         return "sigmorphon"
     if any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers):
         return "unimorph"
     if most(_UNIMORPH_ROW):
-        _refuse_word_first(rows, source)
+        _refuse_word_first(source)
         return "unimorph"
     rows = list(map(_with_tabs, rows))
-    has_unknowns = _holds(data, b"+?") and re.search(rb'(?m)\+\?"?(?:[\t,;].*)? *$', data)
-    if has_unknowns or _has_attached_tags(rows) or most(r"\t.*\t-?\d+[.,]\d{6}$"):
+    if _is_lookup(rows, has_unknowns=_holds(data, b"+?")):
         return "hfst" if most(rf"\t.*\t{WEIGHT}$") else "foma"
     return "submission"
 
@@ -180,32 +179,48 @@ def _with_tabs(line: str) -> str:
     return line.replace(separator, "\t").replace('"', "").strip()
 
 
-def _has_attached_tags(rows: list[str]) -> bool:
-    """As a transducer writes them. One `+PL` a line may as well be a submission's, unless a word has several lines."""
-    cells = [[*row.split("\t"), ""][:2] for row in rows if row != ">"]
-    fewest = 1 if len({word for word, _ in cells}) < len({tuple(pair) for pair in cells}) else 2
-    tagged = [_plus_tags(*pair) >= fewest or bool(re.search(r"^[^,]*\S<[^<>\s/][^<>\s]*>$", pair[1])) for pair in cells]
+def _is_sigmorphon(data: bytes, rows: list[str]) -> bool:
+    """Whether ` @@` is the file's mark, rather than that of an odd line among others' marks or numbers."""
+    if not _holds(data, b" @@"):
+        return False
+    cells = [[*_with_tabs(row).split("\t"), ""][:2] for row in rows if " @@" not in row]
+    otherwise = sum(bool(set(re.findall(r"[!-@[-`{-~]", analysis)) - set(word)) for word, analysis in cells)
+    return otherwise <= len(rows) - len(cells)
+
+
+def _is_lookup(rows: list[str], has_unknowns: bool) -> bool:
+    """Whether a transducer wrote the rows. One `+PL` a line, or one `+?`, may as well be a submission's."""
+    cells = [[*row.split("\t"), ""][:2] for row in rows if row != ">" and "+?" not in row]
+    repeats_words = len({word for word, _ in cells}) < len({tuple(pair) for pair in cells})
+    if has_unknowns and (repeats_words or any(row.endswith("\tinf") for row in rows) or not cells):
+        return True
+    first, fewest = r"[^+]" if has_unknowns else "[A-Z0-9]", 1 if has_unknowns or repeats_words else 2
+    tagged = [
+        _plus_tags(word, analysis, first) >= fewest or bool(re.search(r"^[^,]*\S<[^<>\s/][^<>\s]*>$", analysis))
+        for word, analysis in cells
+    ]
     return 2 * sum(tagged) > len(tagged)
 
 
-def _plus_tags(word: str, analysis: str) -> int:
-    """Two in `cat+N+Pl`, and none in `Haus+Tür`, whose parts are in the word."""
-    parts = re.findall(r"\+([A-Z0-9][^+]*)", analysis) if re.fullmatch(r"[^\s+][^\s,]*", analysis) else []
+def _plus_tags(word: str, analysis: str, first: str) -> int:
+    """Two in `cat+N+Pl`, and none in `Haus+Tür`, whose parts are in the word. `first` is how a tag begins."""
+    parts = re.findall(rf"\+({first}[^+]*)", analysis) if re.fullmatch(r"[^\s+][^\s,]*", analysis) else []
     return sum(part.lower() not in word.lower() or (part.isupper() and not word.isupper()) for part in parts)
 
 
-def _refuse_word_first(rows: list[str], source: Source) -> None:
-    """UniMorph has the lemma first, and taggers the word. It is lemmas that repeat, and UniMorph that has bundles."""
-    cells = [found for row in rows if len(found := re.split("\t" if "\t" in row else "[,; ]", row, maxsplit=2)) == 3]
-    first, second = (len({row[column] for row in cells}) for column in (0, 1))
-    has_bundles = any(re.search("[;|:\t]", row[2]) for row in cells)
-    differing = next((row for row in cells if row[0] != row[1]), None)
-    if differing and (first > 1 + 1.1 * second if has_bundles else first >= second):
-        one, other = map(quote, differing[:2])
+def _refuse_word_first(source: Source) -> None:
+    """UniMorph has the lemma first, and taggers the word. Lemmas repeat and are shorter; UniMorph has bundles."""
+    rows = read_table(source, UNIMORPH_HEADINGS).rows.drop_nulls("word")
+    first, second = rows["lemma"], rows["word"]
+    has_bundles = rows["features"].str.contains("[;|:]").any() or rows["rest"].is_not_null().any()
+    is_longer = first.str.len_chars().sum() > second.str.len_chars().sum()
+    surplus = first.n_unique() - second.n_unique()
+    if (first != second).any() and (surplus > 0 or (surplus == 0 and (is_longer or not has_bundles))):
+        one, other = map(quote, rows.filter(first != second).select("lemma", "word").row(0))
         remedy = "add --gold-format unimorph" if source.part == "gold" else "give the system (format=unimorph)"
         raise MetError(
             f"{source}: {other} could be the lemma of {one}, or {one} that of {other}. For the first, add the header "
-            f"word<TAB>lemma<TAB>pos; for the second, {remedy}"
+            f"word<TAB>lemma<TAB>{'features' if has_bundles else 'pos'}; for the second, {remedy}"
         )
 
 

@@ -95,12 +95,12 @@ class Columns:
             remedy = how_to_name(self.part, role, ["NAME"]) + (". Commas join several names" if self.part else "")
             raise MetError.at(self.file, self.line, f"the {role} could be {' or '.join(shown)}. To say which, {remedy}")
 
-    def remark(self, role: str, worth_saying: Callable[[Cells], bool]) -> list[str]:
-        """A sentence on the unread columns that the user might expect to play a part in the role."""
+    def remark(self, role: str, worth_saying: Callable[[Cells], bool], roles: Sequence[str] = ()) -> list[str]:
+        """A sentence on unread columns that the user might expect in the role. Naming it replaces all of `roles`."""
         headings = [heading for heading, cells in self.unread.items() if worth_saying(cells)]
         if not headings or role in self.named:
             return []
-        read = [self.read[role][0]] if role in self.read else []
+        read = [self.read[each][0] for each in roles or [role] if each in self.read]
         remedy = how_to_name(self.part, role, [*read, headings[0]])
         return [
             f"{self.file}: {examples(headings, 8)} {'are' if headings[1:] else 'is'} not read. To change that, {remedy}"
@@ -114,6 +114,10 @@ def word_count(cells: Cells) -> int:
 def is_prose(cells: Cells) -> bool:
     """Whether the cells hold words with spaces between, unlike numbers, dates, codes and addresses."""
     return any(re.search(r"[^\W\d]\W*\s\W*[^\W\d]", cell) for cell in cells)
+
+
+def has_letters(cells: Cells) -> bool:
+    return any(map(str.isalpha, "".join(cells)))
 
 
 def are_numbers(cells: Cells) -> bool:

@@ -34,12 +34,10 @@ def read_gold_list(source: Source) -> pl.DataFrame:
     """Analyses with `line`, `structure` and `verdict`. A row for a whole word has null `morphemes`."""
     data = source.data()
     refuse_newer(data, source, "gold", VERSION)
-    rows = chosen(
-        table_cells(parse_table(data, source, HEADINGS, named_columns(source, HEADINGS)), source, list(HEADINGS)),
-        source,
-        "verdict",
-        VERDICTS,
-    )
+    sheet = parse_table(data, source, HEADINGS, named_columns(source, HEADINGS))
+    columns = sheet.columns(source, source.part)
+    columns.settle("lemma", [heading for heading in columns.unread if "lemma" in heading.lower()])
+    rows = chosen(table_cells(sheet, source, list(HEADINGS)), source, "verdict", VERDICTS)
     rows = from_cells(rows, source).with_columns(pl.col("verdict").fill_null(POSSIBLE))
     verdict, bare = pl.col("verdict"), pl.col("structure").is_null()
     problem = f"the word has no analysis: give its lemma, or the verdict {NON_WORD} or {MISS}"

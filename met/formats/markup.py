@@ -17,7 +17,9 @@ _HTML_ELEMENT = (
     "a|article|b|blockquote|body|code|dd|div|em|font|h[1-6]|html|i|li|ol|p|pre|script|section|span|strong|style|sub|sup"
     "|table|td|th|title|tr|u|ul"
 )
-_PROVES_HTML = rf"(?i)</(?:{_HTML_ELEMENT})>|<(?:br|hr|p) ?/?>|<img\s[^<>]*\bsrc="
+_PROVES_HTML = (
+    rf"""</[a-z][a-z0-9:]*>|(?i:</(?:{_HTML_ELEMENT})>|<(?:br|hr|li|p) ?/?>|<\w+ (?:class|href|src|style)=["'])"""
+)
 _NOT_SHOWN = r"(?is)<script\b.*?</script\s*>|<style\b.*?</style\s*>|<!--.*?-->"
 
 

@@ -20,6 +20,7 @@ _SIGN = r"[[^\w\s,+]_Ġ]"  # for polars. Ġ is how byte-level tokenisers write a
 _MAYBE_MARKED = rf"(?:^|[\s,])(?:[^\s,+][^\s,]*)?{_SIGN}|[^\s,]\+|\+(?:\s|$|\?|(?i:unk))|,"
 _TAG = r"(?:^|[\s,])\+[^\s,]+"
 _PLUS_AFTER_MORPH = r"(?:^|[\s,])[^\s,+]+\+"
+_DOUBLED_PLUS = r"(\S)\+ +\+", "$1+"  # as in `un+ +kind`
 _ATTACHED_TAG = r"\+[A-Z0-9][A-Z0-9_.=]*\b"
 _CATEGORY = r"[A-Z][A-Z0-9]+\b|[A-Z]\b"
 _MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentations, where `~` stands for nothing
@@ -30,7 +31,7 @@ _IN_SPELLING = re.compile("[-'’._]")  # a lemma may have these where its word 
 _LINES_SAMPLED, _CHARACTERS_SEEN = 1000, 300
 _COMMON = 0.05  # of all lines
 # Of the lines with a mark, the share that must prove it. In the others the morphs may be respelt, as in fly+s.
-_TO_PROVE_SIGN, _TO_PROVE_LABEL, _TO_PROVE_OWN = 0.2, 0.5, 0.9
+_TO_PROVE_SIGN, _TO_PROVE_LABEL = 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Notation:
             return entries.with_columns(analysis=_side("$2"), morphs=_side("$1"))
         if not self.marks and not self.has_pluses:
             return entries
+        if self.has_pluses:
+            entries = entries.with_columns(pl.col("analysis").str.replace_all(*_DOUBLED_PLUS))
         is_simple = ~entries["word"].str.contains(r"[[^\w\s]_Ġ\d\p{Lu}]")
         marks = "|".join(self.marks)
         steps = [(f"({_TAG})|{marks}", "$1 ")] if marks else []
@@ -62,7 +65,7 @@ class Notation:
         plain = pl.col("analysis")
         for pattern, replacement in [*steps, ("  +", " ")]:
             plain = plain.str.replace_all(pattern, replacement)
-        others = (~is_simple & entries["analysis"].is_not_null()).arg_true()
+        others = (~is_simple & entries["analysis"].is_not_null()).fill_null(False).arg_true()
         rewritten = [self._plain(*row) for row in entries[others].select("word", "analysis").iter_rows()]
         analyses = entries.lazy().select(plain.str.strip_chars()).collect(engine="streaming").to_series()
         return entries.with_columns(analysis=analyses.scatter(others, strings(rewritten)))
@@ -105,6 +108,7 @@ class Notation:
 def find_notation(entries: pl.DataFrame) -> Notation:
     """From `line`, `word` and `analysis`. The order of the lines makes no difference."""
     marked = entries[matching(entries["analysis"], f"{_MAYBE_MARKED}|{_PLACEHOLDER}")]
+    marked = marked.drop_nulls("word").with_columns(pl.col("analysis").str.replace_all(*_DOUBLED_PLUS))
     is_absent = _is_absent(marked)
     placeholders = tuple(marked["analysis"].filter(is_absent).unique().sort().head(3))
     marked = marked.filter(~is_absent)
@@ -192,16 +196,15 @@ def _proven(lines: list[_Line], common: float) -> dict[str, str]:
     """Each proven mark's pattern, with an example."""
     shown = {_pattern(mark): mark for line in lines for mark in line.leftovers}
     proofs = Counter(pattern for line in lines for pattern in set(map(_pattern, line.leftovers)))
+    names_morphemes = any(re.search(r"_[A-Za-z]{1,2}\b", line.untagged) for line in lines)  # as fly_N and fly_V do
     proven = {}
     for pattern, count in proofs.most_common(100):
         mark, holders = shown[pattern], sum(bool(re.search(pattern, line.untagged)) for line in lines)
         has_label = any(map(_is_text, mark))
-        if has_label and "_" in mark and len(mark) <= 3:  # as in fly_N and fly_V, which are two morphemes
+        is_tag, is_rare_word = has_label and mark.startswith("+"), has_label and count < 2 and not mark.isupper()
+        if is_tag or is_rare_word or (has_label and "_" in mark and names_morphemes):
             continue
-        if mark == "," or (has_label and "_" in mark):  # these have a meaning in met's own notation
-            needed = _TO_PROVE_OWN
-        else:
-            needed = _TO_PROVE_LABEL if has_label else _TO_PROVE_SIGN
+        needed = _TO_PROVE_LABEL if has_label else _TO_PROVE_SIGN
         is_stray = holders < common and (has_label or mark == "," or _IN_SPELLING.fullmatch(mark))
         if count >= needed * holders and not is_stray:
             proven[pattern] = mark
@@ -213,7 +216,10 @@ def _unproven(lines: list[_Line], marks: tuple[str, ...], common: float) -> tupl
     for line in lines:
         rest = re.sub("|".join(marks), " ", line.untagged) if marks else line.untagged
         signs = (sign for sign in rest if not _is_text(sign) and unicodedata.category(sign)[0] in "PS")
-        if "_" not in rest and (sign := next((s for s in signs if s not in ",+" and s not in line.word), None)):
+        last = re.search(r"[^\s,+]\+([^\s,+]+)$", rest)
+        if last and line.word.endswith(last[1]):  # a suffix, where a tag would be
+            found.append(("+", line.number, line.word, line.analysis))
+        elif "_" not in rest and (sign := next((s for s in signs if s not in ",+" and s not in line.word), None)):
             found.append((sign, line.number, line.word, line.analysis))
     return min(found, key=lambda each: each[1]) if len(found) > max(1, common) else None
 

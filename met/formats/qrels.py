@@ -1,9 +1,11 @@
 """Relevance judgments: TREC's four columns, three as in BEIR and Cranfield, and SMART's lists of relevant pairs."""
 
+import re
+
 import polars as pl
 
 from met.errors import MetError, quote
-from met.formats.columns import Columns, are_numbers, heading_key, how_to_name, named_columns
+from met.formats.columns import Columns, Named, are_numbers, heading_key, how_to_name, named_columns
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import parse_table
@@ -15,16 +17,19 @@ HEADINGS = {
     "grade": ("relevance", "rel", "relevant", "label", "score", "judgment", "judgement", "rating"),
 }
 _NEEDED = {role: HEADINGS[role] for role in ("topic", "docno", "grade")}
+_LIKE_A_GRADE = r"(?:grade|releva(?:nt|nce|ncy)|label|judge?ment|rating|verdict|assessment)\d*$"
 _LARGEST_GRADE = 10_000  # trec_eval's memory grows with it
 _LARGEST_ON_A_SCALE = 10
 
 
 def read_qrels(source: Source) -> pl.DataFrame:
     """Distinct judgments: `topic`, `docno` and `grade`."""
-    named = named_columns(source, HEADINGS)
-    if named.get("grade") == ("4",):  # as in TREC's files
-        named.setdefault("docno", ["3"])
-    sheet = parse_table(source.data(), source, _NEEDED if named else HEADINGS, named)
+    data, named = source.data(), named_columns(source, HEADINGS)
+    sheet = (
+        parse_table(data, source, _NEEDED, _completed(named, data, source))
+        if named
+        else parse_table(data, source, HEADINGS)
+    )
     rows, layout = sheet.rows.with_columns(pl.col(pl.String).replace("", None)), sheet.layout
     if layout.has_header or named:
         absent = [role for role in _NEEDED if role not in layout.columns]
@@ -43,15 +48,28 @@ def read_qrels(source: Source) -> pl.DataFrame:
     return checked_qrels(rows, source)
 
 
+def _completed(named: Named, data: bytes, source: Source) -> Named:
+    """Where columns are numbered and have no header, the others have their usual places, if those are free."""
+    sheet, taken = parse_table(data, source, HEADINGS), {name for names in named.values() for name in names}
+    if sheet.layout.has_header or not all(map(str.isdecimal, taken)):
+        return named
+    is_trec = sheet.rows["grade"].is_not_null().any() and named.get("grade") != ("3",)
+    usual = dict(zip(_NEEDED, "134" if is_trec else "123", strict=True))
+    return {role: [place] for role, place in usual.items() if place not in taken} | dict(named)
+
+
 def settle_grade(columns: Columns) -> None:
     """`score` may head any number, so it proves less than `relevance` does."""
     if "grade" not in columns.read or "grade" in columns.named:
         return
     heading, cells = columns.read["grade"]
     is_vague = heading_key(heading) == "score"
-    columns.settle("grade", HEADINGS["grade"], lambda other: is_vague and are_numbers(other) and len(set(other)) > 1)
-    if is_vague:
-        _refuse_counts(pl.Series(cells, dtype=pl.String), 1, columns.file, columns.part, heading)
+    alike = [other for other in columns.unread if re.search(_LIKE_A_GRADE, heading_key(other))]
+    columns.settle(
+        "grade", [*HEADINGS["grade"], *alike], lambda other: is_vague and are_numbers(other) and len(set(other)) > 1
+    )
+    if is_vague or columns.part:
+        _refuse_counts(pl.Series(cells, dtype=pl.String), 1 if is_vague else 3, columns.file, columns.part, heading)
 
 
 def _refuse_counts(grades: pl.Series, fewest: int, file: object, part: str | None, column: object) -> None:

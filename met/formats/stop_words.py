@@ -10,7 +10,6 @@ from met.formats.source import Source
 _HEADINGS = ("word", "words", "term", "terms", "stopword", "stopwords", "stoplist")
 _NUMBER = r"^[0-9.]+$"
 _LINES_ABOVE_HEADER = 12
-_LONGEST_PHRASE = 4  # words
 
 
 def read_stop_entries(source: Source) -> pl.Series:
@@ -48,10 +47,12 @@ def _spaces_separate(lines: pl.DataFrame, written: pl.Series, source: Source) ->
         .list.eval(pl.element().str.count_matches(r"\S+"))
     )
     lines = lines.with_columns(words=words.list.max())
-    is_snowball = written.str.contains(r"(^|\s)\|").any() or lines["text"].str.contains(r"[^\s,;]  +[^\s,;]").any()
-    if is_snowball or (lines["words"] > 1).all() or (lines["words"] > _LONGEST_PHRASE).any():
+    spaced = lines.filter(pl.col("words") > 1)
+    is_aligned = spaced["text"].str.contains(r"[^\s,;]  +[^\s,;]").all()
+    if is_aligned or written.str.contains(r"^(?:[^#]*\s)?\|").any() or (lines["words"].head(-1) > 1).all():
         return True
-    if (doubtful := lines.filter(pl.col("words") > 2)).height:
+    doubtful = spaced if 2 * spaced.height >= lines.height else spaced.filter(pl.col("words") > 2)
+    if doubtful.height:
         problem = f"{quote(doubtful['text'][0].strip())} could be several stop words, or a phrase, which stops nothing"
         refuse(doubtful, source, problem + ". Put commas between its words, or remove it")
     return False

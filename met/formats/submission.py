@@ -9,7 +9,7 @@ import polars as pl
 from met import limits
 from met.analyses import Analyses
 from met.errors import MetError, quote
-from met.formats.columns import Cells, are_numbers, heading_key, how_to_name, meanings
+from met.formats.columns import Cells, has_letters, heading_key, how_to_name, meanings
 from met.formats.layout import Layout
 from met.formats.lines import refuse
 from met.formats.notation import Notation, find_notation
@@ -29,7 +29,6 @@ _PART_OF_AN_ANALYSIS = re.compile(
     r"(?:(?:pre|suf|in|af)fix|ending|morph|segment|inflect|clitic|base).*|tags?|features|feats"
 )
 _LINES_SAMPLED = 200
-_ENOUGH_TO_JUDGE = 10  # lines
 _NOT_SINGLY_SPACED = r"[,\s&&[^ ]]|  |^ | $"
 
 
@@ -77,7 +76,7 @@ def read_submission(source: Source, *, literal: bool = False) -> pl.DataFrame:
         problem = f"a second {separator} is followed by {quote(wide['rest'][0])}. Write word<TAB>morph1 morph2, with a "
         problem += f"comma between alternatives. To choose a column, {how_to_name(source.part, 'analysis', [2])}"
         refuse(wide, source, problem)
-    refuse(entries.filter(pl.col("word") == ""), source, "the word is missing")
+    refuse(entries.filter(pl.col("word").fill_null("") == ""), source, "the word is missing")
     too_long = entries.filter(pl.col("word").str.len_bytes() > limits.WORD_CHARACTERS)
     too_long = too_long.filter(pl.col("word").str.len_chars() > limits.WORD_CHARACTERS)
     refuse(too_long, source, f"the word is over the limit of {limits.WORD_CHARACTERS:,} characters")
@@ -112,14 +111,14 @@ def analysis_sheet(source: Source, headings: Headings) -> Sheet:
     parts = [heading for heading in columns.unread if _PART_OF_AN_ANALYSIS.fullmatch(heading_key(heading))]
     columns.settle("word", HEADINGS["word"])
     columns.settle("analysis", [*HEADINGS["analysis"], *parts], holds_pieces)
-    for remark in columns.remark("analysis", lambda cells: not are_numbers(cells)):
+    for remark in columns.remark("analysis", has_letters):
         note(remark)
     return sheet
 
 
 def _below_any_header(sheet: Sheet, source: Source) -> Sheet:
     """A header in other words than met's is no analysis of its first cell. A heading within a cell proves it."""
-    rows = sheet.rows.head(_LINES_SAMPLED).drop_nulls("analysis").select("line", "word", "analysis").rows()
+    rows = sheet.rows.head(_LINES_SAMPLED).drop_nulls(["word", "analysis"]).select("line", "word", "analysis").rows()
     if not rows or rows[0][0] != sheet.rows["line"][0]:
         return sheet
     line, *cells = rows[0]
@@ -133,11 +132,17 @@ def _below_any_header(sheet: Sheet, source: Source) -> Sheet:
         columns = tuple(swapped.get(role or "", role) for role in sheet.layout.columns)
         layout = replace(sheet.layout, columns=columns, first_line=line + 1)
         return replace(sheet, rows=sheet.rows.slice(1).rename(swapped).select(sheet.rows.columns), layout=layout)
-    is_foreign = is_capitalised or (len(others) >= _ENOUGH_TO_JUDGE and all(others))
-    if source.part == "gold" and stands_out and is_foreign and sheet.rows.height > 2:
+    if source.part == "gold" and stands_out and sheet.rows.height > 2 and not _recurs(cells[1], sheet.rows.slice(1)):
         problem = f"{quote(cells[0])} and {quote(cells[1])} could be a header, or a word and its analysis"
         raise MetError.at(source, line, f"{problem}. Begin the file with the header word<TAB>analysis, and no other")
     return sheet
+
+
+def _recurs(analysis: str, rows: pl.DataFrame) -> bool:
+    """Whether its first morpheme is in another row too, as the `go` of `went` is."""
+    first = pl.escape_regex(re.split(r"[\s,+]", analysis.strip())[0])
+    pattern = rf"(?:^|[\s,]){first}(?:$|[\s,+])"
+    return bool(rows["word"].str.contains(pattern).any() or rows["analysis"].str.contains(pattern).any())
 
 
 def _is_related(word: str, analysis: str) -> bool:
@@ -165,10 +170,14 @@ def _with_whole_analyses(sheet: Sheet) -> pl.DataFrame:
 
 
 def _refuse_numbers(sample: pl.DataFrame, source: Source, remedy: str) -> None:
-    numbers = sample.filter(pl.col("analysis").str.contains(r"^[-\d.,\s]*\d$") & ~pl.col("word").str.contains(r"\d"))
+    numbers = sample.filter(
+        pl.col("analysis").str.contains(r"(?:^|\s)[-\d.,]*\d$") & ~pl.col("word").str.contains(r"\d")
+    )
     if 2 * numbers.height > sample.height:
         line, word, number = numbers.select("line", "word", "analysis").row(0)
-        problem = f"{quote(word)} has the number {number} for its analysis, as in a list of words with their counts"
+        problem = (
+            f"{quote(word)} is analysed as {quote(number)}, with a number, as in a list of words with their counts"
+        )
         raise MetError.at(source, line, f"{problem}. If the numbers name classes of words, {remedy}")
 
 

@@ -102,5 +102,5 @@ def _separator(data: bytes, file: str, named: Named) -> str:
 
 def _settle(columns: Columns) -> None:
     columns.settle("title", _HEADINGS["title"])
-    for remark in settle_text(columns):
+    for remark in settle_text(columns, ["text"]):
         note(remark)

@@ -8,13 +8,14 @@ import polars as pl
 
 from met.errors import MetError, one_of, quote
 from met.formats import smart
-from met.formats.columns import Cells, Named, how_to_name, named_columns
+from met.formats.columns import Cells, Columns, Named, has_letters, how_to_name, named_columns
 from met.formats.json_lines import JsonRecords
 from met.formats.lines import refuse
 from met.formats.markup import TAG, decode_entities, without_html
 from met.formats.source import Source
 from met.formats.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.languages import language_code
+from met.notes import note
 
 FIELDS = ("title", "desc", "narr")
 BY_POSITION, AS_WRITTEN = "position", "written"  # in place of a column of ids: how the judgments number the topics
@@ -32,6 +33,7 @@ _INLINE_TAGS = ("a", "b", "br", "em", "i", "p", "span", "strong", "sub", "sup", 
 _LABELS = {"id": "number", "title": "topic", "desc": "description", "narr": "narrative"}
 _COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
 _LANGUAGE = rb"""(?i)<top(?:ics?)?\s(?:[^<>]*[\s:])?lang\s*=\s*["']?([a-z][\w-]*)"""
+_TOP_ROWS = 8
 _SCHEMA = {"line": pl.Int64, "id": pl.String, "title": pl.String, "desc": pl.String, "narr": pl.String}
 
 _Records = list[tuple[int, dict[str, str]]]
@@ -109,8 +111,14 @@ def _json_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame:
     records = JsonRecords(HEADINGS, "topics", named)
     topics = _frame(list(records.read(data, source)))
     for columns in records.columns():
-        columns.settle("title", HEADINGS["title"])
+        _settle_title(columns)
     return topics
+
+
+def _settle_title(columns: Columns) -> None:
+    columns.settle("title", HEADINGS["title"])
+    for remark in columns.remark("title", has_letters):
+        note(remark)
 
 
 def _smart_topics(text: str, source: Source) -> _Records:
@@ -162,7 +170,7 @@ def _delimited_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame
         raise MetError.at(source, layout.first_line - 1, problem)
     missing_separator(sheet, source, texts[0], "a topic id and its text")
     if layout.has_header or named:
-        sheet.columns(source, "topics").settle("title", HEADINGS["title"])
+        _settle_title(sheet.columns(source, "topics"))
         if set(texts) == {layout.columns[-1]}:
             return rows.with_columns(pl.concat_str(texts[0], "rest", separator=" ", ignore_nulls=True))
     elif layout.separator == " " or (layout.separator != "\t" and rows["desc"].has_nulls()):
@@ -179,7 +187,8 @@ def _refuse_unproven_fields(sheet: Sheet, source: Source, is_quoted: bool) -> No
     separator = sheet.layout.separator
     line, title, desc = sheet.rows.filter(pl.col("desc") != "").select("line", "title", "desc").row(0)
     if (separator != "\t" and not is_quoted) or 2 * sheet.rows["desc"].null_count() > sheet.rows.height:
-        other, places = f"{title}{separator}{desc}", [2, 3]
+        width = sum(cell is not None for cell in sheet.rows.head(_TOP_ROWS).select(pl.exclude("line").max()).row(0))
+        other, places = f"{title}{separator}{desc}", list(range(2, max(width, 3) + 1))
     elif _are_labels(sheet.rows["title"].to_list()):
         other, places = desc, [3]
     else:

@@ -49,6 +49,15 @@ def test_any_part_of_cranfields_judgments_scores_as_in_the_whole(shared, write, 
     assert by_topic(folder, qrels=write("part", "\n".join(line for line in lines if "-1" not in line))) == expected
 
 
+def test_any_part_of_cranfields_queries_scores_as_in_the_whole(shared, write):
+    folder = shared / "ir/cranfield"
+    whole, records = by_topic(folder), (folder / "cran.qry").read_text().split(".I ")[1:]
+    expected = {str(place): whole[str(place)] for place in range(2, 226, 2)}
+    assert by_topic(folder, topics=write("half", "".join(f".I {record}" for record in records[1::2]))) == expected
+    rows = [(int(record.split()[0]), " ".join(record.split()[2:])) for record in records[1::2]]
+    assert by_topic(folder, topics=write("half.tsv", "".join(f"{n}\t{text}\n" for n, text in rows))) == expected
+
+
 class Document(NamedTuple):
     doc_id: str
     text: str

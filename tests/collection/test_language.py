@@ -56,8 +56,9 @@ def test_a_folders_name_is_no_evidence(make_collection, write):
 
 def test_turkish_needs_its_language_which_topics_may_declare(make_collection, write):
     folder = make_collection({"d1": "IŞIK hızı", "d2": "kedi"}, {"q": "ışık"}, FOUND, name="tr")
-    with pytest.raises(met.MetError, match="--lang tr"):
-        met.score(folder, "none")
+    for unknown in (None, "Turksih"):
+        with pytest.raises(met.MetError, match="--lang tr"):
+            met.score(folder, "none", lang=unknown)
     topics = write("topics.xml", "<top lang='tr'><num>q</num><title>ışık</title></top>")
     for declared in ({"lang": "Turkish"}, {"topics": topics}):
         assert met.score(folder, "none", **declared)[["language", "score"]].values.tolist() == [["Turkish", 1]]

@@ -1,6 +1,7 @@
 """A column or JSON key is read when its role is proven. Otherwise met asks, and --column settles it."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -39,10 +40,14 @@ def as_json(*records):
         ("qrels", "q.csv", "qid,docno,score,human\n1,a,0,1\n1,b,3,0\n2,b,0,1\n", "'score'.* or 'human'", "qrels.grade=human"),
         ("qrels", "q.csv", "qid,docno,clicks\n1,a,40\n2,b,7\n", "no grade column.*qrels.grade", "qrels.grade=clicks"),
         ("qrels", "q.csv", "qid,docno,score\n1,a,40\n2,b,7\n", "up to 40.*clicks", "qrels.grade=score"),
+        ("qrels", "q.csv", "qid,docno,score,is_relevant\n1,a,1,true\n2,b,1,false\n", "'is_relevant'", "qrels.grade=score"),
+        ("qrels", "q.csv", "qid,docno,rating,rating2\n1,a,0,1\n2,b,1,1\n", "'rating2'", "qrels.grade=4"),
+        ("qrels", "q.csv", "qid,docno,relevance\n1,a,350\n2,b,12\n3,a,97\n", "clicks", "qrels.grade=relevance"),
+        ("topics", "t.csv", "1,big, old, cats\n2,old, dogs\n", "topics.title=2,3,4", "topics.title=2,3,4"),
         ("qrels", "q.txt", "1 a 153\n2 b 7\n", "up to 153.*qrels.grade=3", "qrels.grade=3"),
         ("qrels", "q.txt", "1 0 a 153\n2 0 b 17\n2 0 z 0\n3 0 a 40\n", "qrels.grade=4", "qrels.grade=4"),
     ],
-    ids=range(18),
+    ids=range(22),
 )  # fmt: skip
 def test_met_asks_and_the_option_settles_it(folder, write, part, name, content, says, column):
     file = {part: write(name, content)}
@@ -82,6 +87,15 @@ def test_other_prose_is_named_and_metadata_is_not(cli, folder, write):
     scored = cli("score", folder, "none", "--docs", docs, "--format", "json")
     assert scored.rows[0]["score"] == 1
     assert "'by' is not read" in scored.err and "url" not in scored.err
+    titled = write("d.csv", "id,title,text,by\na,cats,one two three,A. Writer\nb,dogs,four five six,A. Writer\n")
+    advice = re.search(r"--column (\S+)", cli("score", folder, "none", "--docs", titled).err)[1]
+    assert met.score(folder, "none", docs=titled, column=advice)["score"][0] == 1
+    assert "'terms' is not read" in cli("terms", folder, "--topics", write("t.csv", "id,title,terms\n1,A,cats\n")).err
+
+
+@pytest.mark.parametrize("column", ["qrels.document=3", "qrels.topic=1", "qrels.grade=4"])
+def test_columns_that_are_not_numbered_keep_their_places(folder, column):
+    assert met.score(folder, "none", column=column)["score"][0] == 1
 
 
 def test_frames_follow_the_same_rule(folder):
@@ -112,7 +126,7 @@ def test_no_documents_are_skipped_for_their_name(write, tmp_path):
 
 @pytest.mark.parametrize(
     ("stop_list", "left"),
-    [("| pronouns\nwe\nus   our   ours | plural\n", ["boat"]), ("we\nus  our  ours\n", ["boat"]), ("we\nus our\n", ["boat", "our", "ours", "us"])],
+    [("| pronouns\nwe\nus   our   ours | plural\n", ["boat"]), ("we\nus  our  ours\n", ["boat"]), ("we\nus our\nthe\n", ["boat", "our", "ours", "us"])],
 )  # fmt: skip
 def test_spaces_in_a_stop_list(write, stop_list, left):
     assert list(met.terms(None, docs={"a": "we us our ours boat"}, stopwords=write("s.txt", stop_list))["word"]) == left

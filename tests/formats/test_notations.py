@@ -18,6 +18,7 @@ def labelled(template, between=" ", labels=("ROOT", "AFFIX")):
 
 NOTATIONS = {
     **{mark: mark.join for mark in ["+", " + ", "+ ", "-", " - ", " -", "|", " | ", "/", "·", "_", "=", ".", ":", "~", "#", "*", ",", "\t", "@@ ", " @@", " ##", "<m>"]},
+    "kaldi": "+ +".join,
     "sentencepiece": lambda morphs: "▁" + " ".join(morphs),
     "byte level": lambda morphs: "Ġ" + " ".join(morphs),
     "end of word": lambda morphs: " ".join(morphs) + "</w>",
@@ -56,7 +57,7 @@ def test_every_notation_is_read_as_meant_in_systems_and_gold(write, words, name)
 
 @pytest.mark.parametrize("name", ["+", "-", " ##", "colon labels", "python"])
 def test_odd_lines_blank_lines_and_order_change_nothing(write, words, name):
-    rows = [*lines(NOTATIONS[name]), "went\tgo\n", "#NAME?\t#NAME?\n"]
+    rows = [*lines(NOTATIONS[name]), "went\tgo\n", "#NAME?\t#NAME?\n", "zzz\tzzz+?\n", "yyy\ty @@yy\n"]
     random.Random(0).shuffle(rows)
     assert read(words, write("odd.tsv", "\n".join(rows))) == read(words, write("plain.tsv", "".join(lines())))
 
@@ -78,6 +79,7 @@ def test_a_proven_mark_also_cuts_respelt_morphs_but_not_a_words_own(write):
         ("rooms\troom+PL\nwalks\twalk+3SG\n", {"rooms": "room +PL", "walks": "walk +3SG"}),
         ("rooms\troom+PL\n\nwalks\twalk+3SG\n\n", {"rooms": "room +PL", "walks": "walk +3SG"}),
         ("rooms\troom+n+pl\nwalks\twalk+v\n", {"rooms": "room +n +pl", "walks": "walk +v"}),
+        ("room\troom+n+sg\nwalk\twalk+v+inf\n", {"room": "room +n +sg", "walk": "walk +v +inf"}),
         ("rooms\troom+s+PL\nwalks\twalk+s\n", {"rooms": "room s +PL", "walks": "walk s"}),
         ("rooms\troom +s\nwalks\twalk +Person=3|Sg\n", {"rooms": "room +s", "walks": "walk +Person=3|Sg"}),
         ("room\troom_N, room_V\nwalk\twalk_V\n", {"room": "room_N, room_V", "walk": "walk_V"}),
@@ -99,6 +101,8 @@ def test_tags_labels_and_headers(write, words, written, meant):
     [
         ("rooms\t12\nwalks\t3\njump\t?\n", "with their counts.*format=literal", "format=literal", "12"),
         ("rooms\troom-PL\nwalks\twalk-3SG\n", "line 1: .*'-' could be a mark.*format=literal", "format=literal", "room-PL"),
+        ("rooms\troomy+s\nwalks\twalky+s\n", r"'\+' could be a mark", "format=literal", "roomy+s"),
+        ("rooms room 12\nwalks walk 3\n", "with their counts", "format=literal", "room 12"),
         ("rooms\troom|roomy\nwalks\twalk|walker\n", "could be a mark", "format=literal", "room|roomy"),
         ("Word,Root,Suffix\nrooms,room,s\nwalk,walk,\n", r"'Root' \('room'\) or 'Suffix' \('s'\).*analysis=", "analysis=[Root, Suffix]", "room s"),
         ("word\tstem\tporter\nrooms\troom\troo\nwalk\twalk\twal\n", "'stem'.* or 'porter'", "analysis=porter", "roo"),
@@ -125,7 +129,7 @@ def test_a_header_in_other_words_is_no_gold_word(write, header):
     assert met.morph(write("gold.tsv", f"{header}\n" + "".join(lines())), "none")["words"][0] == len(SEGMENTED)
 
 
-@pytest.mark.parametrize("first", ["word\tword", "terms\tterm +PL", "input\tin put"])
+@pytest.mark.parametrize("first", ["word\tword", "terms\tterm +PL", "input\tin put", "strode\twalk +PAST"])
 def test_a_word_that_is_also_a_heading_is_kept(write, first):
     assert met.morph(write("gold.tsv", f"{first}\n" + "".join(lines())), "none")["words"][0] == len(SEGMENTED) + 1
 
@@ -133,6 +137,10 @@ def test_a_word_that_is_also_a_heading_is_kept(write, first):
 @pytest.mark.parametrize(
     ("gold", "says"),
     [
+        ("source\ttarget\nwent\tgo\n" + "".join(lines()), "could be a header"),
+        ("cats\tcat\tN;PL\ndogs\tdog\tN;PL\n", "'cat' could be the lemma of 'cats'"),
+        ("analysis\tword\nwalk+ed\twalked\ncat+s\n", "line 3: the word is missing"),
+        ("word\tlemma\tpos\tgold_lemma\ncats\tcats\tN\tcat\n", "'lemma'.* or 'gold_lemma'"),
         ("Wort\tAnalyse\n" + "".join(lines()), "could be a header"),
         ("शब्द\tविश्लेषण\n" + "".join(lines()), "could be a header"),
         ("".join(f"{'+'.join(m)}\t{''.join(m)}\n" for m in SEGMENTED), "swapped"),
@@ -171,3 +179,15 @@ def test_check_says_how_it_read_the_file(cli, write, words):
         part in " ".join(said.split())
         for part in ("semicolon-separated from line 2", "analysis in column 'Stem'", "marks '|'")
     )
+
+
+@pytest.mark.parametrize("mark", ["+", "-", ",", " ##"])
+def test_real_respelt_segmentations_in_other_notations(shared, write, mark):
+    gold = shared / "morph/sigmorphon2022/mon.gold.tsv"
+    rows = [line.split("\t")[:2] for line in gold.read_text().splitlines()]
+    rows = [(word, morphs) for word, morphs in rows if word.isalpha() and morphs.replace(" @@", "").isalpha()]
+    files = [
+        write(f"{at}.tsv", "".join(f"{w}\t{m.replace(' @@', each)}\n" for w, m in rows))
+        for at, each in enumerate([" ", mark])
+    ]
+    assert met.morph(*files, metric="sigmorphon")["f"][0] == 1

@@ -21,12 +21,12 @@ _READING_ORDER = ("title", "abstract", "text")
 _NOT_TEXT = "XNC"  # SMART's citation numbers, entry notes and category codes
 
 
-def settle_text(columns: Columns) -> list[str]:
+def settle_text(columns: Columns, searched: Sequence[str] = _READING_ORDER) -> list[str]:
     """Ask if an unread column holds more words than what is taken for the text. Any other prose gets a remark."""
     body = next((role for role in reversed(_READING_ORDER) if any(columns.cells(role))), "text")
     words = word_count(columns.cells(body))
     columns.settle("text", HEADINGS["text"], lambda cells: is_prose(cells) and word_count(cells) > words, body)
-    return columns.remark("text", is_prose)
+    return columns.remark("text", is_prose, searched)
 
 
 def _headings(named: Named) -> Headings:
