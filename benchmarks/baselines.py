@@ -41,12 +41,12 @@ OTHERS = {
     "cisi": {"docs": "CISI.ALL.gz", "topics": "CISI.QRY", "qrels": "CISI.REL"},
     "cacm": {"docs": "cacm.all.gz", "topics": "query.text", "qrels": "qrels.text"},
 }  # fmt: skip
-SNOWBALL = {"xquad/hi": "hi", "xquad/de": "de", "xquad/tr": "tr"}
+NOT_ENGLISH = {"xquad/hi": "hi", "xquad/de": "de", "xquad/tr": "tr"}
 
 
-def scored(folder: Path, specs: dict[str, str], **parts: Path) -> dict[str, Row]:
+def scored(folder: Path, lang: str, specs: dict[str, str], **parts: Path) -> dict[str, Row]:
     print(f"scoring {folder}", file=sys.stderr)
-    rows = score.result(folder, *specs.items(), stopwords="none", **parts).main.rows
+    rows = score.result(folder, *specs.items(), lang=lang, stopwords="none", **parts).main.rows
     return {row["system"]: row for row in rows}
 
 
@@ -60,8 +60,9 @@ def markdown(*rows: list[str]) -> str:
 
 
 def six_languages(data: Path) -> str:
+    bibles = data / "bible-headings"
     results = {
-        code: scored(data / "bible-headings" / code, {name: by[code] for name, by in SYSTEMS.items() if code in by})
+        code: scored(bibles / code, code, {name: by[code] for name, by in SYSTEMS.items() if code in by})
         for code in LANGUAGES
     }
 
@@ -84,9 +85,9 @@ def six_languages(data: Path) -> str:
 def other_collections(data: Path) -> str:
     rows = []
     for name, files in OTHERS.items():
-        specs = {spec: spec for spec in ("auto", "trunc:4", "ngram:3")}
-        specs["snowball"] = f"snowball:{SNOWBALL.get(name, 'en')}"
-        found = scored(data / name, specs, **{part: data / name / file for part, file in files.items()})
+        lang = NOT_ENGLISH.get(name, "en")
+        specs = {spec: spec for spec in ("auto", "trunc:4", "ngram:3")} | {"snowball": f"snowball:{lang}"}
+        found = scored(data / name, lang, specs, **{part: data / name / file for part, file in files.items()})
         auto = found["auto"]
         p = cell_text(auto, Column("p_raw", "p", "p"))
         rows.append([name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}", *map(gain, found.values()), p])
