@@ -30,10 +30,12 @@ def _feed(first: Analyser, second: Analyser) -> Analyser:
         if not len(inner):
             return before
         after = second(inner).select("id", "word", "morphemes")
+        result = _substitute(rows, pieces, after.select(piece="word", morphemes="morphemes"))
+        # A word that only passes through a link that does not know it stays unanalysed.
         analysed = np.zeros(len(lexicon), dtype=bool)
         analysed[before["id"].to_numpy()] = True
-        analysed[uses.filter(pl.col("inner").is_in(after["id"].implode()))["id"].to_numpy()] = True
-        result = _substitute(rows, pieces, after.select(piece="word", morphemes="morphemes"))
+        analysed[uses.filter(~pl.col("inner").is_in(after["id"].implode()))["id"].to_numpy()] = False
+        analysed[result.filter(pl.col("morphemes") != pl.concat_list("word"))["id"].to_numpy()] = True
         return result.filter(analysed[result["id"].to_numpy()])
 
     return analyse

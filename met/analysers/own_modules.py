@@ -5,22 +5,23 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from importlib import invalidate_caches
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
-_ALWAYS_SHARED = {"__main__", "met", *sys.stdlib_module_names}
+_ALWAYS_SHARED = {"__main__", "met"}
 
 
 class OwnModules:
-    """One system's modules, and the folders that it added to the import path. They show only within `in_place`."""
+    """One system's modules, its part of the import path and its working folder. They show only within `in_place`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
         self._path = [self._folder]
         self._modules: dict[str, ModuleType] = {}
+        self._moved_to: Path | None = None
         self._libraries = _library_folders(self._folder)
 
     @contextmanager
@@ -32,7 +33,10 @@ class OwnModules:
         sys.path[:0] = self._path
         sys.meta_path.insert(0, self)
         try:
-            yield
+            start = Path.cwd()
+            with chdir(self._moved_to or start):
+                yield
+                self._moved_to = None if Path.cwd() == start else Path.cwd()
         finally:
             sys.meta_path.remove(self)
             self._modules = _take(self._users_packages())
@@ -61,7 +65,8 @@ class OwnModules:
 
     def _shadowed_packages(self) -> set[str]:
         """Those imported from elsewhere that the folder has its own of."""
-        packages = {name: spec for name, spec in _imported().items() if "." not in name and name not in _ALWAYS_SHARED}
+        kept = _ALWAYS_SHARED | sys.stdlib_module_names
+        packages = {name: spec for name, spec in _imported().items() if "." not in name and name not in kept}
         found = filter(None, (PathFinder.find_spec(name, [self._folder]) for name in packages))
         return {spec.name for spec in found if spec.origin not in (None, packages[spec.name].origin)}
 

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
@@ -21,7 +21,7 @@ from met.analyses import Analyser, Analyses, Lexicon
 from met.digest import digest, short
 from met.errors import MetError, quote
 
-_one_at_a_time = threading.RLock()  # standard output and the import path belong to the whole process
+_one_at_a_time = threading.RLock()  # standard output, the import path and the folder belong to the whole process
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,8 @@ def _run_file(file: Path) -> ModuleType:
 
 @contextmanager
 def _users_code(name: str) -> Iterator[None]:
-    """Keep what it prints out of the results, and make its failure that system's error."""
-    with _one_at_a_time, redirect_stdout(sys.stderr):
+    """Keep what it prints out of the results, undo a change of folder, and make its failure that system's error."""
+    with _one_at_a_time, redirect_stdout(sys.stderr), chdir(Path.cwd()):
         try:
             yield
         except MetError:

@@ -12,7 +12,7 @@ def analyses_of(systems: Sequence[System], lexicon: Lexicon) -> Iterator[Analyse
     with ThreadPoolExecutor(1) as reader:
         ahead: Future[Analyses] | None = None
         for system, following in zip(systems, [*systems[1:], None], strict=True):
-            present, ahead = ahead, None
-            if following and following.source:
-                ahead = reader.submit(following.analyse, lexicon)
-            yield present.result() if present else system.analyse(lexicon)
+            # Nothing is read while users' code runs, since that may change the working folder.
+            analyses = ahead.result() if ahead else system.analyse(lexicon)
+            ahead = reader.submit(following.analyse, lexicon) if following and following.source else None
+            yield analyses

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import met
 from met import MetError
 from met.analysers import lucene
 from met.analysers.light import suffix_rules
@@ -118,3 +119,9 @@ def test_the_short_cut_for_plain_bengali_words_changes_nothing(monkeypatch):
     quick = lucene._bengali(words)
     monkeypatch.setattr(lucene, "_INTRICATE", "")
     assert quick.to_list() == lucene._bengali(words).to_list()
+
+
+@pytest.mark.parametrize("spec", ["none >> simplemma:en", "simplemma:en >> none"])
+def test_a_chain_does_not_cover_what_only_passes_through_a_link(make_collection, spec):
+    collection = make_collection({"d": "cats sleep zzqx qqzx"}, {"1": "cat"}, {"1": {"d": 1}})
+    assert list(met.score(collection, spec, "simplemma:en")["coverage"]) == [0.6, 0.6]

@@ -13,6 +13,7 @@ EAGER = "from rules import KEEP\ndef stem(word): return word[:KEEP]"
 LAYOUTS = {
     "beside": (EAGER, "rules.py"),
     "lazy": ("def stem(word):\n    import rules\n    return word[:rules.KEEP]", "rules.py"),
+    "named as one of Python's": (EAGER.replace("rules", "sndhdr"), "sndhdr.py"),
     "package": (EAGER, "rules/__init__.py"),
     "namespace package": (EAGER.replace("rules", "lib.rules"), "lib/rules.py"),
     "added to the path": (f"import sys\nsys.path.append(__file__[:-len('stem.py')] + '../' + __file__.split('/')[-2] + '-lib')\n{EAGER}", "../{}-lib/rules.py"),
@@ -99,3 +100,16 @@ def test_a_retriever_can_be_sent_to_another_process(version, pets):
     cloudpickle = pytest.importorskip("cloudpickle")
     copy = cloudpickle.loads(cloudpickle.dumps(met.retriever(pets, version("v1", 3))))
     assert list(copy.search("catalogue")["docno"]) == ["d1"]
+
+
+def test_code_that_changes_folder_moves_no_other_system_or_output(write, tmp_path, monkeypatch, pets):
+    monkeypatch.chdir(tmp_path)
+    write("a/s.py", "import os\nos.chdir(os.path.dirname(__file__))\ndef f(w): return w[:len(open('keep').read())]")
+    write("a/keep", "xx")
+    for folder, keep in ((".", 3), ("a", 1)):
+        write(f"{folder}/b.tsv", "".join(f"{word}\t{word[:keep]}\n" for word in met.terms(pets)["word"]))
+    systems = ["py:a/s.py:f", "b.tsv", "trunc:2", "trunc:3"]
+    signatures = list(met.score(pets, *systems, out="out")["signature"])
+    assert signatures[:2] == signatures[2:]
+    assert (tmp_path / "out/scores.tsv").exists()
+    assert not (tmp_path / "a/out").exists()
