@@ -20,7 +20,9 @@ _HTML_ELEMENT = (
 _PROVES_HTML = (
     rf"""</[a-z][a-z0-9:]*>|(?i:</(?:{_HTML_ELEMENT})>|<(?:br|hr|li|p) ?/?>|<\w+ (?:class|href|src|style)=["'])"""
 )
-_NOT_SHOWN = r"(?is)<script\b.*?</script\s*>|<style\b.*?</style\s*>|<!--.*?-->"
+# Prose may quote a tag or compare two values. So code starts at the last tag that opens it, and a tag is well formed.
+_CODE = r"(?i)<script\b(?:[^<]|<[^s]|<s[^c])*?</script\s*>|<style\b(?:[^<]|<!--)*?</style\s*>"
+_HTML_TAG = rf"""(?s)<!--.*?-->|{TAG}|<[A-Za-z][A-Za-z0-9]*\s[^<>]*=["'][^<>]*>"""
 
 
 def without_html(texts: pl.Series) -> pl.Series:
@@ -28,9 +30,9 @@ def without_html(texts: pl.Series) -> pl.Series:
     pages = texts.str.contains(_PROVES_HTML).arg_true()
     if pages.is_empty():
         return texts
-    shown = texts.gather(pages).str.replace_all(_NOT_SHOWN, " ")
+    shown = texts.gather(pages).str.replace_all(_CODE, " ")
     shown = shown.str.replace_all(r"(?i)</?(?:b|em|i|mark|strong|u)>", "")  # these may stand within a word
-    return texts.clone().scatter(pages, shown.str.replace_all(r"<[/!?]?[A-Za-z][^<>]*>", " "))
+    return texts.clone().scatter(pages, shown.str.replace_all(_HTML_TAG, " "))
 
 
 def decode_entities(texts: pl.Series) -> pl.Series:

@@ -206,7 +206,8 @@ def _proven(lines: list[_Line], common: float) -> dict[str, str]:
             continue
         needed = _TO_PROVE_LABEL if has_label else _TO_PROVE_SIGN
         is_stray = holders < common and (has_label or mark == "," or _IN_SPELLING.fullmatch(mark))
-        if count >= needed * holders and not is_stray:
+        is_chance = mark == "," and count == 1 < holders  # one word's alternatives may happen to spell it
+        if count >= needed * holders and not is_stray and not is_chance:
             proven[pattern] = mark
     return proven
 

@@ -10,6 +10,8 @@ from met.analysers.systems import load_system
 from met.analyses import Lexicon, coverage
 from met.text import strings
 
+pytestmark = pytest.mark.filterwarnings("ignore:scoring would refuse:RuntimeWarning")
+
 ROOT = Path(__file__).parents[2]
 WORDS = ["cats", "dogs", "café", "naïve", "runs", "ran", "walks", "null", "birds", "fish"]
 

@@ -116,6 +116,14 @@ def test_html_in_a_text_is_not_words(write, name, content):
     assert list(met.terms(None, docs={"a": "if a <b and c> d"})["word"]) == ["a", "and", "b", "c", "d", "if"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Use <br> to break. If x<y the walrus eats, but if y>z not.", "A <script> tag is no walrus: <script>x</script>"],
+)
+def test_prose_that_quotes_a_tag_keeps_its_words(text):
+    assert "walrus" in set(met.terms(None, docs={"a": text})["word"])
+
+
 def test_no_documents_are_skipped_for_their_name(write, tmp_path):
     files = {"notice.tsv": "a\tone", "license.txt": "b\ttwo\r\nc\tthree\r\n", "readme.json": '[{"id": "d", "text": "four"}]',
              "NOTICE.xml": "<?xml version='1.0'?>\n<all><DOC><DOCNO>e</DOCNO>five</DOC></all>", "README": "Like\tthis:\n<DOC>six</DOC>"}  # fmt: skip

@@ -7,6 +7,8 @@ import pytest
 import met
 from met import MetError
 
+pytestmark = pytest.mark.filterwarnings("ignore:scoring would refuse:RuntimeWarning")
+
 SEGMENTED = [["walk"], ["walk", "ed"], ["walk", "s"], ["un", "kind", "ness"], ["kind"], ["room", "s"], ["room"],
              ["jump", "ing"], ["jump"], ["re", "load", "ed"], ["load", "s"], ["घर", "ों"], ["घर"]]  # fmt: skip
 STEMS = {"walk", "kind", "room", "jump", "load", "घर"}
