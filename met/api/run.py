@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from met.api.command import Command
 from met.campaign.config import Campaign
+from met.campaign.drawing import check_table_name
 from met.campaign.plan import work_table
 from met.campaign.runner import run_campaign
 from met.formats.source import PathName
@@ -29,6 +30,8 @@ def run(
     campaign = Campaign.read(config)
     if dry_run:
         return Result([work_table(campaign, explain)], table)
+    if table is not None:
+        check_table_name(table)
     with workers(jobs, scheduler):
         result = run_campaign(campaign, explain=explain)
     return replace(result, picked=table)

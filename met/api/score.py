@@ -17,7 +17,7 @@ from met.report.data import as_tsv
 from met.report.html import write_report
 from met.retrieval.comparison.details import STRENGTH
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
-from met.retrieval.run_files import run_file_names, run_writer
+from met.retrieval.run_files import earlier_cuts, run_file_names, run_writer
 from met.retrieval.score_tables import score_tables
 from met.statistics.paired import DEFAULT_TEST, known_test
 from met.tables import Result, Row, Table
@@ -86,6 +86,7 @@ def score(
     distinct = {system.name: system for system in [reference, *rivals]}
     if folder:
         folder.claim(*(file for name in distinct for file in run_file_names(name, settings)))
+        folder.discard(*(file for name in distinct for file in earlier_cuts(folder, name, settings)))
     with progress("Scoring", len(distinct)) as advance:
         for name, analyses in zip(distinct, analyses_of(list(distinct.values()), loaded.lexicon), strict=True):
             if name == reference.name:

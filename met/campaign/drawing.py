@@ -1,5 +1,6 @@
 """Writing a campaign's tables and report from its stored results."""
 
+import re
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -8,6 +9,7 @@ from met.campaign.failures import with_failures
 from met.campaign.records import Record
 from met.campaign.stored import Results
 from met.campaign.views import campaign_result, whose
+from met.errors import unknown
 from met.linguistic.morph.catalogue import METRICS
 from met.notes import note
 from met.output import OutputFolder, file_name, guarded
@@ -21,12 +23,19 @@ REPORT_NAME = "report.html"
 _TABLES, _PLOTS = "tables", "report-plots"
 _TABLE_NAMES = (
     "scores", "leaderboard", "statistics", "system-.+", "gold", *METRICS, "topics", "sensitivity", "models",
-    "correlation", "differences", "strength", "failures", "notes",
+    "correlation", "f-and-score", "affixes", "categories", "differences", "strength", "strength-and-gain", "explain-.+",
+    "failures", "notes",
 )  # fmt: skip
 
 
 class _Drawn(BaseModel):
     """Only its files matter."""
+
+
+def check_table_name(name: str) -> None:
+    """Refuse now a name that no campaign's table has."""
+    if not re.fullmatch("|".join(_TABLE_NAMES), name.strip().lower()):
+        raise unknown("table", name, [each.replace(".+", "NAME") for each in _TABLE_NAMES])
 
 
 def claim_views(folder: OutputFolder) -> None:
@@ -47,7 +56,7 @@ def draw(results: Results, folder: OutputFolder, *, always: bool = False, table:
         with guarded() as drafts:
             _write_tables(result, results.note, folder)
             write_report(page, folder.path / REPORT_NAME, results.title)
-        written = [name for files in drafts.files.values() for name in files]
+        written = [name for files in drafts.files.values() for name, draft in files.items() if draft]
         for subfolder in (_TABLES, _PLOTS):
             folder.prune(subfolder, keep=written)
         if not always:  # redrawing needs no cache

@@ -16,6 +16,10 @@ from met.retrieval.score_tables import score_tables
 from met.tables import Column, Result, Row, Table
 
 _LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength", "notes")
+_EARLIER_DEFINITIONS = (
+    "these scores were stored under earlier definitions, and are shown as stored. Some may mislead, such as Bpref "
+    "without non-relevant judgments, or the strength of n-grams. The changelog lists all; `met run` gives today's"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ def campaign_result(results: Results) -> Result:
     """The main table is that of retrieval; without retrieval, the gold's; without either, the data statistics."""
     retrieval, gold = _retrieval_tables(results), _gold_tables(results)
     failures = [row | {"reason": each.failure} for row, each in _parts(results) if each.failure]
-    notes: list[Row] = [{"collection": None, "system": None, "note": line} for line in results.notes]
+    notes: list[Row] = [{"collection": None, "system": None, "note": line} for line in _remarks(results)]
     notes += [row | {"note": line} for row, each in _parts(results) for line in each.notes]
     explained = [
         each for language in results.languages for system in language.systems for each in system.explanations or ()
@@ -58,6 +62,13 @@ def campaign_result(results: Results) -> Result:
 
 def whose(row: Row) -> str:
     return " on ".join(filter(None, (row["system"], row["collection"])))
+
+
+def _remarks(results: Results) -> list[str]:
+    """Only results under today's definitions have a key for the coverage of queries."""
+    systems = [each for _, each in _parts(results) if isinstance(each, SystemResult)]
+    is_current = all("query_coverage" in system.model_fields_set for system in systems)
+    return results.notes if is_current else [*results.notes, _EARLIER_DEFINITIONS]
 
 
 def _parts(results: Results) -> Iterator[tuple[Row, LanguageResult | SystemResult]]:

@@ -50,9 +50,10 @@ def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
     sections, folder = _sections(result), OutputFolder(page.parent)
     with guarded():
         folder.write(page.name, _page(result, sections, title))
-        for section in sections:
-            for figure in section.figures:
-                folder.write(f"{page.stem}-plots/{figure.name}", figure.svg)
+        plots = {f"{page.stem}-plots/{each.name}": each.svg for section in sections for each in section.figures}
+        for name, svg in plots.items():
+            folder.write(name, svg)
+        folder.discard(*(name for name in folder.written(f"{page.stem}-plots") if name not in plots))
     return page
 
 

@@ -23,6 +23,7 @@ from met.text import has_dotless_i
 
 # What an evaluation says of its system, whatever the model and measure.
 SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "changes_queries", "postings", "vocabulary")
+KeepRun = Callable[[str, int | None, Run], None]  # takes a model's name, the depth of a cut or None, and the run
 
 
 @dataclass(frozen=True)
@@ -92,12 +93,12 @@ def evaluate(
     system_name: str,
     analyses: Analyses,
     settings: Settings,
-    keep_run: Callable[[str, Run], None] | None = None,
+    keep_run: KeepRun | None = None,
 ) -> list[Evaluation]:
     """An evaluation per model and measure, of the analyses of `collection.lexicon`.
 
-    `keep_run` gets each model's name and run, which then covers unjudged topics too. If measures see runs of several
-    depths, it also gets the shallower ones, as MODEL.topDEPTH.
+    `keep_run` gets each model's run, which then covers unjudged topics too. If measures see runs of several
+    depths, it also gets the shallower ones.
     """
     judgments, fields, engine = collection.judged, collection.fields(settings.fields), settings.engine
     rewriting = Rewriting(collection, analyses)
@@ -120,7 +121,7 @@ def evaluate(
         for depth in sorted(set(depths.values())):
             seen = run.cut(collection, depth)
             if keep_run:
-                keep_run(model if depth == deepest else f"{model}.top{depth}", seen)
+                keep_run(model, None if depth == deepest else depth, seen)
             wanted = [measure for measure in depths if depths[measure] == depth and measure not in undefined]
             values |= measure_run(seen, judgments, wanted)
         ranking = {"model": model.replace(" ", "")}

@@ -167,3 +167,8 @@ def test_a_campaign_gives_the_figures_of_met_score_and_null_where_a_measure_is_u
     shutil.rmtree(campaign.path / "data/hi")
     shutil.copytree(campaign.path / "data/bn", campaign.path / "data/hi")
     assert met.run(campaign.config, table="leaderboard").query("measure == 'Bpref'")["mean_change"].isna().all()
+
+
+def test_scores_under_earlier_definitions_say_so(campaign, cli, write):
+    assert "earlier definitions" in cli("report", write("old/results.json", FROZEN.read_text(encoding="utf-8"))).err
+    assert "earlier definitions" not in cli("run", campaign.config).err + cli("report", campaign.out).err

@@ -139,6 +139,7 @@ def test_a_failure_to_write_leaves_nothing(command, cli, monkeypatch):
         "terms pets --out /dev/null",
         "gold merge gold.txt --out new/g.xlsx",
         "run against.toml",
+        "run task.toml --table nonsense",
     ],
 )
 def test_other_refusals_leave_nothing(refused, write, line):
@@ -223,3 +224,14 @@ def test_the_python_api_is_guarded_too(run):
     with pytest.raises(met.MetError, match="unknown table"):
         met.score("pets", "none", out="new", table="nonsense")
     assert everything() == before
+
+
+def test_no_plot_or_cut_of_an_earlier_command_stays_beside_new_ones(run):
+    run("score pets trunc:3 --measure AP --measure R@2000 --model InL2 --model BM25 --out o --report o/r.html")
+    run("score pets trunc:3 --model InL2 --model BM25 --out o")
+    run("score pets trunc:3 --report o/r.html")
+    run("score pets trunc:3 --report fresh/r.html")
+    assert not list(Path("o").glob("*.top*"))
+    assert {plot.name for plot in Path("o/r-plots").iterdir()} == {
+        plot.name for plot in Path("fresh/r-plots").iterdir()
+    }

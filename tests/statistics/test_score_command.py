@@ -109,3 +109,8 @@ def test_a_stored_interval_that_contradicts_its_test_is_left_out(cli, shared, wr
     tested[1] |= {"ci_low": 0.1, "ci_high": 0.3, "p_raw": 1 / 10_001}
     first, second, *_ = cli("report", write("results.json", json.dumps(stored)), "--table", "differences", *JSON).rows
     assert (first["ci_low"], second["ci_low"], second["p_is_bound"]) == (None, 0.1, True)
+
+
+def test_an_interval_on_few_wins_and_losses_is_marked(cli):
+    assert "often too narrow" in cli("score", DEMO, "trunc:20").out
+    assert "often too narrow" not in cli("score", DEMO, "trunc:4", "none").out

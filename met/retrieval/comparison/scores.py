@@ -43,6 +43,8 @@ def scores_table(pairs: Sequence[Pair], rows: Sequence[Row], test: str) -> Table
     ]
     tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
     notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
+    if any(_rests_on_few(row) for row in rows):
+        notes.append(f"An interval that rests on fewer than {FEWEST_TO_DETECT} wins and losses is often too narrow.")
     caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
     charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
     if len(collections) > 1:
@@ -71,6 +73,11 @@ def sensitivity_table(rows: Sequence[Row]) -> Table:
     ]
     note = f"The median over systems, for {_CHANCE}. A smaller true gain will often go unnoticed."
     return Table("sensitivity", "What the topics can detect", columns, found, [note], on_request=len(found) == 1)
+
+
+def _rests_on_few(row: Row) -> bool:
+    is_rival = row["system"] != row["against"]
+    return is_rival and row["ci_low"] is not None and row["wins"] + row["losses"] < FEWEST_TO_DETECT
 
 
 def _setting(row: Row) -> tuple[str, str]:
