@@ -104,6 +104,8 @@ def beside_lucene(collection: Path, work: Path) -> None:
     warm = time_process(score, cache)
     met_stemmer = each_further(time_process([*score, *stemmers], cache), warm, FURTHER)
     met_segmenter = each_further(time_process([*score, *segmenters], cache), warm, FURTHER)
+    as_json = [*score, "--format", "json"]
+    met_sized = each_further(time_process([*as_json, *stemmers], cache), time_process(as_json, cache), FURTHER)
 
     time_process([*score, segmenter, "--out", work / "met"], cache)
     names = ["none", perfect.stem, segmenter.stem]
@@ -112,6 +114,7 @@ def beside_lucene(collection: Path, work: Path) -> None:
     cases = {
         "first answer: baseline and one submission, from a cold cache": (lucene_first, first),
         "each further stemmer in one command": (lucene_stemmer, met_stemmer),
+        "each further stemmer, with its postings counted": (lucene_stemmer, met_sized),
         "each further segmenter in one command": (lucene_segmenter, met_segmenter),
         "a further stemmer in a new command, with met's start-up and baseline": (lucene_stemmer, warm),
     }
