@@ -17,7 +17,7 @@ MODELS = ["InL2", "BM25", "BM25(negative=keep)", "IFB2", "IFB2(negative=keep)", 
 def runs_of(folder, system, models, measures=()):
     collection, runs = load_collection(folder), {}
 
-    def keep(model, run):
+    def keep(model, _cut, run):
         runs[model] = {topic: {} for topic in run.topic_ids}
         for topic, docno, score in run.ranked(collection).select("topic", "docno", "score").rows():
             runs[model][topic][docno] = score
