@@ -70,6 +70,11 @@ class Collection:
             raise MetError(f"{self.name} has no {part}: name the file {part}*, or give --{part}")
         return self.judgments
 
+    @property
+    def scored_topics(self) -> pl.DataFrame:
+        """The rows of `topics` that are in the topic set."""
+        return self.topics.filter(pl.col("id").is_in(self.judged.topics.implode()))
+
     @cached_property
     def digests(self) -> dict[str, str]:
         """Digests of content, for signatures: the same however the files were laid out, packed or encoded."""
@@ -98,9 +103,7 @@ class Collection:
         return wanted
 
     def _note_futile_topics(self, fields: Sequence[str]) -> None:
-        topics = (
-            self.topics.filter(pl.col("id").is_in(self.judgments.topics.implode())) if self.judgments else self.topics
-        )
+        topics = self.scored_topics if self.judgments else self.topics
         is_empty = pl.all_horizontal(pl.col(*fields) == "")
         if len(empty := topics.filter(is_empty)["id"]):
             note(f"{len(empty):,} topics have no {' or '.join(sorted(fields))} and retrieve nothing: {examples(empty)}")

@@ -37,7 +37,8 @@ def find_layout(lines: pl.DataFrame, headings: Headings, named: Named, file: obj
     top = lines.head(_LINES_ABOVE_HEADER).select("line", pl.col("text").str.head(_CHARACTERS_SEEN)).rows()
     if top and (declared := re.fullmatch(r'"?sep=(.)"?\s*', top[0][1])):  # Excel's hint
         separator, top, lines = declared[1], top[1:], lines.slice(1)
-    wanted = {heading_key(name) for names in named.values() for name in names if not name.isdecimal()}
+    names = [name for given in named.values() for name in given if not name.isdecimal()]
+    wanted = set(map(heading_key, names))
     for at, (number, text) in enumerate(top):
         for candidate in separator or ("\t" if "\t" in text.strip() else ";,| "):
             cells = _cells(text, candidate)
@@ -49,7 +50,6 @@ def find_layout(lines: pl.DataFrame, headings: Headings, named: Named, file: obj
                 layout = Layout(candidate, _columns(cells, headings), number + 1, has_header=True, header=tuple(cells))
                 return _as_named(layout, named, len(cells), file)
     if wanted and top:
-        names = [name for names in named.values() for name in names if not name.isdecimal()]
         raise MetError.at(file, top[0][0], f"no header names {examples(names, 8)}. The file begins {quote(top[0][1])}")
     if separator is None:
         sample = lines["text"].gather_every(max(1, lines.height // _LINES_SAMPLED)).str.head(_CHARACTERS_SEEN)

@@ -5,7 +5,7 @@ import polars as pl
 from met.formats.lines import refuse
 from met.formats.source import Source
 from met.formats.table import read_table
-from met.formats.tagged import parse_tagged
+from met.formats.tagged import NUMBER, parse_tagged
 
 WEIGHT = r"(?:-?\d+[.,]\d+(?:[eE][-+]?\d+)?|inf)"
 _HEADINGS = {"word": ("form", "input"), "analysis": ("output",), "weight": ()}
@@ -19,7 +19,7 @@ def read_lookup(source: Source) -> pl.DataFrame:
     refuse(rows.filter(word == ""), source, "the word is missing")
     refuse(rows.filter(analysis.is_null()), source, "expected word<TAB>analysis. Run flookup without -x")
     unknown = analysis.str.ends_with("+?") | (analysis == "") | weight.is_in(["+?", "inf"]).fill_null(False)
-    misshapen = ~unknown & ~weight.str.contains(rf"^(?:{WEIGHT}|-?\d+(?:[eE][-+]?\d+)?)$")
+    misshapen = ~unknown & ~weight.str.contains(f"^{NUMBER}$")
     refuse(rows.filter(misshapen), source, "the third column should be a weight")
     begins = word.ne_missing(word.shift()) | (pl.col("line").diff() > 1)
     token = (begins.cum_sum() - 1).alias("token")

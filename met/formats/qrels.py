@@ -8,7 +8,7 @@ from met.errors import MetError, quote
 from met.formats.columns import Columns, Named, are_numbers, heading_key, how_to_name, named_columns
 from met.formats.lines import refuse
 from met.formats.source import Source
-from met.formats.table import parse_table
+from met.formats.table import no_such_column, parse_table
 
 HEADINGS = {
     "topic": ("qid", "query", "query id", "topic id", "num"),
@@ -36,8 +36,7 @@ def read_qrels(source: Source) -> pl.DataFrame:
         if absent == ["grade"] and len(layout.columns) == 2:
             rows = rows.with_columns(grade=pl.lit("1"))
         elif absent:
-            problem = f"the header names no {absent[0]} column. Call one so, or "
-            raise MetError.at(source, layout.first_line - 1, problem + how_to_name("qrels", absent[0], ["NAME"]))
+            raise no_such_column(sheet, source, "qrels", absent[0])
         settle_grade(sheet.columns(source, "qrels"))
     elif rows.height:
         rows = _by_shape(_respaced(rows) if layout.separator == "\t" else rows, source)

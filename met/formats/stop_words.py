@@ -26,7 +26,7 @@ def read_stop_entries(source: Source) -> pl.Series:
         cells, lines = cells.slice(at + 1), lines.slice(at + 1)
         if is_table or column:
             return _filled(cells.list.get(column, null_on_oob=True))
-    spaced = _spaces_separate(lines, written["text"], source)
+    spaced = _spaces_separate(lines, cells, written["text"], source)
     entries = cells.list.join("\t").str.extract_all(r"\S+" if spaced else r"[^\t]+")
     worded = entries.list.filter(~pl.element().str.contains(_NUMBER))
     words = worded.list.len()
@@ -38,15 +38,9 @@ def read_stop_entries(source: Source) -> pl.Series:
     return _filled(entries.explode())
 
 
-def _spaces_separate(lines: pl.DataFrame, written: pl.Series, source: Source) -> bool:
+def _spaces_separate(lines: pl.DataFrame, cells: pl.Series, written: pl.Series, source: Source) -> bool:
     """Whether a space separates entries, as in Snowball's lists, or joins the words of a phrase."""
-    words = (
-        pl.col("text")
-        .str.replace_all(r"[,;\t]", "\t")
-        .str.split("\t")
-        .list.eval(pl.element().str.count_matches(r"\S+"))
-    )
-    lines = lines.with_columns(words=words.list.max())
+    lines = lines.with_columns(words=cells.list.eval(pl.element().str.count_matches(r"\S+")).list.max())
     spaced = lines.filter(pl.col("words") > 1)
     is_aligned = spaced["text"].str.contains(r"[^\s,;]  +[^\s,;]").all()
     if is_aligned or written.str.contains(r"^(?:[^#]*\s)?\|").any() or (lines["words"].head(-1) > 1).all():

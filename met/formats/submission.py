@@ -14,7 +14,7 @@ from met.formats.layout import Layout
 from met.formats.lines import refuse
 from met.formats.notation import Notation, find_notation
 from met.formats.source import Source
-from met.formats.table import SEPARATOR_NAMES, Headings, Sheet, missing_separator, read_table
+from met.formats.table import SEPARATOR_NAMES, Headings, Sheet, missing_separator, no_such_column, read_table
 from met.notes import note
 from met.text import MAYBE_UNCLEAN, clean, matching
 
@@ -97,10 +97,7 @@ def analysis_sheet(source: Source, headings: Headings) -> Sheet:
     if not sheet.layout.has_header:
         return _below_any_header(sheet, source)
     if absent := [role for role in HEADINGS if role not in sheet.layout.columns]:
-        problem = (
-            f"the header names no {absent[0]} column. Call one so, or {how_to_name(source.part, absent[0], ['NAME'])}"
-        )
-        raise MetError.at(source, sheet.layout.first_line - 1, problem)
+        raise no_such_column(sheet, source, source.part, absent[0])
     columns = sheet.columns(source, source.part)
     words = columns.cells("word")
 

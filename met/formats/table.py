@@ -7,7 +7,7 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, quote
-from met.formats.columns import ROWS_SAMPLED, Columns, Headings, Named, heading_key, named_columns
+from met.formats.columns import ROWS_SAMPLED, Columns, Headings, Named, heading_key, how_to_name, named_columns
 from met.formats.layout import QUOTED, Layout, find_layout
 from met.formats.lines import refuse, split_lines
 from met.formats.plain_table import plain_columns
@@ -46,6 +46,11 @@ class Sheet:
             else:
                 unread[heading] = cells.to_list()
         return Columns(file, layout.first_line - layout.has_header, part, read, unread, self.named)
+
+
+def no_such_column(sheet: Sheet, file: object, part: str, role: str) -> MetError:
+    problem = f"the header names no {role} column. Call one so, or {how_to_name(part, role, ['NAME'])}"
+    return MetError.at(file, sheet.layout.first_line - 1, problem)
 
 
 def read_table(source: Source, headings: Headings, *, separator: str | None = None) -> Sheet:

@@ -22,9 +22,9 @@ PREFIX_TAG = "<(?:V?PREF|VPART)>"
 _BOUNDARY = "<[-#~|=+]>"
 _SPELLING_TAG = "<(?:OLDORTH|NEWORTH|SEP|CH|UC|SS)>"  # these stand among the morphs, but describe the whole word
 _SILENT = r"<CAP>|<>|@[PNRDCUE]\.[^@\s]+@|@_EPSILON_SYMBOL_@|@0@"
-_NUMBER = r"(?:-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|inf)"
+NUMBER = r"(?:-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?|inf)"
 # As lt-proc and hfst-proc write a weight, as a tag that is a decimal number, and in a column of its own.
-_WEIGHT = rf"<[Ww]:{_NUMBER}>|~{_NUMBER}~|<-?\d+[.,]\d\d+>|\t{_NUMBER}$"
+_WEIGHT = rf"<[Ww]:{NUMBER}>|~{NUMBER}~|<-?\d+[.,]\d\d+>|\t{NUMBER}$"
 
 # While a text is parsed, its backslash-escaped characters are held as Unicode non-characters.
 _RESERVED = "\\^$/<>[]{}@*+#:"

@@ -13,7 +13,7 @@ from met.formats.json_lines import JsonRecords
 from met.formats.lines import refuse
 from met.formats.markup import TAG, decode_entities, without_html
 from met.formats.source import Source
-from met.formats.table import Sheet, missing_separator, parse_table, refuse_surplus
+from met.formats.table import Sheet, missing_separator, no_such_column, parse_table, refuse_surplus
 from met.languages import language_code
 from met.notes import note
 
@@ -165,9 +165,7 @@ def _delimited_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame
     rows, layout = sheet.rows, sheet.layout
     texts = [name for name in layout.columns if name in FIELDS]
     if "id" not in layout.columns or not texts:
-        role = "id" if texts else "title"
-        problem = f"the header names no {role} column. Call one so, or {how_to_name('topics', role, ['NAME'])}"
-        raise MetError.at(source, layout.first_line - 1, problem)
+        raise no_such_column(sheet, source, "topics", "id" if texts else "title")
     missing_separator(sheet, source, texts[0], "a topic id and its text")
     if layout.has_header or named:
         _settle_title(sheet.columns(source, "topics"))

@@ -102,7 +102,7 @@ def evaluate(
     """
     judgments, fields, engine = collection.judged, collection.fields(settings.fields), settings.engine
     rewriting = Rewriting(collection, analyses)
-    scored = collection.topics.filter(pl.col("id").is_in(judgments.topics.implode()))
+    scored = collection.scored_topics
     topics = scored if keep_run is None else collection.topics
     depths = {measure: depth_of(measure) for measure in settings.measures}
     undefined = {measure: why for measure in depths if (why := why_undefined(measure, judgments))}

@@ -21,7 +21,7 @@ def run_writer(folder: OutputFolder, collection: Collection, system: str, prefix
 def run_file_names(system: str, settings: Settings, prefix: str = "") -> list[str]:
     """What `run_writer` will write."""
     cuts = [None, *sorted(set(map(depth_of, settings.measures)))[:-1]]
-    return [f"{prefix}{_tag(system, model, cut)}.run" for model in dict.fromkeys(settings.models) for cut in cuts]
+    return [f"{prefix}{_tag(system, model, cut)}.run" for model in settings.models for cut in cuts]
 
 
 def earlier_cuts(folder: OutputFolder, system: str, settings: Settings) -> list[str]:

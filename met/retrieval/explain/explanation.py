@@ -31,7 +31,7 @@ class Explanation:
         self._fields = collection.fields(settings.fields)
         self._system = system
         self._against = against or ("none", one_each(collection.lexicon, collection.lexicon.words).clear())
-        self._topics = collection.topics.filter(pl.col("id").is_in(collection.judged.topics.implode()))
+        self._topics = collection.scored_topics
         self.focus: list[int] = []  # the topics to explain in detail
 
     def focus_on(self, topic_ids: Sequence[str]) -> None:
