@@ -18,8 +18,8 @@ from timing import print_header, print_row, time_call, time_process
 
 from met.analysers.systems import load_system
 from met.analyses import Lexicon
-from met.formats.source import Source
-from met.formats.word_list import read_word_list
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import Source
 
 PEER = "snowball:hindi"
 SPECS = ["trunc:4", "ngram:3", "light:gu", "light:mr", "light:bn", "lucene:hi", "lucene:bn", "yass", "gras", "auto"]

@@ -12,9 +12,8 @@ from statistics import mean
 from met.api.score import score
 from met.errors import MetError
 from met.languages import language_name
-from met.report.cells import cell_text
-from met.statistics.level import is_significant
-from met.tables import Column, Row
+from met.report.tables import Column, Row, cell_text
+from met.statistics.significance import is_significant
 
 DEVELOPMENT, HELD_OUT = ("bn", "gu", "hi"), ("mr", "or", "ta")
 LANGUAGES = DEVELOPMENT + HELD_OUT

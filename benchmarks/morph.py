@@ -22,13 +22,13 @@ from timing import MET, print_header, print_row, time_call, time_process
 
 from met.analysers.systems import load_system
 from met.api.morph import morph
-from met.formats.sigmorphon import read_sigmorphon
-from met.formats.source import Source
-from met.formats.submission import read_submission, submission_text
-from met.linguistic.morph.catalogue import METRICS
-from met.linguistic.morph.gold import load_gold
-from met.linguistic.morph.pairs import Sampling
-from met.linguistic.morph.predictions import predict
+from met.io.morphology.sigmorphon import read_sigmorphon
+from met.io.morphology.submission import read_submission, submission_text
+from met.io.source import Source
+from met.metrics.catalogue import METRICS
+from met.metrics.gold import load_gold
+from met.metrics.pairs import Sampling
+from met.metrics.predictions import predict
 
 PEERS: dict[str, Callable[..., tuple[float, float]]] = {
     "emma-2": morphoeval.emma2,

@@ -10,9 +10,9 @@ from pathlib import Path
 import polars as pl
 from timing import MET, print_header, print_row, time_process
 
-from met.formats.bio import read_bio
-from met.formats.conllu import read_tokens
-from met.formats.source import Source
+from met.io.morphology.bio import read_bio
+from met.io.morphology.conllu import read_tokens
+from met.io.source import Source
 
 SEQEVAL = """
 import sys

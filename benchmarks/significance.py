@@ -14,11 +14,11 @@ from timing import print_header, print_row, time_call
 
 import met
 from met.report.html import write_report
+from met.report.tables import Result
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.score_tables import score_tables
-from met.statistics.level import is_significant
 from met.statistics.paired import TESTS, compare
-from met.tables import Result
+from met.statistics.significance import is_significant
 
 RANDOM = np.random.default_rng(0)
 SYSTEMS = 30

@@ -13,12 +13,12 @@ from pathlib import Path
 import polars as pl
 from german_names import segment, target
 
+from met._util.output import OutputFolder, file_name
 from met.analysers.systems import load_systems
 from met.analyses import Lexicon
-from met.formats.bio import read_bio
-from met.formats.source import Source
-from met.linguistic.entities.annotations import gold_entities
-from met.output import OutputFolder, file_name
+from met.io.morphology.bio import read_bio
+from met.io.source import Source
+from met.studies.entities.annotations import gold_entities
 
 FOLDS = 10
 LONGEST_NAME = 6  # in tokens

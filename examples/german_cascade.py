@@ -18,10 +18,10 @@ import polars as pl
 from german_rules import SLOTS, Tag, apply_rules
 from pycrfsuite import ItemSequence, Tagger, Trainer  # type: ignore[import-untyped]
 
-from met.formats.conllu import read_tokens
-from met.formats.source import Source
-from met.linguistic.morph.scores import f_of_sums
-from met.output import OutputFolder
+from met._util.output import OutputFolder
+from met.io.morphology.conllu import read_tokens
+from met.io.source import Source
+from met.metrics.metric import f_of_sums
 from met.statistics.holm import holm
 from met.statistics.resampling import Floats, randomisation
 

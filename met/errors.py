@@ -1,7 +1,9 @@
 """The error that bad input raises, and helpers for wording it."""
 
 from collections.abc import Iterable
+from importlib import import_module
 from itertools import islice
+from typing import Any
 
 _EXAMPLE_WIDTH = 60
 _CONTROL_CODES = (*range(9), *range(11, 32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
@@ -55,3 +57,11 @@ def one_of(what: str, given: str, known: Iterable[str]) -> str:
         if name.lower() == given.strip().lower():
             return name
     raise unknown(what, given, names)
+
+
+def require(module: str, extra: str) -> Any:
+    """The module, or an error that gives the install command."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MetError(f"this needs met's {extra} extra ({error}): pip install 'met-eval[{extra}]'") from error

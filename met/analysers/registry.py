@@ -41,45 +41,45 @@ def _own(target: str) -> str:
 
 
 BUILT_IN = {
-    "none": Entry(_own("none:none"), "none", "No stemming: the baseline"),
-    "trunc": Entry(_own("truncation:trunc"), "trunc:N", "The first N code points"),
-    "ngram": Entry(_own("ngrams:ngram"), "ngram:N", "Every run of N code points"),
-    "light": Entry(_own("light:light"), "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
+    "none": Entry(_own("builtin.cuts:none"), "none", "No stemming: the baseline"),
+    "trunc": Entry(_own("builtin.cuts:trunc"), "trunc:N", "The first N code points"),
+    "ngram": Entry(_own("builtin.cuts:ngram"), "ngram:N", "Every run of N code points"),
+    "light": Entry(_own("builtin.light:light"), "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
     "lucene": Entry(
-        _own("lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
+        _own("builtin.lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
     ),
     "normalise": Entry(
-        _own("lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone; indic serves nine scripts",
+        _own("builtin.lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone; indic serves nine scripts",
         (*LUCENE_LANGUAGES, "indic"),
     ),
     "snowball": Entry(
-        _own("snowball:snowball"), "snowball:LANG", "The Snowball stemmers", _own("snowball:languages"), "pystemmer"
+        _own("builtin.snowball:snowball"), "snowball:LANG", "The Snowball stemmers", _own("builtin.snowball:languages"), "pystemmer"
     ),
-    "yass": Entry(_own("yass:yass"), "yass", "Clusters the words by a prefix distance", learns=True),
-    "gras": Entry(_own("gras:gras"), "gras", "Groups words that differ by frequent suffix pairs", learns=True),
-    "auto": Entry(_own("auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness", learns=True),
+    "yass": Entry(_own("builtin.yass:yass"), "yass", "Clusters the words by a prefix distance", learns=True),
+    "gras": Entry(_own("builtin.gras:gras"), "gras", "Groups words that differ by frequent suffix pairs", learns=True),
+    "auto": Entry(_own("builtin.auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness", learns=True),
     "morfessor": Entry(
-        _own("morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
+        _own("builtin.morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
         library="morfessor", extra="morfessor", learns=True,
     ),
     "hf": Entry(
-        _own("subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", None,
-        "tokenizers", "hf", _own("subwords:locate"),
+        _own("builtin.subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", None,
+        "tokenizers", "hf", _own("builtin.subwords:locate"),
     ),
     "hunspell": Entry(
-        _own("hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", None,
-        "spylls", "hunspell", _own("hunspell:locate"),
+        _own("builtin.hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", None,
+        "spylls", "hunspell", _own("builtin.hunspell:locate"),
     ),
     "simplemma": Entry(
-        _own("simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists",
-        _own("simplemma:languages"), "simplemma", "simplemma",
+        _own("builtin.simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists",
+        _own("builtin.simplemma:languages"), "simplemma", "simplemma",
     ),
     "cmd": Entry(
-        _own("program:program"), "cmd:COMMAND", "Your program", locate=_own("program:locate"), repeatable=False
+        _own("external.programs:program"), "cmd:COMMAND", "Your program", locate=_own("external.programs:locate"), repeatable=False
     ),
     "py": Entry(
-        _own("python_code:python_code"), "py:MODULE:FUNCTION", "Your Python function of a word",
-        locate=_own("python_code:locate"), repeatable=False,
+        _own("external.python_code:python_code"), "py:MODULE:FUNCTION", "Your Python function of a word",
+        locate=_own("external.python_code:locate"), repeatable=False,
     ),
 }  # fmt: skip
 
@@ -125,7 +125,7 @@ def baselines(language: str | None) -> list[str]:
 
 def factory_of(entry: Entry) -> Callable[..., Any]:
     if entry.plug_in:
-        return resolve_name(_own("python_code:plug_in_factory"))(entry.factory)  # type: ignore[no-any-return]
+        return resolve_name(_own("external.python_code:plug_in_factory"))(entry.factory)  # type: ignore[no-any-return]
     return resolve_name(entry.factory)  # type: ignore[no-any-return]
 
 

@@ -1,9 +1,14 @@
-"""The `name:argument(key=value)` notation of analysers and weighting models. Nothing in it is evaluated."""
+"""The `name:argument(key=value)` notation of analysers and weighting models. Nothing in it is evaluated.
+
+With lists, as in `yass(threshold=[1, 1.5])` or `trunc:[4, 5]`, a spec stands for a grid of specs.
+"""
 
 import ast
 import keyword
+import math
 import re
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 from met.errors import MetError, quote
@@ -13,6 +18,9 @@ _BOOLEANS = {"true": True, "false": False}
 QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _PARAMETERS = r"""\(((?:'[^']*'|"[^"]*"|[^()'"])*+)\)"""
 _COMMAND = "cmd"  # its argument is a command line, so its parameters come before the colon
+
+MOST_SETTINGS = 1000
+_LIST = rf"""{QUOTED}|\[((?:'[^']*'|"[^"]*"|[^\[\]'"])*+)\]"""
 
 
 @dataclass(frozen=True)
@@ -112,3 +120,26 @@ def real_number(value: object, usage: str, least: float = 0, most: float = _LARG
 
 def _bad_value(value: object, need: str) -> MetError:
     return MetError(f"{need}, not {quote(value)}" + (". `met tune` takes lists" if str(value).startswith("[") else ""))
+
+
+@dataclass(frozen=True)
+class Grid:
+    axes: list[str]  # what each list sets: the name before it
+    points: list[tuple[str, ...]]  # a value from each list, as written; the last list varies fastest
+    specs: list[str]
+
+
+def parse_grid(text: str) -> Grid:
+    """Brackets within quotation marks are not lists."""
+    lists = [match for match in re.finditer(_LIST, text) if match[1] is not None]
+    values = [list(dict.fromkeys(filter(None, split_outside_quotes(match[1], ",")))) for match in lists]
+    size = math.prod(map(len, values))
+    if size < 2:
+        raise MetError(f"{quote(text)} leaves nothing to choose. List values, as in 'yass(threshold=[1, 1.5, 2])'")
+    if size > MOST_SETTINGS:
+        raise MetError(f"the lists make {size:,} settings, over the limit of {MOST_SETTINGS:,}")
+    starts = [0, *(match.end() for match in lists)]
+    before = [text[start : match.start()] for start, match in zip(starts, lists, strict=False)]
+    points = list(product(*values))
+    specs = ["".join(map(str.__add__, before, point)) + text[starts[-1] :] for point in points]
+    return Grid([(re.findall(r"\w[\w-]*", part) or ["value"])[-1] for part in before], points, specs)

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from met.analysers import registry
+from met.analysers.analyser import fingerprint
 from met.analysers.chain import chain
-from met.analysers.file import from_file
-from met.analysers.fingerprints import fingerprint
-from met.analysers.python_objects import from_dict, from_function
+from met.analysers.external.files import from_file
+from met.analysers.external.python_objects import from_dict, from_function
 from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
 from met.analyses import Analyser
 from met.errors import MetError, one_of, printable, quote, unknown
-from met.formats.source import Encodings, PathName, Source, column_names, plain_name
+from met.io.source import Encodings, PathName, Source, column_names, plain_name
 
 
 @dataclass(frozen=True)

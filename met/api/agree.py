@@ -9,16 +9,16 @@ import polars as pl
 from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command, several
 from met.errors import MetError
-from met.formats.corpus import read_word_counts
-from met.formats.source import Encodings, PathName, Source, plain_name
+from met.io.morphology.word_lists import read_word_counts
+from met.io.source import Encodings, PathName, Source, plain_name
 from met.languages import language_code
-from met.linguistic.analysis_sets import score_analysis_sets
-from met.linguistic.full_analysers import profiles
-from met.linguistic.full_analysers.cross_agreement import agreement_tables
-from met.linguistic.full_analysers.full_form import has_tags, level_names
-from met.linguistic.full_analysers.outputs import run_systems, shared_level
-from met.linguistic.tag_mapping import load_mappings
-from met.tables import Result
+from met.metrics.analysis_sets import score_analysis_sets
+from met.metrics.full_form import has_tags, level_names
+from met.metrics.tag_mapping import load_mappings
+from met.report.tables import Result
+from met.studies import agreement as profiles
+from met.studies.agreement import agreement_tables
+from met.studies.outputs import run_systems, shared_level
 
 Paths: TypeAlias = PathName | Sequence[PathName] | None
 

@@ -7,10 +7,10 @@ from met.api.command import Command
 from met.api.frame_rows import FrameRows
 from met.api.terms import qrels_if_named
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
-from met.formats.source import ColumnChoices, Encodings
-from met.formats.submission import submission_lines
-from met.linguistic.strength import strength, strength_table
-from met.tables import Column, Result, Table
+from met.io.morphology.submission import submission_lines
+from met.io.source import ColumnChoices, Encodings
+from met.metrics.strength import strength, strength_table
+from met.report.tables import Column, Result, Table
 
 
 @Command

@@ -1,10 +1,10 @@
 """`met cache`: what the cache holds, and clearing it."""
 
-from met import cache
+from met._util import cache
+from met._util.progress import note
 from met.api.command import Command
 from met.errors import one_of
-from met.notes import note
-from met.tables import Column, Result, Row, Table
+from met.report.tables import Column, Result, Row, Table
 
 _COLUMNS = (
     Column("kind", "Kind"),

@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from met.analysers.checking import ERRORS, WARNINGS, check_submission
+from met.analysers.external.checking import ERRORS, WARNINGS, check_submission
 from met.analyses import Lexicon
 from met.api.command import Command
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError
-from met.formats.source import ColumnChoices, Encodings, PathName, Source
-from met.formats.word_list import read_word_list
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import ColumnChoices, Encodings, PathName, Source
 from met.languages import language_code
-from met.tables import Column, Result, Row, Table
+from met.report.tables import Column, Result, Row, Table
 
 _PROBLEM_COLUMNS = [
     Column("line", "Line"),

@@ -3,18 +3,18 @@
 import json
 import shlex
 
+from met._util.output import OutputFolder
+from met._util.progress import note
 from met.api.command import Command
 from met.collection.bible import bible_items, find_bible
 from met.collection.known_item import FILE_NAMES, known_items
 from met.collection.load import load_stop_words
 from met.collection.parts import DESCRIPTION
 from met.errors import MetError
-from met.formats.source import ColumnChoices, Encodings, PathName, Source
-from met.formats.titled_texts import read_titled_texts
+from met.io.ir.titled_texts import read_titled_texts
+from met.io.source import ColumnChoices, Encodings, PathName, Source
 from met.languages import language_code
-from met.notes import note
-from met.output import OutputFolder
-from met.tables import Column, Result, Table
+from met.report.tables import Column, Result, Table
 
 _BIBLE = "bible:"
 _ATTRIBUTION = "ATTRIBUTION.md"

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
+from met._util.digest import source_digest
+from met._util.output import guarded
 from met.api.frame_rows import FrameRows
-from met.digest import source_digest
 from met.errors import visible
-from met.output import guarded
-from met.tables import Result, Table
+from met.report.tables import Result, Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,18 +3,16 @@
 from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
 from met.errors import MetError, one_of
-from met.formats.bio import read_bio
-from met.formats.entity_codes import SHEET
-from met.formats.review_sheet import claim_sheet
-from met.formats.source import Encodings, PathName, Source
+from met.io.morphology.bio import read_bio
+from met.io.morphology.entity_codes import SHEET
+from met.io.sheets import claim_sheet
+from met.io.source import Encodings, PathName, Source
 from met.languages import language_code
-from met.linguistic.entities.annotations import LEVELS, gold_entities, predicted_entities
-from met.linguistic.entities.coding import coded
-from met.linguistic.entities.review import write_review
-from met.linguistic.entities.spans import SCHEMES
-from met.linguistic.entities.study import NEED_CODES, study
-from met.linguistic.running_text import named_files
-from met.tables import Result
+from met.report.tables import Result
+from met.studies.entities.annotations import LEVELS, SCHEMES, gold_entities, predicted_entities
+from met.studies.entities.coding import coded, write_review
+from met.studies.entities.scores import NEED_CODES, study
+from met.studies.running_text import named_files
 
 
 @Command

@@ -7,11 +7,11 @@ from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError
-from met.formats.source import ColumnChoices, Encodings, PathName
+from met.io.source import ColumnChoices, Encodings, PathName
+from met.report.explanation import explanation_tables, table_name
+from met.report.tables import Result
 from met.retrieval.evaluation import Settings
 from met.retrieval.explain.explanation import Explanation
-from met.retrieval.explain.tables import explanation_tables, table_name
-from met.tables import Result
 
 
 @Command

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from met.tables import Row
+from met.report.tables import Row
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import shlex
 from importlib.resources import files
 
+from met._util.output import OutputFolder, write_file
 from met.api.command import Command
 from met.campaign.config import CONFIG_NAME
 from met.errors import MetError
-from met.formats.source import PathName, user_path
-from met.output import OutputFolder, write_file
-from met.tables import Column, Result, Table
+from met.io.source import PathName, user_path
+from met.report.tables import Column, Result, Table
 
 
 @Command

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from met.analysers import registry
-from met.analysers.light import suffix_rules
+from met.analysers.builtin.light import suffix_rules
 from met.api.command import Command
 from met.errors import MetError
 from met.languages import language_code, language_name
-from met.tables import Column, Result, Row, Table
+from met.report.tables import Column, Result, Row, Table
 
 _MOST_SHOWN = 6
 _NOTES = (

@@ -4,21 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from met._util.progress import note
 from met.analysers.registry import LEARNING_BASELINES
 from met.analysers.systems import System, SystemLike, is_baselines, load_systems
 from met.analyses import Lexicon
 from met.api.command import Command, several
 from met.errors import MetError
-from met.formats.analysis_files import loaded
-from met.formats.source import ColumnChoices, Encodings, PathName, Source
-from met.formats.word_list import read_word_list
+from met.io.morphology.analysis_files import loaded
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import ColumnChoices, Encodings, PathName, Source
 from met.languages import language_code
-from met.linguistic.morph.gold import load_gold, training_overlap
-from met.linguistic.morph.pairs import Sampling
-from met.linguistic.morph.scoring import metric_names, score_gold
-from met.linguistic.morph.tables import score_tables
-from met.notes import note
-from met.tables import Result, Table
+from met.metrics.gold import load_gold, training_overlap
+from met.metrics.pairs import Sampling
+from met.metrics.scoring import metric_names, score_gold
+from met.report.gold import score_tables
+from met.report.tables import Result, Table
 
 ANALYSIS_SETS = "analyses"
 _GIVE_WORDS = "Give a corpus's words with --words FILE, as `met terms COLLECTION --counts` writes them"
@@ -73,7 +73,7 @@ def morph(
         scores = score_gold(reference, scored, by_morphemes, sampling, words=lexicon, against=against)
         tables += score_tables([scores], notes)
     if ANALYSIS_SETS in metrics:
-        from met.linguistic.analysis_sets import score_analysis_sets
+        from met.metrics.analysis_sets import score_analysis_sets
 
         of_sets = score_analysis_sets(
             source,

@@ -1,15 +1,15 @@
 """`met report`: a campaign's tables and report, again, from its stored results."""
 
+from met._util.output import OutputFolder
 from met.analysers.systems import BASELINE
 from met.api.command import Command
 from met.campaign.config import Campaign
 from met.campaign.drawing import claim_views, draw
 from met.campaign.stored import find_results, read_results
 from met.errors import MetError, unknown
-from met.formats.source import PathName, Source, user_path
-from met.output import OutputFolder
+from met.io.source import PathName, Source, user_path
+from met.report.tables import Result
 from met.statistics.paired import known_test
-from met.tables import Result
 
 
 @Command

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from met.analysers.spec import whole_number
 from met.analysers.systems import BASELINE, SystemLike
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
-from met.formats.source import ColumnChoices, Encodings
+from met.io.source import ColumnChoices, Encodings
+from met.pipelines.terms import TextTerms
+from met.pipelines.transformers import Retriever
 from met.retrieval.models import DEFAULT_MODEL, parse_model
-from met.retrieval.pipelines.retriever import Retriever
-from met.retrieval.pipelines.text_terms import TextTerms
 from met.retrieval.run import DEPTH
 
 

@@ -4,20 +4,19 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from met._util.output import OutputFolder
+from met._util.parallel import on_threads
+from met._util.progress import progress
 from met.analysers.systems import SystemLike, load_system
 from met.api.command import Command
+from met.collection.counting import replace_words
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
-from met.collection.pieces import replace_words
 from met.errors import one_of
-from met.formats.collection_files import DOCUMENT_WRITERS, topic_lines
-from met.formats.runs import qrels_lines
-from met.formats.source import ColumnChoices, Encodings, PathName
-from met.formats.topics import FIELDS
-from met.notes import progress
-from met.output import OutputFolder
-from met.parallel import on_threads
+from met.io.ir.topics import FIELDS
+from met.io.ir.writing import DOCUMENT_WRITERS, qrels_lines, topic_lines
+from met.io.source import ColumnChoices, Encodings, PathName
+from met.report.tables import Column, Result, Table
 from met.retrieval.rewriting import Rewriting
-from met.tables import Column, Result, Table
 
 
 @Command

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from met.analysers.systems import SystemLike
 from met.collection.load import CollectionLike, StopWordsLike, load_collection, load_stop_words
 from met.errors import MetError
-from met.formats.source import Encodings
+from met.io.source import Encodings
 from met.languages import language_code
-from met.retrieval.pipelines.rewriter import Rewriter
-from met.retrieval.pipelines.text_terms import TextTerms
+from met.pipelines.terms import TextTerms
+from met.pipelines.transformers import Rewriter
 
 
 def rewriter(

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from met._util.parallel import workers
 from met.api.command import Command
 from met.campaign.config import Campaign
 from met.campaign.drawing import check_table_name
 from met.campaign.plan import work_table
 from met.campaign.runner import run_campaign
-from met.formats.source import PathName
-from met.parallel import workers
-from met.tables import Result
+from met.io.source import PathName
+from met.report.tables import Result
 
 
 @Command

@@ -4,23 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 
+from met._util.output import OutputFolder
+from met._util.progress import progress
 from met.analysers.read_ahead import analyses_of
 from met.analysers.systems import BASELINE, System, SystemLike, load_system, load_systems
 from met.api.command import Command, several
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
 from met.errors import MetError, quote
-from met.formats.runs import qrels_lines
-from met.formats.source import ColumnChoices, Encodings, PathName
-from met.notes import progress
-from met.output import OutputFolder
-from met.report.data import as_tsv
+from met.io.ir.writing import qrels_lines
+from met.io.source import ColumnChoices, Encodings, PathName
 from met.report.html import write_report
+from met.report.render import as_tsv
+from met.report.tables import Result, Row, Table
 from met.retrieval.comparison.details import STRENGTH
-from met.retrieval.evaluation import Evaluation, Settings, evaluate
-from met.retrieval.run_files import earlier_cuts, run_file_names, run_writer
+from met.retrieval.evaluation import Evaluation, Settings, earlier_cuts, evaluate, run_file_names, run_writer
 from met.retrieval.score_tables import score_tables
 from met.statistics.paired import DEFAULT_TEST, known_test
-from met.tables import Result, Row, Table
 
 
 @Command
@@ -93,11 +92,11 @@ def score(
                 reference_analyses = analyses
             found[name] = evaluate(loaded, name, analyses, settings, folder and run_writer(folder, loaded, name))
             if shows_strength:
-                from met.linguistic.strength import strength
+                from met.metrics.strength import strength
 
                 strength_rows.append({"collection": loaded.name, "system": name} | strength(analyses, loaded.lexicon))
             if explain and name != reference.name:
-                from met.retrieval.explain.tables import moved_topic_tables
+                from met.report.explanation import moved_topic_tables
 
                 other = None if against is None else (reference.name, reference_analyses)
                 explanations += moved_topic_tables(loaded, name, analyses, settings, other)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from met.api.command import Command, several
 from met.errors import one_of
-from met.formats.source import Encodings, PathName, Source
-from met.linguistic.running_text import named_files
-from met.linguistic.tag_mapping import load_mappings
-from met.linguistic.tagging.stages import POS_COLUMNS, read_gold, read_stage
-from met.linguistic.tagging.study import study
-from met.tables import Result
+from met.io.source import Encodings, PathName, Source
+from met.metrics.tag_mapping import load_mappings
+from met.report.tables import Result
+from met.studies.running_text import named_files
+from met.studies.tagging.scores import study
+from met.studies.tagging.stages import POS_COLUMNS, read_gold, read_stage
 
 
 @Command

@@ -9,8 +9,8 @@ from met.api.frame_rows import FrameRows
 from met.collection.collection import Collection
 from met.collection.load import CollectionLike, PartLike, StopWordsLike, load_collection
 from met.collection.parts import UNREAD
-from met.formats.source import ColumnChoices, Encodings
-from met.tables import Column, Result, Table
+from met.io.source import ColumnChoices, Encodings
+from met.report.tables import Column, Result, Table
 
 
 def qrels_if_named(collection: "CollectionLike | None", qrels: "PartLike | None") -> "PartLike | None":

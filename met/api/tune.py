@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 
-from met.analysers.grid import parse_grid
-from met.analysers.spec import whole_number
+from met._util.progress import progress
+from met.analysers.spec import parse_grid, whole_number
 from met.analysers.systems import BASELINE, load_system
 from met.api.command import Command, several
 from met.collection.collection import Collection
 from met.collection.load import load_collection
 from met.errors import MetError, one_of, quote
-from met.formats.source import ColumnChoices, Encodings, PathName
-from met.notes import progress
+from met.io.source import ColumnChoices, Encodings, PathName
 from met.report.html import write_report
+from met.report.tables import Result
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
 from met.retrieval.measures import why_undefined
 from met.retrieval.tuning import tuning_tables
-from met.tables import Result
 
 _USUAL_FOLDS = 5
 

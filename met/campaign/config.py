@@ -9,13 +9,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from met.campaign.submissions import LANG, check_pattern, storable
 from met.collection.description import Description
 from met.errors import MetError, one_of
-from met.formats.analysis_files import format_name
-from met.formats.source import PathName, Source, user_path
-from met.formats.toml_file import read_toml
-from met.formats.topics import field_names
-from met.linguistic.morph.levels import LEVELS
-from met.linguistic.morph.pairs import MOST_REPEATS, Sampling
-from met.linguistic.morph.scoring import metric_names
+from met.io.ir.topics import field_names
+from met.io.morphology.analysis_files import format_name
+from met.io.source import PathName, Source, user_path
+from met.io.toml_file import read_toml
+from met.metrics.levels import LEVELS
+from met.metrics.pairs import MOST_REPEATS, Sampling
+from met.metrics.scoring import metric_names
 from met.retrieval.evaluation import Settings
 from met.statistics.paired import DEFAULT_TEST, known_test
 

@@ -5,19 +5,18 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from met._util.output import OutputFolder, file_name, guarded
+from met._util.progress import note
 from met.campaign.failures import with_failures
 from met.campaign.records import Record
 from met.campaign.stored import Results
 from met.campaign.views import campaign_result, whose
 from met.errors import unknown
-from met.linguistic.morph.catalogue import METRICS
-from met.notes import note
-from met.output import OutputFolder, file_name, guarded
-from met.report.data import as_tsv
+from met.metrics.catalogue import METRICS
 from met.report.html import MOST_ROWS, claim_report, write_report
 from met.report.latex import latex
-from met.report.markdown import markdown
-from met.tables import Result, Table
+from met.report.render import as_tsv, markdown
+from met.report.tables import Result, Table
 
 REPORT_NAME = "report.html"
 _TABLES, _PLOTS = "tables", "report-plots"

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from met._util.digest import digest
 from met.analysers import registry
 from met.analysers.systems import BASELINE, BASELINES, System, load_system
 from met.campaign.config import Campaign
 from met.campaign.languages import Language
 from met.campaign.records import Record
 from met.campaign.submissions import LANG, Submission
-from met.digest import digest
 from met.errors import MetError, examples, quote
-from met.formats.archives import File, files_under
+from met.io.archives import File, files_under
 
 _SETTLED_NANOSECONDS = 2 * 10**9  # within a file system's coarsest tick, an edit could leave the times as they are
 

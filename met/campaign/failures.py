@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from met.tables import Column, Result, Row, Table
+from met.report.tables import Column, Result, Row, Table
 
 FAILED = "failed"
 WHOSE = (Column("collection", "Collection"), Column("system", "System"))

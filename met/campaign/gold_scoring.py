@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from met.analysers.matching import match_words
+from met._util.cache import cache_at
+from met.analysers.external.files import match_words
 from met.analysers.systems import System
 from met.analyses import Analyses
-from met.cache import cache_at
 from met.campaign.entrants import Entrant
 from met.campaign.kept_notes import kept_notes
 from met.campaign.languages import Language, is_unchanged
@@ -17,9 +17,9 @@ from met.campaign.plan import Outcome, Run
 from met.campaign.records import Record
 from met.campaign.stored import GoldResult
 from met.errors import MetError
-from met.linguistic.morph.gold import Gold
-from met.linguistic.morph.predictions import predict
-from met.linguistic.morph.scoring import score_gold
+from met.metrics.gold import Gold
+from met.metrics.predictions import predict
+from met.metrics.scoring import score_gold
 
 
 def analyse_gold(gold: Gold, system: System, of_term_list: Analyses) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from met.notes import logger
+from met._util.progress import logger
 
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 

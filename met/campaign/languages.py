@@ -4,16 +4,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from met.analysers.fingerprints import fingerprint
+from met._util.digest import digest
+from met.analysers.analyser import fingerprint
 from met.campaign.config import Campaign, LanguageConfig
 from met.campaign.kept_notes import kept_notes
-from met.collection.datasets import IRDS, Dataset, dataset_of
 from met.collection.parts import Parts, find_parts
-from met.digest import digest
+from met.collection.providers import IRDS, Dataset, dataset_of
 from met.errors import MetError
-from met.formats.archives import File, files_under
-from met.formats.source import Source
-from met.formats.topics import declared_language
+from met.io.archives import File, files_under
+from met.io.ir.topics import declared_language
+from met.io.source import Source
 from met.languages import language_code, language_named_by
 
 

@@ -9,11 +9,10 @@ from met.analyses import Lexicon
 from met.campaign.config import Campaign
 from met.campaign.kept_notes import kept_notes
 from met.campaign.languages import Language
-from met.collection.collection import Collection
+from met.collection.collection import Collection, could_be_terms
 from met.collection.load import load_collection, load_parts
-from met.collection.vocabulary import could_be_terms
 from met.errors import MetError, examples
-from met.linguistic.morph.gold import Gold, gold_words, load_gold
+from met.metrics.gold import Gold, gold_words, load_gold
 from met.text import fold, strings
 
 _KEPT = 2  # tasks come language by language, so at most two languages overlap

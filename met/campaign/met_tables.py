@@ -6,6 +6,7 @@ from met.campaign.failures import FAILED
 from met.campaign.stored import LanguageResult, Results
 from met.errors import examples
 from met.languages import language_name
+from met.report.tables import Column, Row, Table
 from met.retrieval.comparison.wording import (
     counted,
     gain_columns,
@@ -15,9 +16,8 @@ from met.retrieval.comparison.wording import (
     significance_note,
     varying_columns,
 )
-from met.statistics.level import is_significant
 from met.statistics.paired import RANK_TEST
-from met.tables import Column, Row, Table
+from met.statistics.significance import is_significant
 
 
 def statistics_table(results: Results) -> Table:

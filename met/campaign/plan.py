@@ -7,18 +7,18 @@ from typing import TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 
-from met.analysers.fingerprints import fingerprint
+from met._util.cache import cache_root
+from met._util.digest import digest
+from met.analysers.analyser import fingerprint
 from met.analysers.systems import BASELINE
-from met.cache import cache_root
 from met.campaign.config import Campaign
 from met.campaign.entrants import Entrant, Roll
 from met.campaign.languages import Language, find_languages
 from met.campaign.records import Record
 from met.campaign.stored import LanguageResult, SystemResult
 from met.campaign.submissions import find_submissions
-from met.digest import digest
 from met.errors import MetError, unknown
-from met.tables import Column, Row, Table
+from met.report.tables import Column, Row, Table
 
 _MOST_STRAYS = 10
 

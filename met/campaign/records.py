@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from met.cache import cached, look_up
-from met.output import OutputFolder
+from met._util.cache import cached, look_up
+from met._util.output import OutputFolder
 
 Value = TypeVar("Value", bound=BaseModel)
 _KIND, _VALUE, _FILES = "campaigns", "value.json", "files.json"

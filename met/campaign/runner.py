@@ -1,5 +1,9 @@
 """Running a campaign: term lists, then each system, then the gold, and last the stored results and their views."""
 
+from met._util.clashes import OutputRefused
+from met._util.output import OutputFolder, file_name
+from met._util.parallel import spread
+from met._util.progress import note, progress
 from met.analysers.systems import BASELINE
 from met.campaign.config import Campaign
 from met.campaign.drawing import claim_views, draw
@@ -10,14 +14,10 @@ from met.campaign.plan import LanguageWork, Plan, Run, make_plan
 from met.campaign.stored import RESULTS_NAME, GoldResult, LanguageResult, Results, SystemResult
 from met.campaign.system_scoring import SystemTask, score_system
 from met.campaign.term_lists import TERMS, TREC, prepare, runs_prefix
-from met.clashes import OutputRefused
 from met.errors import MetError
 from met.limits import MEGABYTE
-from met.notes import note, progress
-from met.output import OutputFolder, file_name
-from met.parallel import spread
-from met.retrieval.run_files import run_file_names
-from met.tables import Result
+from met.report.tables import Result
+from met.retrieval.evaluation import run_file_names
 from met.version import __version__
 
 # The memory that scoring one system takes, with room to spare.

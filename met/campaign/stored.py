@@ -7,9 +7,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from met.errors import MetError, examples
-from met.formats.source import Source
-from met.retrieval import negative_idf
-from met.tables import Kind
+from met.io.source import Source
+from met.report.tables import Kind
+from met.retrieval import models as negative_idf
 
 RESULTS_NAME = "results.json"
 FORMAT, VERSION = "met-results", 1
@@ -32,7 +32,7 @@ class Score(BaseModel):
     @model_validator(mode="after")
     def _named_as_ranked(self) -> "Score":
         """Unless its settings say that negative weights were dropped, a plain BM25 is BM25(negative=keep)."""
-        if negative_idf.PARAMETER not in self.settings:
+        if negative_idf.NEGATIVE not in self.settings:
             self.model = negative_idf.name_keeping(self.model)
         return self
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from met.report.tables import Row
 from met.retrieval.comparison.pairs import correct
-from met.statistics.level import is_significant
-from met.tables import Row
+from met.statistics.significance import is_significant
 
 
 def with_current_tests(stored: Sequence[Row]) -> list[Row]:

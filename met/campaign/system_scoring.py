@@ -6,10 +6,14 @@ from typing import Any
 
 from polars.exceptions import PanicException
 
-from met.analysers.python_objects import describe
+from met._util.cache import cache_at
+from met._util.clashes import OutputRefused
+from met._util.digest import digest
+from met._util.output import OutputFolder
+from met._util.progress import note
+from met.analysers.external.python_objects import describe
 from met.analysers.systems import BASELINE, System
 from met.analyses import Analyses, coverage
-from met.cache import cache_at
 from met.campaign.entrants import Entrant
 from met.campaign.gold_scoring import analyse_gold
 from met.campaign.kept_notes import kept_notes
@@ -18,15 +22,10 @@ from met.campaign.loading import Loaded, load
 from met.campaign.plan import Outcome, Run, Scored
 from met.campaign.stored import Explanation, Score, SystemResult
 from met.campaign.term_lists import runs_prefix
-from met.clashes import OutputRefused
 from met.collection.collection import Collection
-from met.digest import digest
 from met.errors import MetError
-from met.linguistic.strength import strength
-from met.notes import note
-from met.output import OutputFolder
-from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation, evaluate
-from met.retrieval.run_files import run_writer
+from met.metrics.strength import strength
+from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation, evaluate, run_writer
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _retrieval(task: SystemTask, collection: Collection, analyses: Analyses, fol
     evaluations = evaluate(collection, name, analyses, config.retrieval, keep_run)
     found = {key: getattr(evaluations[0], key) for key in SYSTEM_FACTS}
     if task.run.explain and name != BASELINE:
-        from met.retrieval.explain.tables import moved_topic_tables
+        from met.report.explanation import moved_topic_tables
 
         tables = moved_topic_tables(collection, name, analyses, config.retrieval)
         found["explanations"] = [Explanation.model_validate(table, from_attributes=True) for table in tables]

@@ -1,11 +1,11 @@
 """The first step for a language: count its collection, write its term list and note its statistics."""
 
+from met._util.output import OutputFolder, file_name
 from met.campaign.languages import Language, is_unchanged
 from met.campaign.loading import Loaded, left_out_notes, load
 from met.campaign.plan import Prepared, Run
 from met.campaign.stored import LanguageResult, Topic
-from met.formats.runs import qrels_lines
-from met.output import OutputFolder, file_name
+from met.io.ir.writing import qrels_lines
 
 TERMS, TREC = "terms", "trec"
 

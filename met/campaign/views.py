@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from met._util.digest import signature
 from met.campaign.failures import WHOSE, failure_table
 from met.campaign.met_tables import overlap_notes, statistics_table, system_tables
 from met.campaign.stored import Explanation, LanguageResult, Results, SystemResult
 from met.campaign.stored_tests import with_current_tests
-from met.digest import signature
-from met.linguistic.morph.scoring import Scores
-from met.linguistic.morph.tables import score_tables as gold_tables
-from met.linguistic.strength import strength_table
+from met.metrics.scoring import Scores
+from met.metrics.strength import strength_table
+from met.report.gold import score_tables as gold_tables
+from met.report.tables import Column, Result, Row, Table
 from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation
 from met.retrieval.score_tables import score_tables
-from met.tables import Column, Result, Row, Table
 
 _LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength", "notes")
 _EARLIER_DEFINITIONS = (

@@ -12,7 +12,7 @@ import typer
 from met.errors import MetError, visible
 
 if TYPE_CHECKING:
-    from met.tables import Result
+    from met.report.tables import Result
 
 
 class OutputFormat(StrEnum):
@@ -100,10 +100,9 @@ def with_collection_parts(command: Callable[..., None]) -> Callable[..., None]:
 
 def show_data(work: "Callable[[], Result]", format: OutputFormat, out: Path | None) -> None:
     """Print or save the first table as a plain data file, unless the user chose a format or another table."""
+    from met._util.output import claim_file, guarded, write_file
     from met.api.frame_rows import as_lines
-    from met.output import claim_file, guarded, write_file
-    from met.report.render import render
-    from met.report.terminal import terminal
+    from met.report.render import render, terminal
 
     with guarded():
         claim_file(out)
@@ -120,7 +119,7 @@ def show_data(work: "Callable[[], Result]", format: OutputFormat, out: Path | No
 
 def show(result: "Result", format: OutputFormat) -> None:
     """Print the result, then fail if a part of the work did."""
-    from met.notes import note
+    from met._util.progress import note
     from met.report.render import FOR_PROGRAMS, render
 
     _print(render(result, format))

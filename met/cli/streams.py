@@ -6,7 +6,7 @@ import os
 import sys
 from typing import Any
 
-from met.notes import logger
+from met._util.progress import logger
 
 _INPUT, _OUTPUT, _ERROR = range(3)
 

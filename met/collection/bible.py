@@ -11,14 +11,14 @@ from pathlib import Path
 import polars as pl
 
 from met import limits
-from met.cache import DOWNLOADS, cached
+from met._util.cache import DOWNLOADS, cached
+from met._util.progress import progress
 from met.collection.known_item import KnownItems
 from met.errors import MetError, one_of, quote
-from met.formats.archives import files_under, members
-from met.formats.source import BLOCK_BYTES
-from met.formats.usfm import read_sections
+from met.io.archives import files_under, members
+from met.io.ir.usfm import read_sections
+from met.io.source import BLOCK_BYTES
 from met.languages import language_code
-from met.notes import progress
 
 GITHUB = "https://github.com"
 _PINNED_FILES = re.compile(r"[^/]+/(LICENSE\.md|usfm/[^/]+)")

@@ -1,4 +1,4 @@
-"""A collection in memory: counted documents, topics, judgments and a stop list."""
+"""A collection in memory: counted documents, topics, judgments, a stop list, and the term list that they give."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,18 +8,112 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from met._util.digest import digest
+from met._util.progress import note
 from met.analyses import Lexicon
 from met.collection.counts import Counts
 from met.collection.judgments import Judgments
-from met.collection.stop_list import StopList
-from met.collection.vocabulary import Vocabulary
-from met.digest import digest
-from met.errors import MetError, examples
-from met.formats.topics import FIELDS, field_names
-from met.notes import note
-from met.text import fold, strings, tokenise
+from met.errors import MetError, examples, printable
+from met.io.ir.stop_words import read_stop_entries
+from met.io.ir.topics import FIELDS, field_names
+from met.io.source import Source
+from met.languages import in_scripts, language_name
+from met.text import WORD, fold, strings, tokenise
 
 NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
+
+
+@dataclass(frozen=True)
+class StopList:
+    name: str
+    words: pl.Series  # sorted
+
+    def __str__(self) -> str:
+        return f"{self.name} ({len(self.words):,} words)" if len(self.words) else "none"
+
+
+NO_STOP_LIST = StopList("none", strings([]))
+
+
+def load_stop_list(given: Source | str | None, language: str | None) -> StopList:
+    """`given` is a file, `iso`, `none` or None."""
+    if isinstance(given, Source):
+        return stop_list_of(printable(given.path.name), read_stop_entries(given), language)
+    if given == "iso":
+        return stop_list_of("Stopwords ISO", strings(iso_stop_words(language)), language)
+    return NO_STOP_LIST
+
+
+def iso_stop_words(language: str | None) -> list[str]:
+    import stopwordsiso
+
+    if language is None:
+        raise MetError("--stopwords iso needs the language: add --lang")
+    if not stopwordsiso.has_lang(language):
+        raise MetError(f"Stopwords ISO has no list for {language_name(language)}. Give --stopwords a file, or none")
+    return sorted(stopwordsiso.stopwords(language))
+
+
+def stop_list_of(name: str, entries: pl.Series, language: str | None) -> StopList:
+    """An entry of several words, such as `no-one`, equals no word of any text. It stops nothing, as in Terrier."""
+    words = tokenise(entries, language)
+    if len(compound := entries.filter(words.list.len() > 1)):
+        note(f"{name}: {len(compound):,} entries are more than one word, and stop nothing: {examples(compound)}")
+    return StopList(name, words.filter(words.list.len() == 1).list.first().unique().sort())
+
+
+class Vocabulary:
+    """A word's id is its position in `words`: first the counted words in order, then those known from elsewhere."""
+
+    def __init__(
+        self,
+        counts: Counts,
+        topic_words: pl.Series,
+        stop_words: pl.Series,
+        gold_words: pl.Series,
+        scripts: Sequence[str],
+    ) -> None:
+        self._counted = counts.words["word"]
+        gold_words = gold_words.filter(could_be_terms(gold_words, stop_words, scripts))
+        others = pl.concat([topic_words.rename("word"), gold_words.rename("word")]).unique().sort()
+        self._uncounted = others.filter(_positions(self._counted, others) < 0)
+        self.words = pl.concat([self._counted, self._uncounted])
+        self.counts = np.pad(counts.words["count"].to_numpy().astype(np.int64), (0, len(self._uncounted)))
+        self.is_stop = self._mask(stop_words)
+        counted = in_scripts(self._counted, scripts) if scripts else counts.words["digit_free"]
+        is_wanted = pl.concat([counted, in_scripts(self._uncounted, scripts)]).to_numpy()
+        self.is_analysable = is_wanted & ~self.is_stop  # whether retrieval uses the word's analysis
+        self.is_in_topics = self._mask(topic_words)
+
+    def ids(self, words: pl.Series) -> NDArray[np.int64]:
+        """Each word's id, or -1."""
+        counted, uncounted = _positions(self._counted, words), _positions(self._uncounted, words)
+        return np.where(uncounted < 0, counted, uncounted + len(self._counted))
+
+    @cached_property
+    def term_list(self) -> NDArray[np.int64]:
+        """The ids of the words that analysers see, in code point order, so that nothing marks a topic or gold word."""
+        first_uncounted = len(self._counted)
+        places = self._counted.search_sorted(self._uncounted).to_numpy().astype(np.int64)
+        in_order = np.insert(np.arange(first_uncounted), places, np.arange(first_uncounted, len(self.words)))
+        return np.asarray(in_order[self.is_analysable[in_order]])
+
+    def _mask(self, words: pl.Series) -> NDArray[np.bool_]:
+        mask, ids = np.zeros(len(self.words), dtype=bool), self.ids(words)
+        mask[ids[ids >= 0]] = True
+        return mask
+
+
+def could_be_terms(words: pl.Series, stop_words: pl.Series, scripts: Sequence[str]) -> pl.Series:
+    """Whether a document could have put each lower-case word on the term list. Any other would stand out there."""
+    return words.str.contains(f"^{WORD}$") & in_scripts(words, scripts) & ~words.is_in(stop_words.implode())
+
+
+def _positions(in_order: pl.Series, words: pl.Series) -> NDArray[np.int64]:
+    if in_order.is_empty() or words.is_empty():
+        return np.full(len(words), -1)
+    at = in_order.search_sorted(words).clip(upper_bound=len(in_order) - 1)
+    return np.where((in_order.gather(at) == words).to_numpy(), at.to_numpy().astype(np.int64), -1)
 
 
 @dataclass(frozen=True)

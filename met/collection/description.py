@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from met.collection.parts import is_named_stop_list
-from met.formats.source import PathName, Source, columns_by_role, user_path
-from met.formats.toml_file import read_toml
-from met.scripts import script_names
+from met.io.source import PathName, Source, columns_by_role, user_path
+from met.io.toml_file import read_toml
+from met.languages import script_names
 
 
 class Description(BaseModel):

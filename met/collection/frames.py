@@ -12,21 +12,21 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import polars as pl
 
 from met import limits
+from met._util.digest import digest
+from met._util.progress import note
 from met.collection.counts import Counts, counts_of
-from met.digest import digest
 from met.errors import MetError, examples, quote
-from met.formats.columns import ROWS_SAMPLED, Columns, heading_key
-from met.formats.documents.records import HEADINGS as DOCUMENT_HEADINGS
-from met.formats.documents.records import settle_text
-from met.formats.documents.stream import BATCH_BYTES
-from met.formats.json_lines import flat_text
-from met.formats.lines import refuse
-from met.formats.markup import decode_entities, without_html
-from met.formats.qrels import HEADINGS as QREL_HEADINGS
-from met.formats.qrels import checked_qrels, settle_grade
-from met.formats.topics import FIELDS, checked_topics
-from met.formats.topics import HEADINGS as TOPIC_HEADINGS
-from met.notes import note
+from met.io.columns import ROWS_SAMPLED, Columns, heading_key
+from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
+from met.io.ir.document_formats import settle_text
+from met.io.ir.documents import BATCH_BYTES
+from met.io.ir.qrels import HEADINGS as QREL_HEADINGS
+from met.io.ir.qrels import checked_qrels, settle_grade
+from met.io.ir.topics import FIELDS, checked_topics
+from met.io.ir.topics import HEADINGS as TOPIC_HEADINGS
+from met.io.json_lines import flat_text
+from met.io.markup import decode_entities, without_html
+from met.io.source import refuse
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,12 +1,38 @@
-"""Fitting judgments to topics and documents. Ids that fail to meet would give a wrong score, so they are reported."""
+"""Fitting judgments to topics and documents. Ids that fail to meet would give a wrong score, so they are reported.
+
+Some judgments do not mean what TREC's do: topics counted by position, padded numbers, and Cranfield's grades.
+"""
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
+from met._util.progress import note
+from met.collection.counts import Counts
 from met.errors import MetError, examples, quote
-from met.notes import note
-from met.text import clean, strings
+from met.io.columns import how_to_name
+from met.io.ir.document_formats import unpadded
+from met.io.ir.qrels import checked_qrels
+from met.io.ir.topics import AS_WRITTEN, BY_POSITION, TopicFile, numbered
+from met.text import clean, strings, tokenise
+
+_CRANFIELD_GRADES, _CRANFIELD_DOCUMENTS = {-1, 1, 2, 3, 4}, 1400
+# The ids of Cranfield's 225 queries, in order.
+_CRANFIELD_IDS = (
+    1, 2, 4, 8, 9, 10, 12, 13, 15, 18, 22, 23, 26, 27, 29, 31, 32, 33, 34, 35, 39, 40, 41, 49, 50, 51, 52, 53, 54, 55,
+    56, 57, 58, 59, 61, 62, 66, 67, 68, 69, 71, 72, 74, 79, 80, 81, 82, 83, 84, 85, 86, 87, 93, 94, 95, 97, 98, 99,
+    100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 116, 118, 119, 120, 121, 122, 123, 126,
+    128, 130, 131, 132, 133, 135, 136, 137, 138, 139, 140, 141, 142, 143, 145, 146, 147, 148, 149, 150, 152, 153, 154,
+    155, 156, 157, 158, 160, 161, 163, 164, 165, 167, 168, 169, 170, 171, 173, 175, 176, 177, 181, 182, 183, 184, 187,
+    189, 190, 196, 200, 201, 202, 203, 204, 205, 206, 208, 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 223,
+    224, 225, 226, 227, 230, 231, 232, 233, 234, 241, 245, 246, 247, 250, 251, 252, 253, 254, 255, 257, 259, 261, 264,
+    265, 266, 267, 268, 269, 272, 273, 274, 275, 277, 283, 284, 285, 288, 291, 292, 293, 294, 295, 296, 297, 298, 299,
+    300, 301, 303, 304, 306, 314, 315, 316, 317, 321, 323, 327, 331, 332, 333, 335, 336, 338, 339, 340, 347, 348, 349,
+    352, 353, 355, 356, 360, 365,
+)  # fmt: skip
+_CLEARLY_BETTER = 1.5
+_ENOUGH_TO_OVERRULE = 20  # topics, to show that Cranfield's judgments were renumbered
 
 
 @dataclass(frozen=True)
@@ -79,3 +105,83 @@ def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, 
             f"{near.height:,} {what} ids in {file} match no {what}, but differ from one only by {cause}: "
             f"{quote(judged)} against {quote(own)}. Ids are compared as strings, as in trec_eval, so spell them alike"
         )
+
+
+def as_judged(
+    topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts, topic_file: TopicFile | None, qrels_name: object
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The topics under the ids that the judgments give them, and the judgments with grades that rise with relevance."""
+    is_smart = bool(topic_file and topic_file.is_smart)
+    if is_smart:
+        rows = qrels.with_columns(strings(map(unpadded, qrels[name]), name) for name in ("topic", "docno"))
+        qrels = checked_qrels(rows.cast({"grade": pl.String}).with_row_index("line", offset=1), qrels_name)
+    # A part of the judgments may lack any grade, so any two of these signs suffice.
+    grades, is_original = set(qrels["grade"]), is_smart or str(qrels_name) == "irds:cranfield"
+    signs = is_original + (-1 in grades) + _are_cranfields(counts)
+    is_cranfield = grades <= _CRANFIELD_GRADES and signs >= 2
+    if not (topic_file and topic_file.has_named_ids):
+        topics = _with_judged_ids(topics, qrels, counts, is_smart, is_cranfield)
+    if is_cranfield:
+        note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
+        qrels = qrels.with_columns(grade=pl.when(pl.col("grade") > 0).then(5 - pl.col("grade")).otherwise(0))
+    return topics, qrels
+
+
+def _with_judged_ids(
+    topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts, is_smart: bool, is_cranfield: bool
+) -> pl.DataFrame:
+    """Where ids and positions differ, the topics' words show which of them the judgments use."""
+    judged, ids = set(qrels["topic"]), set(topics["id"])
+    by_position = numbered(topics)
+    positions, is_known = set(by_position["id"]), is_smart and is_cranfield
+    places = {str(number): str(place) for place, number in enumerate(_CRANFIELD_IDS, 1)}
+    if ids <= places.keys() and _are_cranfields(counts):  # any part of its queries keeps their places in the whole
+        by_position, positions = topics.with_columns(pl.col("id").replace_strict(places)), set(places.values())
+        is_known = is_smart or not ids <= positions
+    moved = topics["id"] != by_position["id"]
+    could_count = topics["id"].str.contains("^[0-9]+$").all() and judged & set(by_position["id"].filter(moved))
+    only_as_ids = judged <= ids and not judged <= positions
+    if ids == set(by_position["id"]) or not (is_known or (could_count and not only_as_ids)):
+        return topics
+    as_written, as_counted = (_fit(each.filter(moved), qrels, counts) for each in (topics, by_position))
+    if as_written > _CLEARLY_BETTER * as_counted and (not is_known or len(judged & ids) >= _ENOUGH_TO_OVERRULE):
+        return topics
+    if is_known and not judged <= positions:
+        raise MetError(
+            f"Cranfield's judgments number {len(judged):,} queries by position, but the topics file has only "
+            f"{topics.height:,}. Give the whole file, and to score fewer queries cut the judgments"
+        )
+    only_as_positions = judged <= positions and not judged <= ids
+    if is_known or (is_smart and only_as_positions):
+        note("the judgments number the queries by position, not by their ids, and so does met")
+        return by_position
+    if as_counted > _CLEARLY_BETTER * as_written or (only_as_positions and judged == positions):
+        topic = (
+            by_position.with_columns(own=topics["id"])
+            .filter(moved, pl.col("id").is_in(list(judged)))
+            .row(0, named=True)
+        )
+        raise MetError(
+            f"the judgments seem to number the topics by position: their topic {topic['id']} would be "
+            f"{quote(topic['title'])}, whose id is {quote(topic['own'])}. If so, "
+            f"{how_to_name('topics', 'id', [BY_POSITION])}; if not, {how_to_name('topics', 'id', [AS_WRITTEN])}"
+        )
+    return topics
+
+
+def _are_cranfields(counts: Counts) -> bool:
+    return counts.documents.height == _CRANFIELD_DOCUMENTS and "slipstream" in counts.words["word"]
+
+
+def _fit(topics: pl.DataFrame, qrels: pl.DataFrame, counts: Counts) -> float:
+    """How well topics match their relevant documents: the share of their words found there, weighted by rarity."""
+    words = topics.select(topic="id", word=tokenise(topics["title"])).explode("word")
+    words = words.join(counts.words.select("word").with_row_index("id"), on="word")
+    documents = counts.documents.select("docno").with_row_index("document")
+    pairs = qrels.filter(pl.col("grade") > 0).join(documents, on="docno").join(words, on="topic")
+    if pairs.is_empty():
+        return 0
+    ids, rows = np.unique(pairs["id"].to_numpy(), return_inverse=True)
+    postings = counts.postings(ids)
+    rarity = np.log((counts.documents.height + 1) / np.diff(postings.indptr))[rows]
+    return float(np.average(postings[rows, pairs["document"].to_numpy()] > 0, weights=rarity))

@@ -5,8 +5,8 @@ from urllib.parse import quote as percent_encoded
 
 import polars as pl
 
+from met._util.progress import note
 from met.errors import MetError, examples
-from met.notes import note
 from met.text import WORD, clean, tokenise
 
 FILE_NAMES = {"docs": "corpus.jsonl", "topics": "topics.tsv", "qrels": "qrels.txt", "stopwords": "stopwords.txt"}

@@ -7,23 +7,20 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from met.collection.collection import NO_TOPICS, Collection
+from met._util.progress import note
+from met.collection.collection import NO_TOPICS, Collection, load_stop_list, stop_list_of
 from met.collection.counts import Counts, counts_of_files
-from met.collection.datasets import Dataset, PyTerrierDataset, dataset_of
 from met.collection.frames import Documents, Records, qrels_of, topics_of
-from met.collection.judgments import fit_judgments
-from met.collection.numbering import as_judged
+from met.collection.judgments import as_judged, fit_judgments
 from met.collection.parts import Parts, find_parts, is_named_stop_list
-from met.collection.stop_list import load_stop_list, stop_list_of
+from met.collection.providers import Dataset, PyTerrierDataset, dataset_of
 from met.errors import MetError, examples, quote
-from met.formats.archives import files_under
-from met.formats.documents.stream import batches
-from met.formats.qrels import read_qrels
-from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role
-from met.formats.topics import read_topics
-from met.languages import NAMES
-from met.notes import note
-from met.scripts import writing_of
+from met.io.archives import files_under
+from met.io.ir.documents import batches
+from met.io.ir.qrels import read_qrels
+from met.io.ir.topics import read_topics
+from met.io.source import ColumnChoices, Encodings, PathName, Source, columns_by_role
+from met.languages import NAMES, writing_of
 from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.

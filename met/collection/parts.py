@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from met._util.output import reads
+from met._util.progress import note
 from met.errors import MetError, printable
-from met.formats.source import ColumnChoices, Encodings, PathName, Source, columns_by_role, encodings_by_part, user_path
-from met.languages import language_code
-from met.notes import note
-from met.output import reads
-from met.scripts import script_names
+from met.io.source import ColumnChoices, Encodings, PathName, Source, columns_by_role, encodings_by_part, user_path
+from met.languages import language_code, script_names
 
 _NAMES = {
     "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",

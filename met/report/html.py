@@ -9,14 +9,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from met._util.output import OutputFolder, guarded
 from met.errors import MetError
-from met.output import OutputFolder, guarded
-from met.report.cells import Cell, cells, is_undefined
-from met.tables import Column, Result, Table
+from met.report.tables import Cell, Column, Result, Table, cells, is_undefined
 from met.version import __version__
 
 if TYPE_CHECKING:
-    from met.report.figures import Figure
+    from met.report.charts import Figure
 
 MOST_ROWS = 1000
 _SIGNED = ("collection", "system", "model", "measure", "metric")  # the keys that say whose a signature is
@@ -63,7 +62,7 @@ def _sections(result: Result) -> list[_Section]:
 
 
 def _section(table: Table) -> _Section:
-    from met.report.figures import figures  # altair takes a second to import
+    from met.report.charts import figures  # altair takes a second to import
 
     drawn = figures(table)
     if len(table.rows) <= MOST_ROWS:

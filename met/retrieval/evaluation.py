@@ -8,16 +8,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from met._util.digest import short, signature
+from met._util.output import OutputFolder, file_name
 from met.analyses import Analyses
 from met.collection.collection import Collection
-from met.digest import short, signature
-from met.retrieval import negative_idf
+from met.io.ir.writing import run_lines
+from met.retrieval import models as negative_idf
 from met.retrieval.engines import Engine, load_engine
-from met.retrieval.index_size import index_size
 from met.retrieval.measures import AP, depth_of, measure_name, measure_run, summarise, why_undefined
 from met.retrieval.models import DEFAULT_MODEL
 from met.retrieval.own_documents import own_document_notes, own_documents, runs_without
-from met.retrieval.rewriting import Rewriting
+from met.retrieval.rewriting import Rewriting, index_size
 from met.retrieval.run import DEPTH, Run
 from met.text import has_dotless_i
 
@@ -125,7 +126,7 @@ def evaluate(
             wanted = [measure for measure in depths if depths[measure] == depth and measure not in undefined]
             values |= measure_run(seen, judgments, wanted)
         ranking = {"model": model.replace(" ", "")}
-        ranking |= {negative_idf.PARAMETER: negative_idf.DROP} if engine.leaves_out_negative(model) else {}
+        ranking |= {negative_idf.NEGATIVE: negative_idf.DROP} if engine.leaves_out_negative(model) else {}
         for measure, depth in depths.items():
             measuring = {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)})
             evaluations.append(
@@ -162,3 +163,29 @@ def _facts(rewriting: Rewriting, topics: pl.DataFrame, fields: Sequence[str]) ->
 
 def _share(flags: NDArray[np.bool_]) -> float | None:
     return float(flags.mean()) if len(flags) else None
+
+
+def run_writer(folder: OutputFolder, collection: Collection, system: str, prefix: str = "") -> KeepRun:
+    """A `keep_run` for `evaluate` that writes PREFIX + SYSTEM.MODEL.run, or SYSTEM.MODEL.top1000.run for a cut."""
+
+    def write(model: str, cut: int | None, run: Run) -> None:
+        tag = _tag(system, model, cut)
+        folder.write(f"{prefix}{tag}.run", run_lines(run.ranked(collection), tag))
+
+    return write
+
+
+def run_file_names(system: str, settings: Settings, prefix: str = "") -> list[str]:
+    """What `run_writer` will write."""
+    cuts = [None, *sorted(set(map(depth_of, settings.measures)))[:-1]]
+    return [f"{prefix}{_tag(system, model, cut)}.run" for model in settings.models for cut in cuts]
+
+
+def earlier_cuts(folder: OutputFolder, system: str, settings: Settings) -> list[str]:
+    """The system's runs at depths that these settings will not write again. Left there, they would pass for current."""
+    found = {file.name for model in settings.models for file in folder.path.glob(f"{_tag(system, model)}.top*.run")}
+    return sorted(found - set(run_file_names(system, settings)))
+
+
+def _tag(system: str, model: str, cut: int | None = None) -> str:
+    return f"{file_name(system)}.{file_name(model)}" + ("" if cut is None else f".top{cut}")

@@ -1,25 +1,85 @@
 """Weighting models: Terrier 5's formulas, and Lucene's BM25.
 
 A document's score is the sum, over the distinct query terms that it holds, of a query weight times a term score.
+
+A term so common that its idf is negative ranks the documents that hold it below those that lack it, and a stemmer makes
+more such terms. So it is left out of its query, unless the model says `negative=keep` or no known term would be left.
 """
 
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy import log2
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from met.analysers.spec import Spec, parse_spec
 from met.errors import MetError, one_of
-from met.retrieval import negative_idf
 
 Values = NDArray[np.float64]
+
+
+Flags = NDArray[np.bool_]
+# From terms' document and collection frequencies, and the number of documents: whose idf is negative.
+NegativeRule: TypeAlias = Callable[[Values, Values, int], Flags]
+
+NEGATIVE, DROP, KEEP = "negative", "drop", "keep"
+
 DEFAULT_MODEL = "InL2"
 _LOG2_E = math.log2(math.e)
+
+
+def _in_most_documents(df: Values, _cf: Values, documents: int) -> Flags:
+    return df > documents / 2
+
+
+def _outnumbers_documents(_df: Values, cf: Values, documents: int) -> Flags:
+    return cf > documents
+
+
+# Weighting models, then basic models of Terrier's DFRWeightingModel.
+NEGATIVE_RULES: dict[str, NegativeRule] = {
+    "BM25": _in_most_documents, "DFR_BM25": _in_most_documents, "IFB2": _outnumbers_documents,
+    "BM": _in_most_documents, "DFR_BM": _in_most_documents, "IF": _outnumbers_documents,
+}  # fmt: skip
+
+
+def chosen_rule(name: str, given: Mapping[str, Any]) -> tuple[NegativeRule | None, dict[str, Any]]:
+    """What leaves terms out under a model with these parameters, if anything does, and the other parameters."""
+    choices = [value for key, value in given.items() if key.lower() == NEGATIVE]
+    if choices and name not in NEGATIVE_RULES:
+        raise MetError(f"{name} has no negative idf, and so no parameter {NEGATIVE}")
+    if len(choices) > 1:
+        raise MetError(f"{name}'s {NEGATIVE} is given twice")
+    keeps = bool(choices) and one_of(f"value of {NEGATIVE}", str(choices[0]), (DROP, KEEP)) == KEEP
+    return None if keeps else NEGATIVE_RULES.get(name), {
+        key: value for key, value in given.items() if key.lower() != NEGATIVE
+    }
+
+
+def stated(name: str, rule: NegativeRule | None) -> dict[str, str]:
+    """The parameter as a model's canonical name shows it."""
+    return {NEGATIVE: KEEP} if name in NEGATIVE_RULES and rule is None else {}
+
+
+def name_keeping(model: str) -> str:
+    """The canonical name of this model when it leaves no term out."""
+    spec = parse_spec(model)
+    keeping = stated(str(spec.parameters.get("basic", spec.name)), None)
+    return str(Spec(spec.name, None, spec.parameters | keeping)) if keeping else model
+
+
+def without_negative(queries: csr_array, is_negative: Flags, is_known: Flags) -> csr_array:
+    """Of a topics x terms matrix. Unknown terms stay, as they bear on the others' weights."""
+    has_other_terms = queries @ (is_known & ~is_negative) > 0
+    kept = queries.copy()
+    kept.data[is_negative[kept.indices] & np.repeat(has_other_terms, np.diff(kept.indptr))] = 0
+    kept.eliminate_zeros()
+    return kept
 
 
 @dataclass(frozen=True)
@@ -171,13 +231,13 @@ _POSITIVE = ("above 0, up to a billion", lambda value: 0 < value <= 1e9)
 class Model:
     name: str
     parameters: Mapping[str, float]  # all of them, defaults included
-    leaves_out: negative_idf.Rule | None
+    leaves_out: NegativeRule | None
 
     def __str__(self) -> str:
         """The name, with the parameters that are not at their defaults."""
         defaults = defaults_of(self.name)
-        stated = {key: value for key, value in self.parameters.items() if value != defaults[key]}
-        return str(Spec(self.name, None, stated | negative_idf.stated(self.name, self.leaves_out)))
+        own = {key: value for key, value in self.parameters.items() if value != defaults[key]}
+        return str(Spec(self.name, None, own | stated(self.name, self.leaves_out)))
 
     def term_scores(self, postings: Postings) -> Values:
         """May hold NaN or infinities: BB2 does, for a term whose normalised count passes its collection count."""
@@ -204,7 +264,7 @@ def parse_model(text: str) -> Model:
     name = one_of("weighting model", spec.name if spec.argument is None else text, MODEL_NAMES)
     if "qe" in map(str.lower, spec.parameters):
         raise MetError("the native engine does not expand queries: add --engine terrier")
-    leaves_out, given = negative_idf.chosen_rule(name, spec.parameters)
+    leaves_out, given = chosen_rule(name, spec.parameters)
     return Model(name, checked_parameters(name, given), leaves_out)
 
 
@@ -213,7 +273,7 @@ def checked_parameters(name: str, given: Mapping[str, Any], also: Sequence[str] 
     defaults = defaults_of(name)
     if given and not defaults and not also:
         raise MetError(f"{name} has no parameters")
-    also = [*also, negative_idf.PARAMETER] if name in negative_idf.RULES else also
+    also = [*also, NEGATIVE] if name in NEGATIVE_RULES else also
     values: dict[str, float] = {}
     for spelt, value in given.items():
         key = one_of(f"parameter of {name}", _PARAMETER_ALIASES.get(spelt.lower(), spelt), [*defaults, *also])

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from met._util.parallel import on_threads
+from met._util.progress import progress
 from met.collection.counts import side_by_side
-from met.notes import progress
-from met.parallel import on_threads
 from met.retrieval.models import Model, parse_model
 from met.retrieval.rewriting import Queries, Rewriting
 from met.retrieval.run import DEPTH, Run, best_per_topic, only, undefined_notes

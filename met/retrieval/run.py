@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from met._util.parallel import Outcome, on_threads
 from met.collection.collection import Collection
-from met.parallel import Outcome, on_threads
 
 DEPTH = 1000
 _TOPICS_PER_BATCH = 500

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from met.report.tables import Row, Table
 from met.retrieval.comparison.details import strength_tables, topics_table
 from met.retrieval.comparison.leaderboard import leaderboard_table
 from met.retrieval.comparison.orders import correlation_tables, model_tables
@@ -9,7 +10,6 @@ from met.retrieval.comparison.pairs import pair_up, score_rows, with_scores
 from met.retrieval.comparison.scores import scores_table, sensitivity_table
 from met.retrieval.evaluation import Evaluation
 from met.statistics.paired import DEFAULT_TEST, known_test
-from met.tables import Row, Table
 
 
 def score_tables(

@@ -6,12 +6,10 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from met.collection.counts import side_by_side
-from met.collection.shard import Shard
-from met.notes import progress
-from met.parallel import on_threads
-from met.retrieval.models import Postings
-from met.retrieval.negative_idf import Rule, without_negative
+from met._util.parallel import on_threads
+from met._util.progress import progress
+from met.collection.counts import Shard, side_by_side
+from met.retrieval.models import NegativeRule, Postings, without_negative
 from met.retrieval.rewriting import Rewriting
 
 _POSTINGS_PER_BLOCK = 500_000
@@ -37,7 +35,7 @@ class TermIndex:
                 self._kept = [*self._kept, (first, block)] if self.df.sum() <= _POSTINGS_KEPT else []
                 advance(block.shape[1])
 
-    def searched(self, queries: csr_array, leaves_out: Rule | None) -> csr_array:
+    def searched(self, queries: csr_array, leaves_out: NegativeRule | None) -> csr_array:
         """Of topics x terms counts, those that a model searches for."""
         if leaves_out is None:
             return queries

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from met.analysers.grid import Grid
-from met.digest import digest, short
+from met._util.digest import digest, short
+from met.analysers.spec import Grid
+from met.report.tables import Chart, Column, Row, Table
 from met.retrieval.comparison.pairs import Pair, gain, per_cent, score_rows
 from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.comparison.wording import listed, score_name
 from met.retrieval.evaluation import SYSTEM_FACTS, Evaluation
 from met.retrieval.measures import summarise
 from met.statistics.paired import DEFAULT_TEST, TESTS
-from met.statistics.ranks import leaders
-from met.tables import Chart, Column, Row, Table
+from met.statistics.significance import leaders
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from met.statistics.level import SIGNIFICANCE_LEVEL, Verdict
+from met.statistics.significance import SIGNIFICANCE_LEVEL, Verdict
 
 Floats: TypeAlias = NDArray[np.float64]
 Statistic: TypeAlias = Callable[[Floats], Floats]

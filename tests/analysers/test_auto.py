@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 import met
-from met.analysers import burstiness
+from met.analysers.builtin import auto as burstiness
 from met.analysers.systems import load_system
 from met.analyses import Lexicon
 from met.text import strings

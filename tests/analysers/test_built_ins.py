@@ -7,8 +7,8 @@ import pytest
 
 import met
 from met import MetError
-from met.analysers import lucene
-from met.analysers.light import suffix_rules
+from met.analysers.builtin import lucene
+from met.analysers.builtin.light import suffix_rules
 from met.analysers.systems import load_system
 from met.text import strings
 
@@ -61,7 +61,7 @@ def test_morfessor_is_seeded_and_says_how_many_words_it_learns_from(analyse, cap
 
 
 def test_slow_analysers_are_cached_by_term_list_and_spec(analyse, monkeypatch, tmp_path):
-    from met.analysers import yass
+    from met.analysers.builtin import yass
 
     monkeypatch.setenv("MET_CACHE", str(tmp_path))
     runs, clusters = [], yass.clusters

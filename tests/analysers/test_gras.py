@@ -7,9 +7,9 @@ from os.path import commonprefix
 import pytest
 
 from met import MetError
-from met.analysers import suffix_pairs
-from met.formats.source import Source
-from met.formats.word_list import read_word_list
+from met.analysers.builtin import gras as suffix_pairs
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import Source
 
 VERBS = [stem + ending for stem in ("walk", "talk", "jump", "kick") for ending in ("", "s", "ed", "ing")]
 

@@ -106,7 +106,7 @@ def test_success_leaves_no_child_either(analyse, tmp_path):
 
 def test_killing_met_kills_the_program(tmp_path):
     code = (
-        "from pathlib import Path; from met.analysers.process import *\n"
+        "from pathlib import Path; from met.analysers.external.programs import *\n"
         "streams = Streams(Path('/dev/null'), Path('o'), Path('e'), Path('r'))\n"
         "run(['sh', '-c', 'echo $$ > pid; kill -9 $PPID; sleep 60'], Path(), streams, 60, 99)"
     )
@@ -118,7 +118,7 @@ def test_killing_met_kills_the_program(tmp_path):
 def test_a_signal_to_met_ends_even_those_that_left_the_group(write, tmp_path, signal):
     write("stay.sh", f"setsid sleep 60 & echo $$ $! > pids; sleep 1.5; kill -{signal} $PPID; exec sleep 60")
     code = (
-        "import signal; from pathlib import Path; from met.analysers.process import *\n"
+        "import signal; from pathlib import Path; from met.analysers.external.programs import *\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "run(['setsid', 'sh', 'stay.sh'], Path(), Streams(Path('/dev/null'), Path('o'), Path('e'), Path('r')), 60, 99)"
     )

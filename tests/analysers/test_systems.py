@@ -9,8 +9,7 @@ from scipy.sparse import csr_array
 
 from met import MetError
 from met.analysers.chain import chain
-from met.analysers.grid import parse_grid
-from met.analysers.spec import Spec, parse_spec
+from met.analysers.spec import Spec, parse_grid, parse_spec
 from met.analysers.systems import load_system, load_systems
 from met.analyses import Lexicon, one_each
 from met.text import strings

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import met
-from met.analysers.grid import parse_grid
+from met.analysers.spec import parse_grid
 from met.retrieval.tuning import cross_validate
 
 DEMO = Path(__file__).parents[2] / "data" / "ta"

@@ -6,9 +6,9 @@ from os.path import commonprefix
 
 import pytest
 
-from met.analysers.yass import DISTANCES
-from met.formats.source import Source
-from met.formats.word_list import read_word_list
+from met.analysers.builtin.yass import DISTANCES
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import Source
 
 SETTINGS = [
     ("d1", 0.046), ("d1", 0.125), ("d1", 0.23), ("d1", 0.47), ("d1", 1.9), ("d2", 0.31), ("d2", 0.5), ("d2", 1.8),

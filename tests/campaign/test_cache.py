@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import met
-from met import cache
+from met._util import cache
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import met
-from met.output import LEDGER
+from met._util.output import LEDGER
 
 # The command line, without plots. It sends itself a signal just before the first event that is named, or limits the
 # size of the files that it may write, which the kernel enforces as it does a full disk.

@@ -10,7 +10,7 @@ import joblib
 import pytest
 
 import met
-from met import parallel
+from met._util import parallel
 
 # Kills the worker that is about to save the third shard. All that it held must be done again.
 WORKER = """
@@ -107,7 +107,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(new_campaign, cluster, work_done, monkeypatch, tmp_path):
-    monkeypatch.setattr("met.formats.documents.stream.BATCH_BYTES", 1500)
+    monkeypatch.setattr("met.io.ir.documents.BATCH_BYTES", 1500)
     here, there = new_campaign("here"), new_campaign("there")
     for campaign in (here, there):
         campaign.submit("bad", "hi", campaign.truncating("bn", 3))

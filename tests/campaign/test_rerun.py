@@ -26,7 +26,7 @@ def afresh(campaign, new_campaign):
 
 
 def test_an_untouched_submission_is_not_even_read(finished, monkeypatch):
-    from met.analysers import fingerprints
+    from met.analysers import analyser as fingerprints
 
     read, content_digest = [], fingerprints.file_digest
     monkeypatch.setattr(fingerprints, "file_digest", lambda file: read.append(file.name) or content_digest(file))
@@ -180,9 +180,9 @@ def test_no_file_of_the_users_is_removed(finished):
 
 
 def test_plots_that_are_no_longer_drawn_are_removed(campaign, monkeypatch):
-    from met.report.figures import Figure
+    from met.report.charts import Figure
 
-    monkeypatch.setattr("met.report.figures.figures", lambda table: [Figure(f"{table.name}.svg", "", "<svg/>")])
+    monkeypatch.setattr("met.report.charts.figures", lambda table: [Figure(f"{table.name}.svg", "", "<svg/>")])
     met.run.result(campaign.config)
     assert "report-plots/system-example.svg" in campaign.files()
     shutil.rmtree(campaign.path / "submissions/example")

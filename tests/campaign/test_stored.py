@@ -106,7 +106,7 @@ def places(value, path=()):
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.data(), st.sampled_from([None, "x", -1, [], {}]))
 def test_damaged_results_give_tables_or_a_message(new_campaign, write, monkeypatch, data, replacement):
-    monkeypatch.setattr("met.output.OutputFolder.write", lambda *_: None)
+    monkeypatch.setattr("met._util.output.OutputFolder.write", lambda *_: None)
     content = part = json.loads(FROZEN.read_bytes())
     content["languages"].reverse()  # the one with gold first
     *parents, key = data.draw(st.sampled_from(places(content)))

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import met
 from met.collection import bible
-from met.formats.usfm import read_sections
+from met.io.ir.usfm import read_sections
 
 BOOK = r"""\id GEN a note
 \ip An introduction.

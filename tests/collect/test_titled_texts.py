@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import met
-from met.formats.markdown_pages import read_page
+from met.io.ir.titled_texts import read_page
 
 TEXTS = [
     ("Rivers, in flood", 'The river rose; "towns" flooded.'),

@@ -5,7 +5,7 @@ import pytest
 
 import met
 from met import MetError
-from met.collection import building
+from met.collection import counting as building
 from met.collection.load import load_collection
 
 DOCUMENTS = {"d1": "cats", "d2.utf8": "dogs", "007": "mice"}

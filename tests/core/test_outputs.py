@@ -59,7 +59,7 @@ def everything():
 def run(cli, pets, write, tmp_path, monkeypatch):
     """Runs a command line among the inputs. Each report has one plot, which takes no time."""
     plot = SimpleNamespace(name="plot-1.svg", caption="A plot", svg="<svg/>")
-    monkeypatch.setattr("met.report.figures.figures", lambda table: [plot])
+    monkeypatch.setattr("met.report.charts.figures", lambda table: [plot])
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         write(name, text)
@@ -121,7 +121,7 @@ def test_a_failure_to_write_leaves_nothing(command, cli, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = everything()
-    monkeypatch.setattr("met.output.file_digest", fail)
+    monkeypatch.setattr("met._util.output.file_digest", fail)
     assert cli(*shlex.split(command)).status == 2
     Path("ran").unlink(missing_ok=True)
     assert everything() == before

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import met
-from met.formats.bio import read_bio
-from met.formats.source import Source
+from met.io.morphology.bio import read_bio
+from met.io.source import Source
 
 FORMS = ["Jörg", "null", '"', "#", ",", "Ulm"]
 TAGS = ["B-PER", "I-PER", "O", "O", "O", "B-LOC"]

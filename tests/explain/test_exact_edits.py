@@ -7,7 +7,7 @@ import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
 from met.retrieval.evaluation import Settings, evaluate
-from met.retrieval.explain.judge import ABSENT, Judge
+from met.retrieval.explain.search import ABSENT, Judge
 from met.retrieval.models import MODEL_NAMES
 
 STEMS = ["walk", "talk", "wall", "tall", "mark", "market"]

@@ -5,8 +5,8 @@ import pytest
 import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
+from met.report.explanation import moved_topic_tables
 from met.retrieval.evaluation import Settings
-from met.retrieval.explain.tables import moved_topic_tables
 
 ROOT = Path(__file__).parents[2]
 HINDI, EXAMPLE = ROOT / "data/hi", ROOT / "runs/submissions/example/hi.tsv"

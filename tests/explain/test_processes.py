@@ -1,5 +1,5 @@
 import met
-from met.parallel import workers
+from met._util.parallel import workers
 from met.retrieval.explain import moves
 
 

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from met import MetError, limits
-from met.formats.archives import files_under
-from met.formats.documents import stream
-from met.formats.source import Source
+from met.io.archives import files_under
+from met.io.ir import documents as stream
+from met.io.source import Source
 from met.text import tokenise
 
 EXPECTED = {"a.1": ["at", "t", "says", "1", "2"], "b": ["café", "null"]}
@@ -72,8 +72,8 @@ def test_cutting_a_stream_anywhere_loses_nothing(write, monkeypatch, record):
     path = write("d.txt", "".join(record.format(n) for n in range(1, 200)))
     for size in (97, 256, 1001):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
-        monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
-        monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
+        monkeypatch.setattr("met.io.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): ["é", "x"] for n in range(1, 200)}
 
 
@@ -81,8 +81,8 @@ def test_a_stream_is_never_cut_inside_a_quoted_cell(write, monkeypatch):
     path = write("d.csv", "".join(f'{n},"a\nb,""c""\nd,e"\n' for n in range(1, 200)))
     for size in (97, 101, 256):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
-        monkeypatch.setattr("met.formats.source.BLOCK_BYTES", size)
-        monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
+        monkeypatch.setattr("met.io.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): list("abcde") for n in range(1, 200)}
 
 

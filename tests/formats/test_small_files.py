@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from met import MetError, limits
-from met.formats import table
-from met.formats.qrels import read_qrels
-from met.formats.source import Source
-from met.formats.stop_words import read_stop_entries
-from met.formats.submission import HEADINGS, parse_analyses, read_submission
-from met.formats.topics import read_topics
-from met.formats.unimorph import read_unimorph
-from met.formats.word_list import read_word_list
+from met.io import table
+from met.io.ir.qrels import read_qrels
+from met.io.ir.stop_words import read_stop_entries
+from met.io.ir.topics import read_topics
+from met.io.morphology.submission import HEADINGS, parse_analyses, read_submission
+from met.io.morphology.unimorph import read_unimorph
+from met.io.morphology.word_lists import read_word_list
+from met.io.source import Source
 from met.text import tokenise
 
 

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from met import MetError, limits
-from met.analysers.file import from_file
+from met.analysers.external.files import from_file
 from met.analyses import Lexicon
-from met.formats.analysis_files import READERS, detect_format, read_analyses, read_entries
-from met.formats.apertium import read_apertium
-from met.formats.source import Source
-from met.linguistic.tagging.stages import read_stage
+from met.io.morphology.analysis_files import READERS, detect_format, read_analyses, read_entries
+from met.io.morphology.transducers import read_apertium
+from met.io.source import Source
+from met.studies.tagging.stages import read_stage
 from met.text import strings
 
 HINDI = Path("/usr/share/apertium/apertium-hin/hin.automorf.bin")

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import met
-from met.formats.gold_list import gold_list_text, read_gold_list
-from met.formats.review_sheet import SheetKind, read_sheet, write_sheet
-from met.formats.source import Source
-from met.linguistic.full_analysers.full_form import read_gold
+from met.io.morphology.gold_list import gold_list_text, read_gold_list
+from met.io.sheets import SheetKind, read_sheet, write_sheet
+from met.io.source import Source
+from met.metrics.full_form import read_gold
 
 SMOR = """> Haustür
 Haus<NN>Tür<+NN><Sg>

@@ -9,10 +9,10 @@ import met
 from met.analysers.systems import load_system
 from met.api.morph import morph
 from met.errors import MetError
-from met.formats.source import Source
-from met.linguistic.morph.gold import load_gold
-from met.linguistic.morph.scoring import score_gold
-from met.linguistic.morph.tables import score_tables
+from met.io.source import Source
+from met.metrics.gold import load_gold
+from met.metrics.scoring import score_gold
+from met.report.gold import score_tables
 
 GOLD = "walk\twalk\nwalks\twalk +S\nwalked\twalk +ED\ntalks\ttalk +S\ntalked\ttalk +ED\nwall\twall\n"
 SURFACE = GOLD.replace("+S", "s").replace("+ED", "ed")

@@ -7,13 +7,13 @@ import pytest
 from met.analysers.systems import System
 from met.analyses import one_each
 from met.api.morph import morph
-from met.formats.source import Source
-from met.linguistic.morph.catalogue import METRICS
-from met.linguistic.morph.differences import differences
-from met.linguistic.morph.gold import load_gold
-from met.linguistic.morph.outside_links import of_labels
-from met.linguistic.morph.pairs import Sampling
-from met.linguistic.morph.predictions import predict
+from met.io.source import Source
+from met.metrics.catalogue import METRICS
+from met.metrics.differences import differences
+from met.metrics.gold import load_gold
+from met.metrics.outside_links import of_labels
+from met.metrics.pairs import Sampling
+from met.metrics.predictions import predict
 
 
 def test_the_forms_of_one_lemma_count_as_one_piece_of_evidence(write):

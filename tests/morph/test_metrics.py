@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
+from met._util import arrays as ragged
 from met.api.morph import morph
-from met.linguistic.morph import overlap_sums, ragged
-from met.linguistic.morph.comma import comma
-from met.linguistic.morph.emma import emma, emma_2
-from met.linguistic.morph.labelling import Labelling
-from met.linguistic.morph.matching import heaviest_matching
-from met.linguistic.morph.shuffle import shuffled
+from met.metrics import comma as overlap_sums
+from met.metrics.comma import comma
+from met.metrics.emma import emma, emma_2, heaviest_matching
+from met.metrics.labelling import Labelling
+from met.metrics.pairs import shuffled
 from tests.morph import by_definition
 
 

@@ -11,14 +11,14 @@ from hypothesis import strategies as st
 from met.analysers.systems import load_system
 from met.analyses import Lexicon
 from met.errors import MetError
-from met.formats.conllu import read_conllu, read_tokens
-from met.formats.sigmorphon import read_segmentations, sigmorphon_entries
-from met.formats.source import Source
-from met.formats.unimorph import read_unimorph
-from met.linguistic.morph.gold import load_gold
-from met.linguistic.morph.pairs import Sampling
-from met.linguistic.morph.scoring import score_gold
-from met.linguistic.strength import strength
+from met.io.morphology.conllu import read_conllu, read_tokens
+from met.io.morphology.sigmorphon import read_segmentations, sigmorphon_entries
+from met.io.morphology.unimorph import read_unimorph
+from met.io.source import Source
+from met.metrics.gold import load_gold
+from met.metrics.pairs import Sampling
+from met.metrics.scoring import score_gold
+from met.metrics.strength import strength
 from met.text import strings
 
 TREEBANK = """# text = Zum Haus "

@@ -6,7 +6,7 @@ from playwright.sync_api import sync_playwright
 
 from met.errors import MetError
 from met.report.html import MOST_ROWS, report_html, write_report
-from met.tables import Chart, Column, Result, Table
+from met.report.tables import Chart, Column, Result, Table
 
 MARKUP = "</svg><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
 NAMES = [MARKUP, "हिन्दी", "constructor", "__proto__", "trunc:10", "trunc:9", "a.b['c'] & \x1b\uffff"]

@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from met.report.render import render
-from met.tables import Column, Result, Table
+from met.report.tables import Column, Result, Table
 
 NAMES = ["my_v2 100% & #1", r"\input{x}$^~", "[a]", "*b*", "a|b", "<script>", "+PL", "=1+1", "cmd:stem --fast"]
 FOREIGN = ["हिन्दी", "தமிழ் a→b", "ğüéð", "τ≥😀", "\u0301"]

@@ -6,7 +6,7 @@ import pytrec_eval
 import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
-from met.formats.documents import stream
+from met.io.ir import documents as stream
 from met.retrieval import native, term_index
 from met.retrieval.evaluation import Settings, evaluate
 from tests.retrieval import plain_scorer
@@ -28,10 +28,10 @@ def runs_of(folder, system, models, measures=()):
 
 @pytest.fixture
 def many_shards(monkeypatch):
-    monkeypatch.setattr("met.formats.archives._SMALL_BYTES", 0)
+    monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
     monkeypatch.setattr(stream, "BLOCK_BYTES", 1)
     monkeypatch.setattr(stream, "BATCH_BYTES", 1)
-    monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 300)
+    monkeypatch.setattr("met.io.source.BLOCK_BYTES", 300)
     for threshold in ("_POSTINGS_KEPT", "_POSTINGS_PER_BLOCK", "_FEW_WORDS"):
         monkeypatch.setattr(term_index, threshold, 3)
     monkeypatch.setattr(native, "_CANDIDATES_PER_STEP", 7)
@@ -84,7 +84,7 @@ def test_scores_equal_those_of_rewriting_and_counting(seed, make_collection, req
 def test_a_tie_at_the_cut_goes_to_the_documents_read_first(sharded, make_collection, request, monkeypatch):
     if sharded:
         request.getfixturevalue("many_shards")
-        monkeypatch.setattr("met.formats.source.BLOCK_BYTES", 4000)
+        monkeypatch.setattr("met.io.source.BLOCK_BYTES", 4000)
     documents = {f"d{n}": "x y" for n in range(1500)} | {"best": "x x"}
     runs, _ = runs_of(make_collection(documents, {"1": "x"}, {"1": {"d3": 1}}), "none", ["TF_IDF"])
     assert set(runs["TF_IDF"]["1"]) == {"best", *(f"d{n}" for n in range(999))}

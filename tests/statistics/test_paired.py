@@ -9,7 +9,7 @@ from scipy import stats
 from met.errors import MetError
 from met.statistics.holm import holm
 from met.statistics.paired import TESTS, Comparison, compare, detectable_difference, known_test, mean_test
-from met.statistics.ranks import Agreement, agreement, ranks
+from met.statistics.significance import Agreement, agreement, ranks
 
 
 def equal_systems(random, systems, topics=50):

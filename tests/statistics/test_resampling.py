@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from met.statistics.holm import corrected, holm
-from met.statistics.level import Verdict
 from met.statistics.resampling import randomisation
+from met.statistics.significance import Verdict
 
 
 def total(sums):

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import met
-from met.formats.constraint_grammar import read_constraint_grammar
-from met.formats.source import Source
+from met.io.morphology.transducers import read_constraint_grammar
+from met.io.source import Source
 
 GOLD = ("1-2 im", "1 in ADP", "2 dem DET Case=Dat", "3 Bär NOUN Case=Dat", "4 xy X", "5 ... PUNCT")
 APERTIUM = "^im/in<pr>+der<det><dat>$ ^Bär/Bär<n><dat>/Bär<n><nom>$ ^xy/*xy$ ..."

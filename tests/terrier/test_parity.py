@@ -11,10 +11,9 @@ import met
 from met.analysers.systems import load_system
 from met.collection.load import load_collection
 from met.retrieval import native
-from met.retrieval.index_size import IndexSize, index_size
 from met.retrieval.measures import measure_run
 from met.retrieval.models import MODEL_NAMES
-from met.retrieval.rewriting import Rewriting
+from met.retrieval.rewriting import IndexSize, Rewriting, index_size
 from met.retrieval.run import DEPTH
 from met.retrieval.terrier import engine
 from met.retrieval.terrier.index import index_of

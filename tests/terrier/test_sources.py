@@ -193,7 +193,7 @@ def test_ir_datasets(register, frames, data, cli):
 
 
 def test_a_campaign_follows_its_dataset_as_it_changes(register, frames, write, monkeypatch):
-    monkeypatch.setattr("met.report.figures.figures", lambda table: [])
+    monkeypatch.setattr("met.report.charts.figures", lambda table: [])
     docs, topics, _ = frames
     name = register(docs, topics)
     config = write("campaign.toml", f'systems = "baselines"\n[languages.news]\ncollection = "{name}"')
@@ -220,7 +220,7 @@ def test_a_wrong_name_in_ir_datasets_gets_the_right_one(register, frames, cli):
 
 
 def test_only_datasets_that_cannot_change_are_known_by_name(register, frames):
-    from met.collection.datasets import dataset_of
+    from met.collection.providers import dataset_of
 
     dev, train = (dataset_of(f"irds:miracl/bn/{part}").docs().identity for part in ("dev", "train"))
     assert dev == train != dataset_of("irds:miracl/hi/dev").docs().identity

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import polars as pl
 
+from met._util.output import claim_file, write_file
 from met.errors import MetError
-from met.formats.gold_list import gold_list_text
-from met.formats.review_sheet import separator_for
-from met.formats.source import PathName
+from met.io.morphology.gold_list import gold_list_text
+from met.io.sheets import separator_for
+from met.io.source import PathName
 from met.languages import language_code
-from met.linguistic.counts import count_columns
-from met.linguistic.tag_mapping import TagMapping, load_mapping
-from met.output import claim_file, write_file
-from met.tables import Column, Row, Table
+from met.metrics.counts import count_columns
+from met.metrics.tag_mapping import TagMapping, load_mapping
+from met.report.tables import Column, Row, Table
 
 
 def mapping_of(given: PathName | None) -> TagMapping | None:

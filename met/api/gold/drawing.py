@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
+from met._util.output import claim_file, write_file
 from met.analysers.systems import SystemLike, load_system
 from met.api.command import Command, several
 from met.api.gold.common import at_least, language_of, lines_text, mapping_of
-from met.formats.source import Encodings, PathName, Source
-from met.linguistic.counts import count_columns
-from met.linguistic.gold_building import sampling
-from met.output import claim_file, write_file
-from met.tables import Column, Result, Table
+from met.io.source import Encodings, PathName, Source
+from met.metrics.counts import count_columns
+from met.report.tables import Column, Result, Table
+from met.studies.gold import sampling
 
 
 @Command

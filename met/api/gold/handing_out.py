@@ -4,18 +4,18 @@ from pathlib import Path
 
 import polars as pl
 
+from met._util.output import OutputFolder
 from met.api.command import Command
 from met.api.gold.common import at_least, files_table, language_of, lines_text
 from met.errors import MetError, examples
-from met.formats.analysis_files import detect_format, loaded, read_analyses
-from met.formats.corpus import read_sentences
-from met.formats.gold_list import gold_list_text
-from met.formats.source import Encodings, PathName, Source
-from met.formats.submission import submission_text
-from met.linguistic.full_analysers.full_form import read_gold
-from met.linguistic.gold_building import hiding
-from met.output import OutputFolder
-from met.tables import Result
+from met.io.morphology.analysis_files import detect_format, loaded, read_analyses
+from met.io.morphology.gold_list import gold_list_text
+from met.io.morphology.submission import submission_text
+from met.io.morphology.word_lists import read_sentences
+from met.io.source import Encodings, PathName, Source
+from met.metrics.full_form import read_gold
+from met.report.tables import Result
+from met.studies.gold import handing_out as hiding
 
 
 @Command
@@ -29,7 +29,7 @@ def split(
     encoding: Encodings = None,
 ) -> Result:
     """Write `train.tsv` and `test.tsv`, with no lemma in both, to the folder `out`."""
-    from met.linguistic.gold_building.splitting import words_to_test
+    from met.studies.gold.handing_out import words_to_test
 
     at_least(seed=(seed, 0))
     if not 0 < test_share < 1:

@@ -6,12 +6,12 @@ from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
 from met.api.gold.common import claim_gold, files_table, language_of, mapping_of, write_gold
 from met.errors import MetError
-from met.formats.review_sheet import claim_sheet, write_sheet
-from met.formats.source import Encodings, PathName, Source
-from met.formats.word_list import read_word_list
-from met.linguistic.full_analysers.outputs import run_systems
-from met.linguistic.gold_building import review as reviewing
-from met.tables import Result
+from met.io.morphology.word_lists import read_word_list
+from met.io.sheets import claim_sheet, write_sheet
+from met.io.source import Encodings, PathName, Source
+from met.report.tables import Result
+from met.studies.gold import review as reviewing
+from met.studies.outputs import run_systems
 
 
 @Command

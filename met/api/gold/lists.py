@@ -2,20 +2,19 @@
 
 import polars as pl
 
+from met._util.progress import note
 from met.analysers.systems import SystemLike, load_systems
 from met.api.command import Command
 from met.api.gold.common import claim_gold, language_of, mapping_of, write_gold
 from met.errors import MetError, one_of
-from met.formats.corpus import read_word_counts
-from met.formats.source import Encodings, PathName, Source
-from met.formats.word_list import read_word_list
-from met.linguistic.counts import count_columns
-from met.linguistic.full_analysers.full_form import level_names, mapped, read_gold
-from met.linguistic.full_analysers.outputs import run_systems, shared_level
-from met.linguistic.gold_building import merging
-from met.linguistic.gold_building.description import describe
-from met.notes import note
-from met.tables import Result, Table
+from met.io.morphology.word_lists import read_word_counts, read_word_list
+from met.io.source import Encodings, PathName, Source
+from met.metrics.counts import count_columns
+from met.metrics.full_form import level_names, mapped, read_gold
+from met.report.tables import Result, Table
+from met.studies.gold import merging
+from met.studies.gold.merging import describe
+from met.studies.outputs import run_systems, shared_level
 
 
 @Command

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
+from met.report.tables import Chart, Column, Row, Table
 from met.retrieval.comparison.pairs import FAMILY, Pair
 from met.retrieval.comparison.wording import gain_columns, varying_columns
-from met.tables import Chart, Column, Row, Table
 
 STRENGTH = "strength-and-gain"
 _SIZES = ("postings", "postings_ratio", "vocabulary")

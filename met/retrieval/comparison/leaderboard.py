@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from met.report.tables import Chart, Column, Row, Table
 from met.retrieval.comparison.pairs import FAMILY, Pair, correct, grouped, rows_by, with_scores
 from met.retrieval.comparison.wording import (
     P_COLUMNS,
@@ -16,10 +17,8 @@ from met.retrieval.comparison.wording import (
     significance_note,
     varying_columns,
 )
-from met.statistics.level import DECIMALS, Verdict, interval_note, is_significant
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST, TESTS, mean_test, topic_differences
-from met.statistics.ranks import leaders, ranks
-from met.tables import Chart, Column, Row, Table
+from met.statistics.significance import DECIMALS, Verdict, interval_note, is_significant, leaders, ranks
 
 _SETTING = ("model", "measure")
 

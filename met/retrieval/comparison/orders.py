@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import combinations
 
+from met.report.tables import Chart, Column, Row, Table
 from met.retrieval.comparison.pairs import FAMILY, rows_by
 from met.retrieval.comparison.wording import score_name, varying_columns
-from met.statistics.ranks import agreement, leaders
-from met.tables import Chart, Column, Row, Table
+from met.statistics.significance import agreement, leaders
 
 _FEWEST_TO_CORRELATE = 3
 _PARTS = ("precision", "recall", "f", "accuracy", "ui", "oi", "errt")

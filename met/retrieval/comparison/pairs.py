@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from met.languages import language_name
+from met.report.tables import Row
 from met.retrieval.comparison.remarks import warnings_of
 from met.retrieval.evaluation import Evaluation
 from met.retrieval.measures import is_total
 from met.statistics.holm import corrected
 from met.statistics.paired import RANK_TEST, compare, topic_differences
 from met.statistics.resampling import Floats
-from met.tables import Row
 
 Item = TypeVar("Item")
 FAMILY = ("collection", "model", "measure")  # the systems that share these are compared with each other

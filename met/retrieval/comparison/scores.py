@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
+from met.report.tables import Chart, Column, Row, Table
 from met.retrieval.comparison.pairs import FAMILY, Pair, per_cent, rows_by, with_scores
 from met.retrieval.comparison.remarks import remark_notes
 from met.retrieval.comparison.wording import (
@@ -17,10 +18,8 @@ from met.retrieval.comparison.wording import (
     significance_note,
     varying_columns,
 )
-from met.statistics.level import SIGNIFICANCE_LEVEL, interval_note, is_significant
 from met.statistics.paired import FEWEST_TO_DETECT, POWER, RANK_TEST
-from met.statistics.ranks import leaders
-from met.tables import Chart, Column, Row, Table
+from met.statistics.significance import SIGNIFICANCE_LEVEL, interval_note, is_significant, leaders
 
 _CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from met.analysers.systems import BASELINE
+from met.report.tables import Column, Row
 from met.retrieval.measures import AP
-from met.statistics.level import SIGNIFICANCE_LEVEL
 from met.statistics.paired import RANK_TEST, TESTS
-from met.tables import Column, Row
+from met.statistics.significance import SIGNIFICANCE_LEVEL
 
 P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
 

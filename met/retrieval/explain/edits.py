@@ -1,18 +1,121 @@
-"""Candidate edits with their effects, word by word and by suffix pair."""
+"""The edits worth trying and their effects, word by word and by suffix pair.
+
+A candidate is a row: `word`, the `source` and `target` of its move, and a `partner` word.
+"""
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
-from rapidfuzz.distance import Prefix
-from rapidfuzz.process import cpdist
+from rapidfuzz.distance import Levenshtein, Prefix
+from rapidfuzz.process import cdist, cpdist
 
-from met.retrieval.explain.judge import Judge
+from met._util.parallel import on_threads
+from met.collection.counts import Counts
 from met.retrieval.explain.moves import NO_QUERY_TERM, effects_of
-from met.retrieval.explain.search import Search
+from met.retrieval.explain.search import Judge, Positions, Search
+from met.retrieval.rewriting import Rewriting
+
+_SHORTEST_PREFIX = 2
+_LEAST_SIMILARITY = 0.8
+_PAIRS = {"word": pl.Int64, "partner": pl.Int64}
 
 _CHANGE = pl.col("change")
 _EXAMPLES = 3
 _DIGITS = 12  # sums that are equal on paper sort as equal
+
+
+def splits(search: Search, reference: Rewriting, topics: Sequence[int]) -> pl.DataFrame:
+    """Each word of a merge with a query word that the reference does not make, given a term of its own."""
+    asked = _asked(search, topics)
+    members = search.members.tocoo()
+    merged = pl.DataFrame({"term": members.row, "word": members.col}).cast(pl.Int64)
+    merged = merged.filter(search.collection.vocabulary.counts[members.col] > 0)
+    merged = pl.concat([merged, search.query_words.select("term", "word")]).unique()
+    pairs = asked.select("term", partner="word").unique().join(merged, on="term").select(*_PAIRS)
+    pairs = pairs.filter(~_is_merged(pairs, reference))
+    both_ways = pl.concat([pairs, pairs.select(word="partner", partner="word")]).unique()
+    return _movable(both_ways, search).with_columns(target=pl.lit(NO_QUERY_TERM, pl.Int64))
+
+
+def lookalikes(search: Search, judges: Sequence[Judge], topics: Sequence[int]) -> pl.DataFrame:
+    """Each word of a topic's relevant documents that resembles one of its query words, given that word's term."""
+    asked = _asked(search, topics)
+    relevant = np.unique(np.concatenate([judges[topic].relevant for topic in topics]))
+    words_in = _words_in(search.collection.counts, relevant)
+    words = np.unique(np.concatenate([asked["word"].to_numpy(), *words_in.values()]))
+    spellings = np.array(search.spelt(words).to_list(), dtype=object)
+    lengths = search.spelt(words).str.len_chars().to_numpy()
+    found = [np.zeros((0, 2), dtype=np.int64)]
+    for topic, query in asked.group_by("topic").agg("word").iter_rows():
+        if not len(judges[topic].relevant):
+            continue
+        seen = words.searchsorted(np.unique(np.concatenate([words_in[d] for d in judges[topic].relevant])))
+        sought = words.searchsorted(query)
+        prefix = cdist(spellings[sought], spellings[seen], scorer=Prefix.similarity)
+        shorter, longer = (pick.outer(lengths[sought], lengths[seen]) for pick in (np.minimum, np.maximum))
+        alike = (prefix >= _SHORTEST_PREFIX) & (5 * prefix >= 3 * shorter) & (3 * prefix >= longer)
+        alike |= (
+            cdist(spellings[sought], spellings[seen], scorer=Levenshtein.normalized_similarity) >= _LEAST_SIMILARITY
+        )
+        rows, columns = alike.nonzero()
+        found.append(np.column_stack([words[seen[columns]], words[sought[rows]]]))
+    return _joins(pl.DataFrame(np.concatenate(found), schema=_PAIRS, orient="row"), search, asked)
+
+
+def lost_merges(search: Search, reference: Rewriting, topics: Sequence[int]) -> pl.DataFrame:
+    """Each word that the reference merges with a query word and the system does not, given that word's term."""
+    asked = _asked(search, topics)
+    first_terms = reference.terms_of(asked["word"].to_numpy()).unique("word", keep="first")
+    terms = first_terms["term"].unique().sort()
+    members = reference.words_of(terms).tocoo()
+    sharing = pl.DataFrame({"term": terms.gather(members.row), "word": members.col.astype(np.int64)})
+    pairs = first_terms.rename({"word": "partner"}).join(sharing, on="term").select(*_PAIRS)
+    return _joins(pairs.filter(_is_merged(pairs, reference)), search, asked)
+
+
+def _asked(search: Search, topics: Sequence[int]) -> pl.DataFrame:
+    """The query words of these topics that have one term."""
+    return search.query_words.filter(pl.col("topic").is_in(topics), pl.len().over("topic", "word") == 1)
+
+
+def _is_merged(pairs: pl.DataFrame, rewriting: Rewriting) -> pl.Series:
+    """Whether the two words have the very same terms."""
+    terms = rewriting.terms_of(pl.concat([pairs["word"], pairs["partner"]]).to_numpy())
+    kinds = terms.group_by("word").agg(pl.col("term").sort().str.join("\0"))
+    kind = pl.col(*_PAIRS).replace_strict(kinds["word"], kinds["term"].rank("dense"), default=None)
+    return pairs.select(kind).select(pl.col("word").eq_missing(pl.col("partner"))).to_series()
+
+
+def _joins(pairs: pl.DataFrame, search: Search, asked: pl.DataFrame) -> pl.DataFrame:
+    targets = asked.select(partner="word", target="term").unique()
+    return _movable(pairs.unique(), search).join(targets, on="partner").filter(pl.col("source") != pl.col("target"))
+
+
+def _movable(pairs: pl.DataFrame, search: Search) -> pl.DataFrame:
+    """The pairs whose word a submission can analyse and has one term, with that `term` and its number as `source`."""
+    pairs = pairs.filter(search.collection.vocabulary.is_analysable[pairs["word"].to_numpy()])
+    terms = search.rewriting.terms_of(pairs["word"].to_numpy()).filter(pl.col("word").is_unique())
+    numbers = search.terms.to_frame("term").with_columns(source=pl.int_range(pl.len()))
+    terms = terms.join(numbers, on="term", how="left").with_columns(pl.col("source").fill_null(NO_QUERY_TERM))
+    return pairs.join(terms, on="word")
+
+
+def _words_in(counts: Counts, documents: Positions) -> dict[int, Positions]:
+    """The vocabulary ids in each of these sorted documents."""
+    starts = np.cumsum([0, *(shard.size for shard in counts.shards)])
+
+    def in_shard(number: int) -> dict[int, Positions]:
+        shard = counts.shards[number]
+        wanted = documents[(documents >= starts[number]) & (documents < starts[number + 1])]
+        if not len(wanted):
+            return {}
+        part = shard.matrix()[:, wanted - starts[number]].tocsc()
+        ids = np.empty(part.shape[0], dtype=np.intp)
+        ids[shard.load("rows")] = shard.load("ids")
+        return dict(zip(wanted.tolist(), np.split(ids[part.indices], part.indptr[1:-1]), strict=True))
+
+    return {d: words for part in on_threads(in_shard, range(len(counts.shards))) for d, words in part.items()}
 
 
 def tried_edits(pairs: pl.DataFrame, search: Search, judges: Sequence[Judge], chosen: Sequence[int]) -> pl.DataFrame:

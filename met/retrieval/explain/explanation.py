@@ -1,25 +1,34 @@
-"""The explanation of one system against a reference. Each part is computed when it is first asked for."""
+"""The explanation of one system against a reference. Each part is computed when it is first asked for.
 
+The system's terms enter the query one at a time, while the reference's terms for the same words fade out in proportion.
+Each term is credited with the change in AP at its step, averaged over the query's order and its reverse. The path leads
+from the reference's AP to the system's, so the shares add up to the gain.
+"""
+
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from met._util.progress import progress
 from met.analyses import Analyses, one_each
 from met.collection.collection import Collection
 from met.errors import MetError, examples, quote
+from met.report.tables import Row
 from met.retrieval.evaluation import Evaluation, Settings, evaluate
-from met.retrieval.explain import candidates, details
+from met.retrieval.explain import edits as candidates
 from met.retrieval.explain.edits import tried_edits
-from met.retrieval.explain.judge import Judge, judges_of
-from met.retrieval.explain.search import Search
-from met.retrieval.explain.shares import term_shares
+from met.retrieval.explain.search import Judge, Positions, Search, judges_of, row_of
 from met.retrieval.models import parse_model
 from met.retrieval.rewriting import Rewriting
-from met.tables import Row
+from met.retrieval.run import DEPTH
 
 Named = tuple[str, Analyses]
+
+_WORDS_LISTED = 6
 
 
 class Explanation:
@@ -101,11 +110,11 @@ class Explanation:
         ).sort("share", descending=True, maintain_order=True)
 
     def word_rows(self) -> list[Row]:
-        rows = (details.word_rows(self._search, self._reference, topic) for topic in self.focus)
+        rows = (word_rows(self._search, self._reference, topic) for topic in self.focus)
         return [{"topic": topic} | row for topic, part in zip(self.focus_ids, rows, strict=True) for row in part]
 
     def document_rows(self) -> list[Row]:
-        rows = (details.document_rows(self._search, self._reference, self._judges[at], at) for at in self.focus)
+        rows = (document_rows(self._search, self._reference, self._judges[at], at) for at in self.focus)
         return [{"topic": topic} | row for topic, part in zip(self.focus_ids, rows, strict=True) for row in part]
 
     @property
@@ -130,3 +139,113 @@ class Explanation:
 
     def _tried(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return tried_edits(pairs, self._search, self._judges, self._chosen)
+
+
+def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
+    """A row per query word and term, with the words merged under that term."""
+    counts = search.collection.vocabulary.counts
+    theirs = reference.query_words.filter(topic=topic)
+    searched, rows = search.weighted(topic), []
+    for word, term in search.query_words.filter(topic=topic).select("word", "term").unique(maintain_order=True).rows():
+        merged = np.setdiff1d(row_of(search.members, term)[0], [word])
+        merged = merged[counts[merged] > 0]
+        rows.append(
+            {
+                "word": search.collection.vocabulary.words[word],
+                "count": int(counts[word]),
+                "against_terms": " ".join(reference.terms.gather(theirs.filter(word=word)["term"])),
+                "term": search.terms[term],
+                "documents": len(row_of(search.counts, term)[0]),
+                "searched": term in searched,
+                "merged_count": len(merged),
+                "merged": _listed(search, merged, counts[merged]),
+                "all_merged": _listed(search, merged, counts[merged], len(merged)),
+            }
+        )
+    return rows
+
+
+def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -> list[Row]:
+    """A row per relevant document whose rank changed, by the change in its reciprocal rank."""
+    before, after = _ranks(reference, judge, topic), _ranks(search, judge, topic)
+    ranked = np.flatnonzero(np.minimum(before, after) <= DEPTH)
+    before, after = before[ranked], after[ranked]
+    matched_before, matched_after = _matching_words(reference, topic), _matching_words(search, topic)
+    gained, lost = np.setdiff1d(matched_after, matched_before), np.setdiff1d(matched_before, matched_after)
+    in_gained, in_lost = (search.collection.counts.postings(words)[:, ranked].tocsc() for words in (gained, lost))
+    is_relevant = np.isin(ranked, judge.relevant)
+    moved = np.flatnonzero(is_relevant & (before != after))
+    rows = []
+    for at in moved[np.argsort(1 / before[moved] - 1 / after[moved], kind="stable")]:
+        rose = after[at] < before[at]
+        passed = (before < before[at]) & (after > after[at]) if rose else (before >= before[at]) & (after < after[at])
+        theirs, words = (in_lost, lost) if rose else (in_gained, gained)
+        in_rivals = (theirs[:, np.flatnonzero(passed & ~is_relevant)] > 0).sum(axis=1)
+        rows.append(
+            {
+                "docno": search.collection.docnos[int(ranked[at])],
+                "move": "rose" if rose else "fell",
+                "baseline_rank": int(before[at]) if before[at] <= DEPTH else None,
+                "rank": int(after[at]) if after[at] <= DEPTH else None,
+                "gained": _listed(search, gained, in_gained[:, [at]].sum(axis=1)),
+                "lost": _listed(search, lost, in_lost[:, [at]].sum(axis=1)),
+                "rivals": _listed(search, words, in_rivals),
+            }
+        )
+    return rows
+
+
+def _ranks(search: Search, judge: Judge, topic: int) -> Positions:
+    """Every document's rank; DEPTH + 1 if it is not retrieved."""
+    scores = judge.total(search.weighted(topic).values())
+    (ranking,) = judge.rankings(scores[None], np.arange(len(scores)))
+    ranks = np.full(len(scores), DEPTH + 1)
+    ranks[ranking] = np.arange(1, len(ranking) + 1)
+    return ranks
+
+
+def _matching_words(search: Search, topic: int) -> NDArray[np.integer]:
+    return np.unique(search.members[list(search.weighted(topic))].indices)
+
+
+def _listed(search: Search, words: NDArray[np.integer], counts: NDArray[np.integer], most: int = _WORDS_LISTED) -> str:
+    """The words that occur, commonest first, each with its count."""
+    order = np.argsort(-counts.astype(np.int64), kind="stable")[: np.count_nonzero(counts)]
+    shown = zip(search.spelt(words[order[:most]].astype(np.intp)), counts[order[:most]], strict=True)
+    more = f" and {len(order) - most:,} more" if len(order) > most else ""
+    return ", ".join(f"{word} ({count})" for word, count in shown) + more
+
+
+def term_shares(search: Search, reference: Search, judges: Sequence[Judge], topics: Sequence[int]) -> pl.DataFrame:
+    """A row per topic and query term: `topic`, `term` (both as positions) and `share`."""
+    links = search.query_words.filter(pl.col("topic").is_in(topics)).join(
+        reference.query_words.select("topic", "word", old="term"), on=["topic", "word"], maintain_order="left_right"
+    )
+    rows: list[tuple[int, int, float]] = []
+    with progress("Sharing out the gain", len(topics)) as advance:
+        for topic, terms, olds in links.group_by("topic", maintain_order=True).agg("term", "old").iter_rows():
+            replaces: dict[int, list[int]] = {}
+            for term, old in zip(terms, olds, strict=True):
+                replaces.setdefault(term, []).append(old)
+            forwards = _steps(search, reference, judges[topic], topic, replaces)
+            backwards = _steps(search, reference, judges[topic], topic, dict(reversed(replaces.items())))
+            rows += [(topic, term, (forwards[term] + backwards[term]) / 2) for term in replaces]
+            advance(1)
+    return pl.DataFrame(rows, schema={"topic": pl.Int64, "term": pl.Int64, "share": pl.Float64}, orient="row")
+
+
+def _steps(
+    search: Search, reference: Search, judge: Judge, topic: int, replaces: dict[int, list[int]]
+) -> dict[int, float]:
+    new, old = search.weighted(topic), reference.weighted(topic)
+    whole = Counter(term for terms in replaces.values() for term in terms)
+    left, entered = whole.copy(), judge.total([])
+    value = judge.average_precision(judge.total(old.values()))
+    steps = {}
+    for term, replaced in replaces.items():
+        left.subtract(replaced)
+        entered = judge.total([new[term]], entered) if term in new else entered
+        fading = [(scored, weight * left[each] / whole[each]) for each, (scored, weight) in old.items() if left[each]]
+        before, value = value, judge.average_precision(judge.total(fading, entered))
+        steps[term] = value - before
+    return steps

@@ -1,14 +1,26 @@
-"""The `Engine` protocol, on Terrier."""
+"""The engine that searches a real Terrier index. Results leave Java as arrays, far quicker than a row at a time."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from met._util.progress import progress
+from met.retrieval.models import NegativeRule, without_negative
 from met.retrieval.rewriting import Queries, Rewriting
-from met.retrieval.run import DEPTH, Run, undefined_notes
+from met.retrieval.run import DEPTH, Run, best_per_topic, only, undefined_notes
 from met.retrieval.term_index import TermIndex
-from met.retrieval.terrier.index import index_of
-from met.retrieval.terrier.java import TERRIER_VERSION, started_pyterrier
-from met.retrieval.terrier.models import parse_terrier_model
-from met.retrieval.terrier.search import search
+from met.retrieval.terrier.index import Index, index_of
+from met.retrieval.terrier.java import TERRIER_VERSION, started_pyterrier, terrier
+from met.retrieval.terrier.models import TerrierModel, parse_terrier_model
+
+# Only matching runs: no query language, term pipeline or look-up of ids.
+_STAGES = {"matchopql": "on", "localmatching": "on"} | dict.fromkeys(
+    ("terrierql", "parsecontrols", "parseql", "applypipeline", "filters", "decorate"), "off"
+)
+_OFTEN_UNDEFINED = "BB2"
 
 
 def model_name(text: str) -> str:
@@ -33,3 +45,68 @@ def retrieve(rewriting: Rewriting, queries: Queries, models: Sequence[str], dept
         counts = frequencies.searched(queries.counts, model.leaves_out)
         scores, undefined = search(index, counts, stand_ins, model, depth)
         yield Run.of(queries.topic_ids, scores, rewriting.collection, undefined_notes(model, undefined))
+
+
+def search(
+    index: Index, counts: csr_array, stand_ins: Sequence[str], model: TerrierModel, depth: int
+) -> tuple[csr_array, int]:
+    """For topics x terms counts: the scores of each topic's best documents, and how many scores were undefined.
+
+    A NaN upsets the heap in which Terrier keeps its best documents. So where one may occur, Terrier is asked for
+    every candidate, and the cut is made here.
+    """
+    documents: list[NDArray[np.int32]] = []
+    scores: list[NDArray[np.float64]] = []
+    undefined = 0
+    with terrier() as pt, index.opened(pt) as opened, progress(f"Ranking with {model}", counts.shape[0]) as advance:
+        manager, size = pt.terrier.Retriever(opened).manager, len(opened)
+        controls = _STAGES | dict(model.controls)
+        last_pass = controls | {"qe": "off"} if model.leaves_out else controls
+        for start, end in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+            terms = zip(counts.indices[start:end].tolist(), counts.data[start:end].tolist(), strict=True)
+            query = " ".join(pt.terrier.Retriever.matchop(stand_ins[term], count) for term, count in terms)
+            if query and model.leaves_out and "qe" in controls:
+                query = _expanded(pt, manager, opened, query, controls, model.leaves_out)
+            for asked in (size,) if model.name == _OFTEN_UNDEFINED else (min(depth, size), size):
+                row = _answer(pt, manager, query, last_pass | {"end": str(asked - 1)}, size)
+                if (finite := np.isfinite(row.data)).all():
+                    break
+            undefined += int(np.count_nonzero(~finite))
+            best = best_per_topic(only(row, finite), depth)
+            documents.append(best.indices)
+            scores.append(best.data)
+            advance(1)
+    starts = np.cumsum([0, *map(len, documents)])
+    arrays = np.concatenate([np.zeros(0), *scores]), np.concatenate([np.zeros(0, np.int32), *documents]), starts
+    return csr_array(arrays, shape=(counts.shape[0], size)), undefined
+
+
+def _finished(pt: Any, manager: Any, query: str, controls: dict[str, str]) -> Any:
+    request = manager.newSearchRequest("topic")
+    request.setOriginalQuery(query)
+    for control, value in controls.items():
+        request.setControl(control, value)
+    manager.runSearchRequest(request)
+    return pt.java.cast("org.terrier.querying.Request", request)
+
+
+def _expanded(pt: Any, manager: Any, index: Any, query: str, controls: dict[str, str], leaves_out: NegativeRule) -> str:
+    """The query as Terrier expands it, without the terms whose idf is negative."""
+    terms = _finished(pt, manager, query, controls).getMatchingQueryTerms()
+    names, lexicon = [term.getKey().toString() for term in terms], index.getLexicon()
+    weights = csr_array([[term.getValue().getWeight() for term in terms]])
+    entries = map(lexicon.getLexiconEntry, names)
+    df, cf = np.array([(e.getDocumentFrequency(), e.getFrequency()) if e else (0, 0) for e in entries], dtype=float).T
+    kept = without_negative(weights, leaves_out(df, cf, len(index)), df > 0)
+    spelt = [pt.terrier.Retriever.matchop(names[at]) for at in kept.indices]  # it would round weights to six places
+    return " ".join(f"#combine:0={weight:.17f}({term})" for term, weight in zip(spelt, kept.data, strict=True))
+
+
+def _answer(pt: Any, manager: Any, query: str, controls: dict[str, str], size: int) -> csr_array:
+    """One query's scores, as a 1 x documents matrix."""
+    if not query:
+        return csr_array((1, size))
+    results = _finished(pt, manager, query, controls).getResultSet()
+    found = results.getResultSize()
+    scores = np.array(results.getScores()[:found], dtype=np.float64)
+    return csr_array((scores, np.array(results.getDocids()[:found], dtype=np.int32), [0, found]), shape=(1, size))

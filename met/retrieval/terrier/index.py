@@ -14,12 +14,12 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from met.cache import cached
-from met.collection.shard import Shard
-from met.digest import digest
+from met._util.cache import cached
+from met._util.digest import digest
+from met._util.parallel import on_threads
+from met._util.progress import progress
+from met.collection.counts import Shard
 from met.errors import MetError
-from met.notes import progress
-from met.parallel import on_threads
 from met.retrieval.rewriting import Rewriting, count_matrix
 from met.retrieval.terrier.java import TERRIER_VERSION, terrier
 

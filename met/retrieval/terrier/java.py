@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
-from met.errors import MetError
-from met.extras import require
+from met.errors import MetError, require
 
 TERRIER_VERSION = "5.11"
 _HELPER_VERSION = "0.0.8"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from met.analysers.spec import parse_spec, whole_number
 from met.errors import MetError, one_of
-from met.retrieval import negative_idf
+from met.retrieval import models as negative_idf
 from met.retrieval.models import MODEL_NAMES, TERRIER_ONLY, checked_parameters, defaults_of
 
 _COMPOSED = "DFRWeightingModel"
@@ -38,7 +38,7 @@ class TerrierModel:
     name: str
     stated: Mapping[str, object]  # the parameters that are not at their defaults
     controls: Mapping[str, str]  # all of them, since Terrier reuses its model objects
-    leaves_out: negative_idf.Rule | None
+    leaves_out: negative_idf.NegativeRule | None
 
     def __str__(self) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in sorted(self.stated.items()))
@@ -75,7 +75,7 @@ def _weighting(name: str, given: Mapping[str, object]) -> tuple[dict[str, object
 
 
 def _component(key: str, given: Mapping[str, object]) -> str:
-    if set(given) - {negative_idf.PARAMETER} != set(_COMPONENTS):
+    if set(given) - {negative_idf.NEGATIVE} != set(_COMPONENTS):
         raise MetError(f"{_COMPOSED} takes its three components, as in {_COMPOSED}(basic=In, after=L, norm=2)")
     return one_of(f"{key} of {_COMPOSED}", str(given[key]), _COMPONENTS[key])
 

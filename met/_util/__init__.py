@@ -1,0 +1,1 @@
+"""Plumbing: the cache, parallel work, arrays and safe output."""

@@ -1,0 +1,1 @@
+"""The analysers that come with met."""

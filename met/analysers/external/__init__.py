@@ -1,0 +1,1 @@
+"""Users' own analysers: files, programs and Python code."""

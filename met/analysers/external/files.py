@@ -1,0 +1,195 @@
+"""A file of analyses, in any format that met reads, as an analyser.
+
+Its words are matched to those of the lexicon, and a file that was made for other words is refused.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from met._util.progress import note
+from met.analyses import Analyses, Lexicon, is_tag
+from met.errors import MetError, examples, one_of, quote
+from met.io.morphology.analysis_files import detect_format, distinct_analyses, format_name, loaded, read_entries
+from met.io.morphology.sigmorphon import sigmorphon_entries
+from met.io.morphology.submission import parse_analyses, read_submission
+from met.io.source import Source
+from met.text import clean, fold
+
+USES = ("lemma", "morphemes")
+ONE_LINE_A_WORD: dict[str, Callable[[Source], pl.DataFrame]] = {
+    "submission": read_submission,
+    "literal": partial(read_submission, literal=True),
+    "sigmorphon": sigmorphon_entries,
+}
+_KEPT = ("id", "word", "morphemes", "lemma", "pos", "features", "structure", "analysis")
+
+# A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
+_FOREIGN_BELOW = 0.2
+_SWAPPED_FROM = 0.9
+_ENOUGH_TO_JUDGE = 20
+
+
+@dataclass(frozen=True)
+class FileAnalyser:
+    source: Source
+    format: str | None
+    use: str | None
+
+    def __call__(self, lexicon: Lexicon) -> Analyses:
+        source = loaded(self.source)
+        format = self.format or detect_format(source)
+        if format == "submission" and lexicon.as_written:
+            format = "literal"
+        if format in ONE_LINE_A_WORD:
+            if self.use == "lemma":
+                raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
+            entries = match_submission(ONE_LINE_A_WORD[format](source), lexicon, source)
+            return parse_analyses(entries, source).select("id", "word", "morphemes", pl.col("^morphs$"))
+        return self.look_up(read_entries(source, format), lexicon)
+
+    def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:
+        """The analyses of the lexicon's words, from the file as `read_entries` gave it."""
+        source = self.source
+        # Rejected words are matched too, so that they borrow no analyses from another letter case.
+        matched = match_words(entries, lexicon)
+        refuse_foreign(entries["word"], matched, lexicon, source)
+        if missing := len(lexicon) - matched["id"].n_unique():
+            note(f"{source} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed")
+            _note_joined(entries["word"], lexicon.words.filter(~lexicon.words.is_in(matched["word"].implode())), source)
+        return self._used(distinct_analyses(matched))
+
+    def _used(self, analyses: Analyses) -> Analyses:
+        if self.use is None:
+            return analyses.select(name for name in _KEPT if name in analyses.columns)
+        if self.use == "lemma":
+            morphemes = pl.col("lemma").str.replace_all(r"\s+", "_").str.extract_all(".+")
+        else:
+            morphemes = pl.col("morphemes").list.filter(~is_tag(pl.element()))
+        used = analyses.select("id", "word", morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0)
+        return distinct_analyses(used)
+
+
+def _note_joined(forms: pl.Series, missing: pl.Series, source: Source) -> None:
+    phrases = forms.filter(forms.str.contains(" ", literal=True)).unique(maintain_order=True)
+    joined = phrases.filter(phrases.str.split(" ").list.eval(pl.element().is_in(missing.implode())).list.any())
+    if len(joined):
+        note(
+            f"{source} has some of them only within longer units: {examples(joined)}. "
+            "Give lt-proc a list of words directly, since after apertium-destxt it joins neighbouring lines"
+        )
+
+
+def from_file(source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:
+    """`format` is detected unless named. `use` cuts each analysis down to its lemma, or to its morphs without tags."""
+    return FileAnalyser(source, format and format_name(format), use and one_of("use", str(use), USES))
+
+
+class SwappedColumns(MetError):
+    """The stems come first. It is a fault of the whole file, though its message cites a line."""
+
+
+def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """The entries that bear on the lexicon, sorted by `id`, with `word` as the lexicon spells it.
+
+    A word takes the entries spelt exactly like it; failing that, those that agree after the Unicode clean-up;
+    failing that, those that agree in lower case.
+    """
+    if entries["word"].equals(lexicon.words):  # the list as it was handed out
+        return entries.drop("word").with_columns(word=lexicon.words, id=pl.int_range(pl.len(), dtype=pl.UInt32))
+    rows, ids = _equal_pairs(entries["word"], lexicon.words)
+    unused = np.ones(entries.height, dtype=bool)
+    unused[rows] = False
+    for normalise in (clean, lambda words: fold(words, lexicon.language)):
+        missing = np.flatnonzero(np.bincount(ids, minlength=len(lexicon)) == 0)
+        if not len(missing):
+            break
+        spelt = lexicon.words.gather(missing)
+        keys = normalise(spelt)
+        # An entry that found its own word may also serve that word's other spellings, as `apple` serves `Apple`.
+        serves_too = entries["word"].is_in(keys.filter(keys != spelt).implode()) if (keys != spelt).any() else False
+        candidates = np.flatnonzero(unused | np.asarray(serves_too))
+        more_rows, more_ids = _equal_pairs(normalise(entries["word"].gather(candidates)), keys)
+        rows, ids = np.append(rows, candidates[more_rows]), np.append(ids, missing[more_ids])
+    order = np.argsort(ids * entries.height + rows, kind="stable")
+    rows, ids = rows[order], ids[order]
+    return entries.drop("word")[rows].with_columns(word=lexicon.words.gather(ids), id=pl.Series(ids, dtype=pl.UInt32))
+
+
+def _equal_pairs(left: pl.Series, right: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The positions of equal strings. Joining on hashes and then comparing is several times faster than on strings."""
+    hashed = [words.hash().to_frame("hash").with_row_index(side) for side, words in (("left", left), ("right", right))]
+    pairs = hashed[0].join(hashed[1], on="hash").select("left", "right").cast(pl.Int64)
+    together = np.sort(pairs["left"].to_numpy() << 32 | pairs["right"].to_numpy())
+    lefts, rights = together >> 32, together & 0xFFFFFFFF
+    equal = (left.gather(lefts) == right.gather(rights)).to_numpy()
+    return lefts[equal], rights[equal]
+
+
+def refuse_foreign(words: pl.Series, matched: pl.DataFrame, lexicon: Lexicon, file: object) -> None:
+    """Stop if a table's `words` have almost nothing to do with the lexicon."""
+    found = matched["id"].set_sorted().n_unique()
+    if len(lexicon) and found < _FOREIGN_BELOW * len(lexicon) and found < _FOREIGN_BELOW * max(1, words.n_unique()):
+        strangers = words.filter(~words.is_in(matched["word"].implode())).unique(maintain_order=True)
+        raise MetError(
+            f"{file} matches almost nothing: {found:,} of its {words.n_unique():,} words are among the "
+            f"{len(lexicon):,} to analyse. Is it for another language or script, or are its columns swapped? "
+            f"It has {examples(strangers)}; the words to analyse are like {examples(_spread(lexicon.words))}"
+        )
+
+
+def match_submission(entries: pl.DataFrame, lexicon: Lexicon, file: object) -> pl.DataFrame:
+    """One entry (`line`, `word`, `analysis`, `id`) per word that the submission has."""
+    matched = match_words(entries, lexicon)
+    repeats = bool((np.diff(matched["id"].to_numpy()) == 0).any())
+    if repeats or matched.height < _SWAPPED_FROM * entries.height:
+        _refuse_swapped(entries, matched, lexicon, file)
+    refuse_foreign(entries["word"], matched, lexicon, file)
+    if repeats:
+        matched = _without_repeats(matched, file)
+    if missing := len(lexicon) - matched.height:
+        unknown = entries.height - matched.height
+        note(
+            f"{file} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed"
+            + (f"; {unknown:,} of its {entries.height:,} entries are not needed" if unknown > 0 else "")
+        )
+    return matched
+
+
+def _refuse_swapped(entries: pl.DataFrame, matched: pl.DataFrame, lexicon: Lexicon, file: object) -> None:
+    """Words are distinct and in the lexicon; stems repeat, and need not be words."""
+    as_words = entries["analysis"].filter(entries["analysis"].is_in(lexicon.words.implode())).n_unique()
+    enough = as_words >= min(_ENOUGH_TO_JUDGE, len(lexicon) / 2)
+    if enough and as_words >= _SWAPPED_FROM * entries.height and as_words > matched["id"].n_unique():
+        differing = entries.filter(pl.col("word") != pl.col("analysis")).row(0, named=True)
+        raise SwappedColumns.at(
+            file,
+            differing["line"],
+            f"the columns seem swapped, as in {quote(differing['word'])} then {quote(differing['analysis'])}: the "
+            f"second holds {as_words:,} of the words to analyse, the first only {matched['id'].n_unique():,}. "
+            "Put the word first, or add the header stem<TAB>word",
+        )
+
+
+def _without_repeats(matched: pl.DataFrame, file: object) -> pl.DataFrame:
+    matched = matched.with_columns(analysis=clean(matched["analysis"]).str.replace_all(r"\s+", " "))
+    distinct = matched.unique(["id", "analysis"], keep="first", maintain_order=True)
+    conflicts = distinct.filter(pl.col("id").is_duplicated())
+    if conflicts.height:
+        first, second = conflicts.head(2).rows(named=True)
+        raise MetError.at(
+            file,
+            second["line"],
+            f"{quote(first['word'])} is analysed as {quote(second['analysis'])}, but line {first['line']} has "
+            f"{quote(first['analysis'])} ({conflicts['id'].n_unique():,} words conflict). Keep one line a word, "
+            "with a comma between alternatives; if the stem comes first, the columns are swapped",
+        )
+    return distinct
+
+
+def _spread(words: pl.Series) -> pl.Series:
+    return words.gather_every(max(1, len(words) // 4), offset=len(words) // 8)

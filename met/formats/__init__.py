@@ -1,1 +1,0 @@
-"""One reader, and perhaps a writer, per file format. Knows nothing of evaluation."""

@@ -1,1 +1,0 @@
-"""Document files: SGML, JSON Lines, delimited text and SMART, streamed in batches."""

@@ -1,0 +1,143 @@
+"""The files in a folder, tar or zip, streamed. Nothing is unpacked to disk."""
+
+import os
+import re
+import stat
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from met import limits
+from met.errors import MetError
+from met.io.source import DECOMPRESSORS, Allowance, decompressed, reporting_damage
+
+_TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
+PACKED_SUFFIXES = (*DECOMPRESSORS, ".tar", ".zip")
+_SMALL_BYTES = 1 << 16
+_CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    size: int
+    stamp: tuple[int, int]  # changes whenever the content does
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file on disk or in an archive. Read its blocks before drawing the next member."""
+
+    name: str  # for one in an archive: the archive's path, a slash, and the path inside
+    blocks: Iterator[bytes]
+
+
+def files_under(path: Path) -> list[File]:
+    """The file itself, or those at any depth of the folder in path order, without hidden ones."""
+    if not path.exists():
+        raise MetError(f"{path}: no such file or folder")
+    found: list[File] = []
+    visited: set[str] = set()
+
+    def add(name: str, status: os.stat_result) -> None:
+        if not stat.S_ISREG(status.st_mode):
+            raise MetError(f"{name} is a pipe or a device. met may read it more than once, so save it as a file")
+        found.append(File(name, status.st_size, (status.st_mtime_ns, status.st_ctime_ns)))
+
+    def walk(folder: str) -> None:
+        if (real := os.path.realpath(folder)) in visited:
+            return
+        visited.add(real)
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if entry.is_dir():
+                if not _CLUTTER.match(entry.name + "/"):
+                    walk(entry.path)
+            elif not _CLUTTER.match(entry.name):
+                add(entry.path, entry.stat())
+
+    try:
+        if path.is_dir():
+            walk(str(path))
+        else:
+            add(str(path), path.stat())
+    except OSError as error:  # such as a link to nothing
+        raise MetError(f"{error.filename} cannot be read: {error.strerror}") from error
+    return found
+
+
+def members(file: File) -> Iterator[Member]:
+    """The file, decompressed, or each regular file of an archive: a zip's by name, a tar's as stored."""
+    if file.size < _SMALL_BYTES and not file.path.lower().endswith(PACKED_SUFFIXES):  # FIRE has a file per article
+        yield Member(file.path, iter([_content(file)]))
+        return
+    allowance = Allowance(file.path, file.size)
+
+    def member(name: str, stream: IO[bytes]) -> Member:
+        def blocks() -> Iterator[bytes]:
+            with reporting_damage(name):
+                yield from allowance.blocks(decompressed(stream, name))
+
+        return Member(name, blocks())
+
+    with reporting_damage(file.path), Path(file.path).open("rb", buffering=0) as stream:
+        if _TAR.search(file.path):
+            inner = _tar_files(decompressed(stream, file.path), file.path, allowance)
+        elif file.path.lower().endswith(".zip"):
+            inner = _zip_files(stream, file.path)
+        else:
+            yield member(file.path, stream)
+            return
+        for name, content in inner:
+            yield member(f"{file.path}/{name.removeprefix('./')}", content)
+
+
+def _content(file: File) -> bytes:
+    with reporting_damage(file.path), open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123 (no Path per file)
+        return stream.read()
+
+
+class _Sipped:
+    """A stream that refuses large reads: tarfile loads a header whole, whatever size it claims."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.seek, self.tell = stream, stream.seek, stream.tell
+
+    def read(self, size: int) -> bytes:
+        if size > limits.RECORD_BYTES:
+            raise tarfile.ReadError(f"a header is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
+        return self._stream.read(size)
+
+    def seekable(self) -> bool:
+        return True
+
+
+def _tar_files(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=cast(IO[bytes], _Sipped(stream)), mode="r:") as archive:
+        while entry := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header
+            skipped = _CLUTTER.search(entry.name) or entry.isdir()
+            allowance.spend(tarfile.BLOCKSIZE + (entry.size if skipped else 0))
+            if skipped:
+                continue
+            content = archive.extractfile(entry) if entry.isfile() else None
+            if content is None:
+                raise MetError(f"{name}/{entry.name} is a link or a device, not a file")
+            yield entry.name, content
+        # tarfile takes a damaged header for the end. Reading on also has gzip check its checksum.
+        if any(block.strip(b"\0") for block in allowance.blocks(stream)):
+            raise tarfile.ReadError("data follows the last readable file")
+
+
+def _zip_files(stream: IO[bytes], name: str) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(stream) as archive:
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename.split("/")):
+            if not entry.is_dir() and not _CLUTTER.search(entry.filename):
+                try:
+                    content = archive.open(entry)
+                except RuntimeError as error:  # a password, or a compression that Python lacks
+                    raise MetError(f"{name}/{entry.filename} cannot be read: {error}") from error
+                with content:
+                    yield entry.filename, content

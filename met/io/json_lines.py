@@ -1,0 +1,122 @@
+"""JSON Lines records with an id and text fields, whose keys go by several names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+from met.errors import MetError, examples, quote
+from met.io.columns import ROWS_SAMPLED, Columns, Headings, Named, heading_key, how_to_name
+
+_RECORDS_OF_A_SHAPE = 100
+
+
+@dataclass
+class _Shape:
+    """Records that have the same keys."""
+
+    keys: dict[str, list[str]]  # by role
+    file: object
+    line: int
+    sample: list[tuple[dict[str, Any], dict[str, str]]] = field(default_factory=list)  # as written, and as read
+
+
+class JsonRecords:
+    """A record needs the first of the fields, and one other. Keys may be in any letter case.
+
+    Of a field's keys the first that is filled is used. Keys that the user named for it are joined.
+    """
+
+    def __init__(self, fields: Headings, part: str, named: Named) -> None:
+        taken = {heading_key(name) for names in named.values() for name in names}
+        self._fields = {
+            role: named.get(role) or [key for key in keys if key not in taken] for role, keys in fields.items()
+        }
+        self._part, self._named = part, named
+        self._shapes: dict[tuple[str, ...], _Shape] = {}
+
+    def read(self, data: bytes, file: object, first_line: int = 1) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each record's line and fields."""
+        identity = next(iter(self._fields))
+        for number, record in _values(data, file, first_line):
+            written = tuple(record) if isinstance(record, dict) else ()
+            shape = self._shapes.get(written) or self._new_shape(written, file, number)
+            texts = {}
+            for role, keys in shape.keys.items():
+                text = ""
+                for key in keys:
+                    if text and role not in self._named:
+                        break
+                    value = record[key]
+                    more = value if type(value) is str else _text(value, key, file, number, role == identity)
+                    text = f"{text}\n{more}" if text else more
+                texts[role] = text
+            texts[identity] = texts[identity].strip()
+            if len(shape.sample) < _RECORDS_OF_A_SHAPE:
+                shape.sample.append((record, texts))
+            yield number, texts
+
+    def columns(self) -> Iterator[Columns]:
+        """A sample of each shape of record that was read."""
+        for role, names in self._named.items():
+            found = {heading_key(key) for shape in self._shapes.values() for key in shape.keys.get(role, ())}
+            if self._shapes and (absent := [name for name in names if heading_key(name) not in found]):
+                keys, shape = next(iter(self._shapes.items()))
+                raise MetError.at(shape.file, shape.line, f"no record has {quote(absent[0])}, only {examples(keys, 8)}")
+        for written, shape in self._shapes.items():
+            read = {role: (keys[0], [texts[role] for _, texts in shape.sample]) for role, keys in shape.keys.items()}
+            used = {key for role, keys in shape.keys.items() for key in (keys if role in self._named else keys[:1])}
+            unread = {key: [flat_text(record[key]) for record, _ in shape.sample] for key in written if key not in used}
+            yield Columns(shape.file, shape.line, self._part, read, unread, self._named)
+
+    def _new_shape(self, written: tuple[str, ...], file: object, line: int) -> _Shape:
+        spelt = {heading_key(key): key for key in reversed(written)} | {key: key for key in written}
+        keys = {}
+        for role, names in self._fields.items():
+            if found := list(dict.fromkeys(filter(None, (spelt.get(n) or spelt.get(heading_key(n)) for n in names)))):
+                keys[role] = found
+        identity, second, *_ = self._fields
+        if identity not in keys or len(keys) < 2:
+            role = second if identity in keys else identity
+            problem = f"expected an object with one of the keys {', '.join(self._fields[role])}"
+            if written:
+                problem += f"; it has {examples(written, 8)}. To read another, {how_to_name(self._part, role, ['KEY'])}"
+            raise MetError.at(file, line, problem)
+        shape = _Shape(keys, file, line)
+        if len(self._shapes) < ROWS_SAMPLED:
+            self._shapes[written] = shape
+        return shape
+
+
+def flat_text(value: object) -> str:
+    """All the strings within a value."""
+    if isinstance(value, dict | list):
+        return " ".join(filter(None, map(flat_text, value.values() if isinstance(value, dict) else value)))
+    return "" if value is None else str(value)
+
+
+def _values(data: bytes, file: object, first_line: int) -> Iterator[tuple[int, Any]]:
+    """The value on each line, or the items of the one array that the data is."""
+    if data.lstrip().startswith(b"["):
+        try:
+            yield from ((first_line, item) for item in orjson.loads(data))
+        except orjson.JSONDecodeError as error:
+            problem = f"expected one JSON object a line, or a small array of them ({error.msg})"
+            raise MetError.at(file, first_line + error.lineno - 1, problem) from error
+        return
+    for number, line in enumerate(data.split(b"\n"), first_line):
+        if line := line.removeprefix(b"\xef\xbb\xbf").strip():
+            try:
+                yield number, orjson.loads(line)
+            except orjson.JSONDecodeError as error:
+                raise MetError.at(file, number, f"expected one JSON object a line ({error.msg})") from error
+
+
+def _text(value: object, key: str, file: object, line: int, is_id: bool) -> str:
+    """The text of a value that is no string."""
+    if value is None or type(value) is int:
+        return "" if value is None else str(value)
+    if not is_id and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(value)
+    raise MetError.at(file, line, f"the value of {key!r} should be a string")

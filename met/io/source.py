@@ -1,0 +1,252 @@
+"""An input file: its bytes, decompressed within the limits, as UTF-8 text and as numbered lines."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from met import limits
+from met._util.buffers import is_text
+from met._util.output import reads
+from met.errors import MetError, one_of, quote
+
+PathName: TypeAlias = str | os.PathLike[str]
+# One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
+Encodings: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
+# `PART.ROLE=NAME,NAME`, a list of those, or a mapping from `PART.ROLE` (flat or nested) to names.
+ColumnChoices: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
+# For each role, such as `text`, the headings or the numbers (from 1) of the columns that the user gave it.
+NamedColumns: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+
+PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
+_PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
+BLOCK_BYTES = 8 * limits.MEGABYTE
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_NOT_TEXT = {
+    b"PK\x03\x04": "a zip archive or a workbook. Give a text file, such as CSV UTF-8",
+    b"\x1f\x8b": "gzipped. End its name with .gz",
+    b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",
+}
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file with its encoding, or text held in memory under a name, such as a program's output."""
+
+    path: Path
+    encoding: str = "utf-8"
+    part: str = "systems"  # which --encoding applies
+    content: bytes | None = None
+    columns: NamedColumns = ()
+
+    @classmethod
+    def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> "Source":
+        chosen = columns_by_role(columns).items()
+        own = tuple((key.removeprefix(f"{part}."), names) for key, names in chosen if key.startswith(f"{part}."))
+        reads(user_path(path))
+        return cls(user_path(path), _encoding_of(part, encodings), part, columns=own)
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format, in lower case: `.tsv` for `a.TSV.gz`."""
+        return plain_name(self.path).suffix.lower()
+
+    def data(self) -> bytes:
+        """The whole file as UTF-8, with LF line ends and no byte-order mark."""
+        raw = self._read() if self.content is None else self.content
+        if self.encoding != "utf-8":
+            if not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it with no error
+                raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
+            raw = b"".join(self.transcoded(iter([raw])))
+        data = self.utf8(raw)
+        if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > limits.WHOLE_FILE_LINES:
+            raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
+        return data
+
+    def text(self) -> str:
+        return self.data().decode()
+
+    def _read(self) -> bytes:
+        if self.path.is_dir():
+            raise MetError(f"{self} is a folder, where a file is needed")
+        if not self.path.exists():
+            raise MetError(f"{self}: no such file")
+        reads(self.path)
+        too_large = MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+        blocks, size, stored = [], 0, self.path.stat().st_size
+        if stored > limits.WHOLE_FILE_BYTES:
+            raise too_large
+        with reporting_damage(self), self.path.open("rb") as file:
+            stream = decompressed(file, self.path.name)
+            if stream is file and self.path.is_file():
+                return file.read()
+            piped = iter(lambda: file.read(limits.MEGABYTE), b"")
+            for block in piped if stream is file else Allowance(self, stored).blocks(stream):
+                blocks.append(block)
+                size += len(block)
+                if size > limits.WHOLE_FILE_BYTES:
+                    raise too_large
+        return b"".join(blocks)
+
+    def transcoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        """Blocks in the file's encoding as blocks of UTF-8."""
+        try:
+            yield from (text.encode() for text in codecs.iterdecode(blocks, self.encoding))
+        except UnicodeError as error:
+            raise MetError(f"{self} is not {self.encoding} ({error}). {self._remedy}") from error
+
+    def utf8(self, data: bytes, first_line: int = 1) -> bytes:
+        """The bytes, checked to be UTF-8 text, with LF line ends and no byte-order mark."""
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if (at := first_bad_byte(data)) is not None:
+            for what in (what for start, what in _NOT_TEXT.items() if data.startswith(start)):
+                raise MetError(f"{self} is {what}")
+            line, column = first_line + data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at)
+            problem = f"byte {column} of the line, 0x{data[at]:02X}, is not UTF-8 text. {self._remedy}"
+            raise MetError.at(self, line, problem)
+        return data.removeprefix(codecs.BOM_UTF8)
+
+    @property
+    def _remedy(self) -> str:
+        return f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as utf-16 or cp1252)"
+
+
+def user_path(path: PathName) -> Path:
+    """With `~` expanded. Unlike pathlib, os.path leaves a name such as `~draft.tsv` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def first_bad_byte(data: bytes) -> int | None:
+    """Where the bytes stop being UTF-8 text. NUL counts as bad: it marks UTF-16 and binary files."""
+    if is_text(np.frombuffer(data, np.uint8)):  # many times faster than decoding
+        return None
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    return data.find(b"\0")
+
+
+class Allowance:
+    """What one file on disk may still expand to, over all its members."""
+
+    def __init__(self, file: object, size: int) -> None:
+        self._file = file
+        self._block = min(BLOCK_BYTES, max(8 * size, 4096))  # a large buffer for each of many small files is slow
+        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * size)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise MetError(
+                f"{self._file} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
+                "If you trust it, decompress it first"
+            )
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        while block := stream.read(self._block):
+            self.spend(len(block))
+            yield block
+
+
+def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+    opener = DECOMPRESSORS.get(name[name.rfind(".") :].lower())
+    return opener(stream) if opener else stream
+
+
+def plain_name(path: PurePath) -> PurePath:
+    """The path without a compression suffix."""
+    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+
+
+@contextmanager
+def reporting_damage(file: object) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise MetError(f"{file} is damaged, cut short or not what its suffix says ({error})") from error
+    except OSError as error:
+        raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
+
+
+def encodings_by_part(encodings: Encodings) -> dict[str, str]:
+    """The key of the encoding for all other parts is empty."""
+    if not isinstance(encodings, Mapping):
+        given = [encodings] if isinstance(encodings, str) else encodings or []
+        encodings = {item.rpartition("=")[0]: item.rpartition("=")[2] for item in given}
+    return {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+
+
+def columns_by_role(choices: ColumnChoices) -> dict[str, tuple[str, ...]]:
+    """The keys are as in `docs.text`."""
+    if not isinstance(choices, Mapping):
+        given = [choices] if isinstance(choices, str) else choices or []
+        choices = {item.partition("=")[0]: item.partition("=")[2] for item in given}
+    found: dict[str, tuple[str, ...]] = {}
+    for key, value in choices.items():
+        if isinstance(value, Mapping):
+            found |= columns_by_role({f"{key}.{role}": names for role, names in value.items()})
+            continue
+        part, _, role = key.strip().lower().partition(".")
+        names = column_names(value)
+        if not role or not names or not all(names):
+            raise MetError(f"cannot read --column {quote(key)}. Write PART.ROLE=NAME, as in docs.text=title,body")
+        found[f"{one_of('part in --column', part, _PARTS_WITH_COLUMNS)}.{role}"] = names
+    return found
+
+
+def column_names(given: object) -> tuple[str, ...]:
+    """From one name or number, a list of them, or `a,b`."""
+    return tuple(str(name).strip() for name in (given if isinstance(given, list | tuple) else str(given).split(",")))
+
+
+def _encoding_of(part: str, encodings: Encodings) -> str:
+    by_part = encodings_by_part(encodings)
+    name = by_part.get(part, by_part.get("", "utf-8"))
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError) as error:
+        raise MetError(f"unknown encoding {quote(name)}. Python's names work: utf-16, cp1252, latin-1") from error
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def read_lines(source: Source) -> pl.DataFrame:
+    """Every line of the file, blank ones included: `line` (from 1) and `text`."""
+    return split_lines(source.data(), source)
+
+
+def split_lines(data: bytes, file: object, first_line: int = 1) -> pl.DataFrame:
+    """Like `read_lines`, for UTF-8 with LF line ends. A byte-order mark may begin any line, as after `cat`."""
+    lines = pl.read_lines(data, name="text", row_index_name="line", row_index_offset=first_line) if data else None
+    if lines is None:
+        return pl.DataFrame(schema={"line": pl.UInt32, "text": pl.String})
+    refuse(
+        lines.filter(pl.col("text").str.len_bytes() > limits.RECORD_BYTES),
+        file,
+        f"the line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}",
+    )
+    return lines.with_columns(pl.col("text").str.strip_prefix("\ufeff"))
+
+
+def refuse(rows: pl.DataFrame, file: object, problem: str) -> None:
+    """Raise the problem at the first of these rows, if there is any. They need a `line` column."""
+    if rows.height:
+        more = f" ({rows.height - 1:,} more like it)" if rows.height > 1 else ""
+        raise MetError.at(file, rows["line"][0], problem + more)

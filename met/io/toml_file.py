@@ -1,0 +1,62 @@
+"""TOML files checked against a pydantic model, with errors that name the line."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from met.errors import MetError, quote, unknown
+from met.io.source import Source
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(source: Source, model: type[Model]) -> Model:
+    """Give the model `extra="forbid"`, and a mistyped key is reported with the nearest right one."""
+    text = source.text()
+    try:
+        return model.model_validate(tomllib.loads(text))
+    except ValidationError as invalid:
+        fault = min(invalid.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        place = fault["loc"]
+        if fault["type"] == "extra_forbidden":
+            problem = str(unknown("key", str(place[-1]), _keys_at(model, place[:-1])))
+        elif fault["type"] == "missing":
+            problem = f"the key {quote(place[-1])} is missing"
+        else:
+            keys = ".".join(str(key) for key in place if isinstance(key, str) and key in text)
+            problem = (f"{keys}: " if keys else "") + fault["msg"].removeprefix("Value error, ")
+        raise MetError.at(source, line_of(text, place), problem) from invalid
+    except (ValueError, RecursionError) as error:
+        raise MetError(f"{source} is not valid TOML: {error}") from error
+
+
+def line_of(text: str, place: Sequence[str | int]) -> int:
+    """The line of a key, given the keys and array positions that lead to it."""
+    text = re.sub(r"(?m)^[ \t]*#.*$", "", text)
+    at, previous = 0, ""
+    for key in place:
+        if isinstance(key, int):
+            tables = list(re.finditer(rf"\[\[[^\[\]\n]*{re.escape(previous)}\s*\]\]", text))
+            at = tables[key].start() if key < len(tables) else at
+        elif found := re.compile(rf"""(?m)(?:^|[\[.{{,])[ \t]*["']?({re.escape(key)})["']?[ \t]*[=.\]]""").search(
+            text, at
+        ):
+            at, previous = found.start(1), key
+    return text.count("\n", 0, at) + 1
+
+
+def _keys_at(model: type[BaseModel], place: Sequence[str | int]) -> list[str]:
+    for key in place:
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
+        if key in fields:
+            model = _model_in(fields[str(key)].annotation) or model
+    return [field.alias or name for name, field in model.model_fields.items()]
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -1,1 +1,0 @@
-"""Scoring against gold analyses: one file per metric or contest."""

@@ -1,0 +1,1 @@
+"""Scoring against gold analyses, with one file a metric."""
