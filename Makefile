@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint stub
 
 demo: .venv/.product
 	$(BIN)/met run configs/demo.toml
@@ -14,6 +14,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+stub: .venv/.dev
+	$(BIN)/python -m met.commands.stub
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import mean
 
 from met.api.score import score
+
 from met.errors import MetError
 from met.languages import language_name
 from met.report.tables import Column, Row, cell_text

@@ -18,14 +18,14 @@ os.environ["TQDM_DISABLE"] = "1"
 
 import morphoeval
 import polars as pl
+from met.api.morph import morph
+from met.metrics.catalogue import METRICS
 from timing import MET, print_header, print_row, time_call, time_process
 
 from met.analysers.systems import load_system
-from met.api.morph import morph
 from met.io.morphology.sigmorphon import read_sigmorphon
 from met.io.morphology.submission import read_submission, submission_text
 from met.io.source import Source
-from met.metrics.catalogue import METRICS
 from met.metrics.gold import load_gold
 from met.metrics.pairs import Sampling
 from met.metrics.predictions import predict

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from met.retrieval.score_tables import score_tables
 from scipy import stats
 from timing import print_header, print_row, time_call
 
@@ -16,7 +17,6 @@ import met
 from met.report.html import write_report
 from met.report.tables import Result
 from met.retrieval.evaluation import Evaluation
-from met.retrieval.score_tables import score_tables
 from met.statistics.paired import TESTS, compare
 from met.statistics.significance import is_significant
 

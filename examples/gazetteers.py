@@ -14,7 +14,7 @@ import polars as pl
 from german_names import segment, target
 
 from met._util.output import OutputFolder, file_name
-from met.analysers.systems import load_systems
+from met.analysers.systems import Loader
 from met.analyses import Lexicon
 from met.io.morphology.bio import read_bio
 from met.io.source import Source
@@ -67,9 +67,9 @@ def recognise(keys: list[str], folds: list[int], spans: list[Span], *, substring
 
 def stems(forms: list[str], spec: str) -> tuple[str, list[str]]:
     """The analyser's name, and its stem for each token. A stem keeps the token's initial capital."""
-    (system,) = load_systems([spec], language="de")
+    system = Loader().system(spec)
     lexicon = Lexicon.of(pl.Series(sorted({form.lower() for form in forms})), "de")
-    analyses = system.analyse(lexicon).unique("word", keep="first", maintain_order=True)
+    analyses = system.analyser(lexicon).frame.unique("word", keep="first", maintain_order=True)
     stem = dict(zip(analyses["word"], analyses["morphemes"].list.first(), strict=True))
     return system.name, ["^" * form[:1].isupper() + stem.get(form.lower(), form) for form in forms]
 

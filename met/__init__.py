@@ -1,29 +1,35 @@
 """met tells whether a stemmer or morpheme segmenter is any good.
 
-Each command has a twin here that returns a pandas frame, such as `met.score` and `met.morph`.
+Each command is a function here that returns a pandas frame, such as `met.score` and `met.morph`. `met.Experiment` does
+both at once, on several datasets, and gives `Results` that can be plotted and stored.
 """
 
 from importlib import import_module
-from typing import Any
 
-from met.errors import MetError
-from met.version import __version__
+# The public names by module. Each is imported on first use, so that the command line starts fast.
+_PUBLIC = {
+    "commands.scoring": ("score", "explain", "tune", "morph"),
+    "commands.collections": ("list_analysers", "terms", "analyse", "check", "rewrite", "collect"),
+    "commands.campaigns": ("init", "run", "redraw", "cache_entries"),
+    "commands.studies": ("agree", "tagging", "entities"),
+    "commands.pipelines": ("retriever", "rewriter"),
+    "experiment.model": ("Experiment",),
+    "results": ("Results",),
+    "diagnostics": ("Diagnostic", "MetWarning"),
+    "errors": ("MetError",),
+    "version": ("__version__",),
+}
+__all__ = ["gold", *(name for names in _PUBLIC.values() for name in names)]
 
-# Each is the like-named object of met.api.<name>, imported on first use so that the command line starts fast.
-_API = (
-    "agree", "analyse", "cache_entries", "check", "collect", "entities", "explain", "init", "list_analysers", "morph",
-    "redraw", "retriever", "rewrite", "rewriter", "run", "score", "tagging", "terms", "tune",
-)  # fmt: skip
-__all__ = ["MetError", "__version__"]
 
-
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name == "gold":
-        return import_module("met.api.gold")
-    if name not in _API:
-        raise AttributeError(f"module 'met' has no attribute {name!r}")
-    return getattr(import_module(f"met.api.{name}"), name)
+        return import_module("met.commands.gold")
+    for module, names in _PUBLIC.items():
+        if name in names:
+            return getattr(import_module(f"met.{module}"), name)
+    raise AttributeError(f"module 'met' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_API, "gold"])
+    return sorted(__all__)

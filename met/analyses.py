@@ -1,21 +1,10 @@
-"""The one representation of analyses, and of the words that an analyser is given.
-
-Analyses are a polars frame with one row per alternative analysis, and no row for an unanalysed word:
-
-    word       String
-    morphemes  List(String)   in order, never empty; one that starts with `+` is a tag
-    lemma      String         these three only where the source has them
-    pos        String
-    features   List(String)
-
-An analyser's result also has `id` (UInt32), the word's position in the lexicon, and is sorted by it.
-"""
+"""The words that an analyser is given, and the one form of what it gives back."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -24,13 +13,20 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Analyses: TypeAlias = pl.DataFrame
 TAG_MARK = "+"
-# What analysers write after a word that they do not know, or in its place.
-_UNKNOWN_MARK = r"(?i) ?(?:\+?\?+|\+unk(?:nown)?|<\+?(?:unk(?:nown)?|\?)>|\[unk\])$"
-_MAYBE_UNKNOWN = r"(?i)[*?]|unk"  # quicker to seek
+SCHEMA: dict[str, pl.DataType] = {
+    "id": pl.UInt32(),  # the word's position in the lexicon
+    "word": pl.String(),
+    "morphemes": pl.List(pl.String),  # in order, and never empty; one that starts with `+` is a tag
+    # The rest is null where the analyser does not say.
+    "morphs": pl.List(pl.String),  # as the word spells them, where the morphemes are labels
+    "lemma": pl.String(),
+    "pos": pl.String(),
+    "features": pl.List(pl.String),
+    "structure": pl.String(),  # the morphs with the tags and marks between them, as in `un<PREF>klar`
+    "analysis": pl.String(),  # as the analyser wrote it
+}
 
-NO_ONE_STEM = "overlapping terms, such as n-grams, give a word no one stem"
 _ANALYSES_SEEN = 2000
 _FEW = 0.01  # of the analyses; so few are odd lines, and say nothing of the system
 
@@ -58,94 +54,122 @@ class Lexicon:
         """The columns `id` and `word`."""
         return self.words.to_frame("word").with_row_index("id")
 
-
-Analyser: TypeAlias = Callable[[Lexicon], Analyses]
-
-
-def one_each(lexicon: Lexicon, results: pl.Series) -> Analyses:
-    """Analyses from one stem, or one list of morphemes, per word of the lexicon. Null or empty is no analysis."""
-    if results.dtype == pl.List:
-        morphemes = results.cast(pl.List(pl.String))
-        analysed = morphemes.list.len() > 0
-    else:
-        stems = results.cast(pl.String)
-        analysed = stems.str.len_bytes() > 0
-        morphemes = stems.to_frame("stem").select(pl.concat_list("stem")).to_series()
-    return lexicon.numbered().with_columns(morphemes=morphemes).filter(analysed)
+    def among(self, others: "Lexicon") -> "Lexicon":
+        """The others with their counts, and these words too. It is in code point order, so nothing marks these."""
+        missing = self.words.filter(~self.words.is_in(others.words.implode()))
+        words = pl.concat([others.words.rename("word"), missing.rename("word")])
+        order = words.arg_sort().to_numpy()
+        return Lexicon(words.gather(order), np.pad(others.counts, (0, len(missing)))[order], self.language)
 
 
-def or_unchanged(analyses: Analyses, lexicon: Lexicon) -> Analyses:
-    """Add a row for each unanalysed word of the lexicon, with the word as its only morpheme."""
-    missing = np.ones(len(lexicon), dtype=bool)
-    missing[analyses["id"].to_numpy()] = False
-    if not missing.any():
-        return analyses
-    kept = lexicon.numbered().filter(missing).with_columns(morphemes=pl.concat_list("word"))
-    return pl.concat([analyses, kept], how="diagonal").sort("id", maintain_order=True)
+class Analyses:
+    """A lexicon's analyses. `frame` has SCHEMA, a row per alternative in the order of `id`, and no unanalysed word."""
+
+    def __init__(self, lexicon: Lexicon, rows: pl.DataFrame) -> None:
+        """The rows need `id`, `word` and `morphemes`."""
+        self.lexicon = lexicon
+        self.frame = rows.select(
+            (pl.col(name).cast(kind) if name in rows.columns else pl.lit(None, kind)).alias(name)
+            for name, kind in SCHEMA.items()
+        )
+
+    @classmethod
+    def one_each(cls, lexicon: Lexicon, results: pl.Series) -> "Analyses":
+        """From one stem, or one list of morphemes, for each word. Null or empty is no analysis."""
+        if results.dtype == pl.List:
+            morphemes = results.cast(pl.List(pl.String))
+            analysed = morphemes.list.len() > 0
+        else:
+            stems = results.cast(pl.String)
+            analysed = stems.str.len_bytes() > 0
+            morphemes = stems.to_frame("stem").select(pl.concat_list("stem")).to_series()
+        return cls(lexicon, lexicon.numbered().with_columns(morphemes=morphemes).filter(analysed))
+
+    def __getitem__(self, column: str) -> pl.Series:
+        return self.frame[column]
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def has(self, column: str) -> bool:
+        return has(self.frame, column)
+
+    def with_rows(self, rows: pl.DataFrame) -> "Analyses":
+        return Analyses(self.lexicon, rows)
+
+    @property
+    def is_analysed(self) -> NDArray[np.bool_]:
+        """For each word of the lexicon."""
+        return np.bincount(self["id"].to_numpy(), minlength=len(self.lexicon)) > 0
+
+    @property
+    def coverage(self) -> float | None:
+        return float(self.is_analysed.mean()) if len(self.lexicon) else None
+
+    def or_unchanged(self) -> "Analyses":
+        """With each unanalysed word as its own only morpheme."""
+        if not (missing := ~self.is_analysed).any():
+            return self
+        kept = self.with_rows(self.lexicon.numbered().filter(missing).with_columns(morphemes=pl.concat_list("word")))
+        return self.with_rows(pl.concat([self.frame, kept.frame]).sort("id", maintain_order=True))
+
+    def of(self, lexicon: Lexicon) -> "Analyses":
+        """Those that are of another lexicon's words."""
+        found = self.frame.drop("id").join(lexicon.numbered(), on="word", maintain_order="left")
+        return Analyses(lexicon, found.sort("id", maintain_order=True))
+
+    def index_terms(self) -> pl.DataFrame:
+        """The rule of retrieval: a row (`id`, `term`) per occurrence, in order, without tags.
+
+        A term is taken as often as in the alternative that has it most: `a a b, a c` gives a, a, b and c.
+        """
+        terms = self.frame.select("id", term="morphemes")
+        wanted = ~is_tag(pl.col("term")) & (pl.col("term") != "")
+        if not (np.diff(self["id"].to_numpy()) == 0).any():
+            return terms.explode("term").filter(wanted)
+        rows = terms.with_row_index("alternative").explode("term").filter(wanted)
+        rows = rows.with_columns(nth=pl.int_range(pl.len()).over("alternative", "term"))
+        return rows.unique(["id", "term", "nth"], keep="first", maintain_order=True).select("id", "term")
+
+    def stems(self) -> pl.Series | None:
+        """For each word, the stem of its first alternative, or else the word. None if there is no one stem."""
+        if not self.gives_stems():
+            return None
+        first = self.frame.filter((pl.col("id") != pl.col("id").shift()).fill_null(True))
+        found, words = stem_of(first), self.lexicon.words
+        if first.height < len(words):
+            found = words.clear(len(words)).scatter(first["id"], found)
+        return found.fill_null(words).rename("stem")
+
+    def gives_stems(self) -> bool:
+        """Whether these name lemmas or cut words up. If most with several terms overlap, none is the stem."""
+        if self.has("lemma"):
+            return True
+        seen = self.frame.select("word", "morphemes").gather_every(len(self) // _ANALYSES_SEEN + 1)
+        several = seen.with_columns(pl.col("morphemes").list.filter(~is_tag(pl.element())))
+        several = several.filter(pl.col("morphemes").list.len() > 1)
+        if several.height and (seen["morphemes"].explode().str.len_chars() == 1).all():  # unigrams
+            return False
+        overlapping = sum(_overlap(word, terms) for word, terms in several.iter_rows())
+        return overlapping <= max(several.height / 2, _FEW * seen.height)
 
 
-def analysed_among(analyser: Analyser, lexicon: Lexicon, words: Lexicon | None) -> Analyses:
-    """The analyses of the lexicon, from an analyser that sees the `words` as well, and their counts."""
-    if words is None:
-        return analyser(lexicon)
-    missing = lexicon.words.filter(~lexicon.words.is_in(words.words.implode()))
-    counts = np.pad(words.counts, (0, len(missing)))
-    found = analyser(Lexicon(pl.concat([words.words.rename("word"), missing]), counts, lexicon.language)).drop("id")
-    return found.join(lexicon.numbered(), on="word", maintain_order="left").sort("id", maintain_order=True)
-
-
-def marks_unknown(words: pl.Series, written: pl.Series) -> pl.Series:
-    """Whether each written analysis only says that its word is unknown, as `*word`, `word+?` and `<unknown>` do."""
-    marked = written.str.contains(_MAYBE_UNKNOWN).fill_null(False)
-    at = marked.arg_true()
-    word, analysis = words.gather(at).str.to_lowercase(), written.gather(at).str.to_lowercase()
-    rest = analysis.str.replace(_UNKNOWN_MARK, "").str.strip_prefix("*")
-    return marked.scatter(at, (analysis != word) & (analysis != "*") & ((rest == word) | (rest == "")))
-
-
-def coverage(analyses: Analyses, lexicon: Lexicon) -> float | None:
-    """The share of the lexicon's words that have an analysis."""
-    return analyses["id"].n_unique() / len(lexicon) if len(lexicon) else None
+def has(rows: pl.DataFrame, column: str) -> bool:
+    """Whether any of the rows has a value there."""
+    return column in rows.columns and rows[column].null_count() < rows.height
 
 
 def is_tag(morpheme: pl.Expr) -> pl.Expr:
     return morpheme.str.starts_with(TAG_MARK)
 
 
-def stem_of(analyses: Analyses) -> pl.Series:
+def stem_of(analyses: pl.DataFrame) -> pl.Series:
     """Each analysis's lemma, or else its first morpheme that is no tag. Null if it has neither."""
     morphemes = analyses["morphemes"]
     stems = morphemes.list.first()
     if (tagged := stems.to_frame().select(is_tag(pl.first())).to_series().arg_true()).len():
         stems = stems.scatter(tagged, morphemes.gather(tagged).list.filter(~is_tag(pl.element())).list.first())
-    return analyses["lemma"].fill_null(stems) if "lemma" in analyses.columns else stems
-
-
-def stems(analyses: Analyses, lexicon: Lexicon) -> pl.Series | None:
-    """By position in the lexicon, the stem of the word's first alternative. A word without one is its own stem.
-
-    None if the system gives no one stem.
-    """
-    if not gives_stems(analyses):
-        return None
-    first = analyses.filter((pl.col("id") != pl.col("id").shift()).fill_null(True))
-    found = stem_of(first)
-    if first.height < len(lexicon):
-        found = lexicon.words.clear(len(lexicon)).scatter(first["id"], found)
-    return found.fill_null(lexicon.words).rename("stem")
-
-
-def gives_stems(analyses: Analyses) -> bool:
-    """Whether the analyses name lemmas or cut words up. If most with several terms overlap, none is the stem."""
-    if "lemma" in analyses.columns:
-        return True
-    seen = analyses.select("word", "morphemes").gather_every(analyses.height // _ANALYSES_SEEN + 1)
-    several = seen.with_columns(pl.col("morphemes").list.filter(~is_tag(pl.element())))
-    several = several.filter(pl.col("morphemes").list.len() > 1)
-    if several.height and (seen["morphemes"].explode().str.len_chars() == 1).all():  # unigrams
-        return False
-    overlapping = sum(_overlap(word, terms) for word, terms in several.iter_rows())
-    return overlapping <= max(several.height / 2, _FEW * seen.height)
+    return analyses["lemma"].fill_null(stems) if has(analyses, "lemma") else stems
 
 
 def _overlap(word: str, terms: Sequence[str]) -> bool:

@@ -11,11 +11,18 @@ _ESCAPES = {code: ascii(chr(code))[1:-1] for code in _CONTROL_CODES}
 
 
 class MetError(ValueError):
-    """Input that met cannot use. The message names the cause and, where there is one, the remedy."""
+    """Input that met cannot use. The message names the cause and, where there is one, the remedy.
+
+    If the cause is one line of a file, `file` and `line` say which, and `problem` is the message without them.
+    """
+
+    def __init__(self, problem: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(problem if file is None else f"{file}, line {line}: {problem}")
+        self.problem, self.file, self.line = problem, file, line
 
     @classmethod
     def at(cls, file: object, line: int, problem: str) -> "MetError":
-        return cls(f"{file}, line {line}: {problem}")
+        return cls(problem, str(file), line)
 
 
 def quote(value: object) -> str:

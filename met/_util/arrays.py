@@ -63,3 +63,8 @@ def share(part: NDArray[Any], whole: NDArray[Any], of_nothing: float = 0.0) -> F
     shares = np.full(np.shape(whole), of_nothing)
     np.divide(part, whole, out=shares, where=whole > 0)
     return shares
+
+
+def f_measure(precision: Floats, recall: Floats) -> Floats:
+    """The harmonic mean: 0 if both are 0, and NaN if either is."""
+    return np.where(np.isnan(precision + recall), np.nan, share(2 * precision * recall, precision + recall))

@@ -4,7 +4,8 @@ import functools
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,23 @@ def _content(part: object) -> memoryview:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that fixes an output. met's own code is no part of it: the cache sees to that."""
+
+    settings: object
+    files: Sequence[Path] = ()
+    libraries: Sequence[str] = ()
+
+    def fingerprint(self, digest_of: Callable[[Path], str] = file_digest) -> str | None:
+        """None if a file is a pipe, or missing."""
+        from importlib.metadata import version
+
+        if not all(file.is_file() for file in self.files):
+            return None
+        return digest(self.settings, list(map(version, self.libraries)), list(map(digest_of, self.files)))
 
 
 def checksum(path: Path) -> str:

@@ -19,7 +19,7 @@ from typing import BinaryIO, TypeVar
 
 from met._util.clashes import Clashes, OutputRefused, real
 from met._util.digest import digest, file_digest, short
-from met._util.progress import note
+from met._util.progress import status
 
 Value = TypeVar("Value")
 
@@ -145,7 +145,7 @@ class OutputFolder:
             try:
                 lock.acquire(blocking=False)
             except Timeout:
-                note(f"waiting for another met that is writing to {self.path}")
+                status(f"waiting for another met that is writing to {self.path}")
                 lock.acquire()
             if is_new:
                 made.append(self.path / _RUN_LOCK)

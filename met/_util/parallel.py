@@ -1,4 +1,4 @@
-"""Spreading tasks over cores, within the machine's memory, or over a Dask cluster."""
+"""The one way to run tasks side by side: on threads, on processes or on a Dask cluster, within the machine's memory."""
 
 import logging
 import os
@@ -6,22 +6,21 @@ import signal
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from met._util.digest import source_digest
-from met._util.progress import note
+from met._util.progress import status
 from met.errors import MetError, quote, require
-from met.limits import MEGABYTE
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+_Submit: TypeAlias = Callable[[Callable[[], Any]], "Future[Any]"]
 
-TASK_BYTES = 600 * MEGABYTE  # what counting one shard takes
 _MOST_THREADS = 8  # unless the user asks for more
 _MEMORY_SHARE = 0.75  # the rest is for what the tasks have in common
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -35,16 +34,45 @@ class ClusterError(MetError, ConnectionError):
     """The cluster could not finish. That is no fault of a system or its data."""
 
 
+def in_parallel(
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], *, bytes_each: int | None = None, processes: bool = False
+) -> Iterator[Outcome]:
+    """Outcomes in the order of the tasks, which are drawn only as workers need them.
+
+    By default the tasks are short array work on this process's own data, and few outcomes wait in memory.
+    `bytes_each` marks long tasks: no more run at once than there is memory for, and they go to the cluster if there is
+    one. They must then be picklable and safe to repeat. `processes` is for work that Python's lock keeps to one core.
+    """
+    is_long = bytes_each is not None
+    if is_long and _client.get():
+        at_once, pool = _jobs.get() or sum(_client.get().nthreads().values()) + 1, _cluster(_client.get())
+    else:
+        at_once = min(cores(), max(1, int(_MEMORY_SHARE * free_memory() / bytes_each))) if bytes_each else cores()
+        pool = _processes(at_once) if processes else _threads(at_once)
+    with pool as submit:
+        sent: deque[Future[Outcome]] = deque()
+        for task in tasks:
+            sent.append(submit(partial(work, task)))
+            if is_long and len(running := [future for future in sent if not future.done()]) >= at_once:
+                wait(running, return_when=FIRST_COMPLETED)
+            while sent and (sent[0].done() if is_long else len(sent) > at_once):
+                yield sent.popleft().result()
+        while sent:
+            yield sent.popleft().result()
+
+
 @contextmanager
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
-    """Within the block at most `jobs` tasks run at once, and `spread` sends them to the Dask scheduler, if any."""
-    if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-        raise MetError(f"--jobs needs a whole number, 1 or more, not {quote(jobs)}")
+    """Within the block at most `jobs` tasks run at once, and long ones go to the Dask scheduler, if any."""
     with ExitStack() as stack:
         stack.callback(_jobs.reset, _jobs.set(jobs))
         if scheduler is not None:
             stack.callback(_client.reset, _client.set(stack.enter_context(_connect(scheduler))))
         yield
+
+
+def has_cluster() -> bool:
+    return _client.get() is not None
 
 
 def cores() -> int:
@@ -63,47 +91,35 @@ def free_memory() -> int:
     return min(amounts)
 
 
-def spread(work: Callable[[Task], Outcome], tasks: Iterable[Task], bytes_each: int = TASK_BYTES) -> Iterator[Outcome]:
-    """Outcomes in the order of the tasks, which are drawn only as workers need them.
-
-    `work` and the tasks must be picklable, and `work` safe to repeat: it may run on another machine.
-    On this machine no more tasks run at once than there is memory for, at `bytes_each`.
-    """
-    if (client := _client.get()) is not None:
-        with _watching(client):
-            yield from _on_cluster(client, work, tasks)
-        return
-    from joblib import delayed
-
-    at_once = max(1, min(cores(), int(_MEMORY_SHARE * free_memory() / bytes_each)))
-    threads = _pool(at_once, "threading", batch_size=1, pre_dispatch="n_jobs")
-    settings = copy_context()
-    yield from threads(delayed(settings.copy().run)(work, task) for task in tasks)
+@contextmanager
+def _threads(size: int) -> Iterator[_Submit]:
+    """An error waits for the running tasks, since they may be writing drafts. Ctrl-C does not."""
+    pool, waits = ThreadPoolExecutor(size), True
+    try:
+        yield lambda call: pool.submit(copy_context().run, call)
+    except KeyboardInterrupt:
+        waits = False
+        raise
+    finally:
+        pool.shutdown(waits, cancel_futures=True)
 
 
-def on_threads(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-    """Like `spread`, for short array work on this process's own data. Few outcomes wait in memory at a time."""
-    with ThreadPoolExecutor(cores()) as pool:
-        pending = []
-        for task in tasks:
-            pending.append(pool.submit(work, task))
-            if len(pending) > cores():
-                yield pending.pop(0).result()
-        while pending:
-            yield pending.pop(0).result()
-
-
-def on_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-    """Like `spread`, on this machine only, for work that Python's lock would keep to one core."""
-    from joblib import delayed
+@contextmanager
+def _processes(size: int) -> Iterator[_Submit]:
+    from joblib.externals.loky import ProcessPoolExecutor
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
+    def submit(call: Callable[[], Any]) -> Any:
+        with _children_deaf_to_ctrl_c():
+            return pool.submit(call)
+
+    pool = ProcessPoolExecutor(size, env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
     try:
-        with _children_deaf_to_ctrl_c() if os.name == "posix" else nullcontext():
-            outcomes = _pool(cores(), "loky", max_nbytes=None)(delayed(work)(task) for task in tasks)
-        yield from outcomes
+        yield submit
     except TerminatedWorkerError as error:
         raise ChildProcessError("a process of met's was killed, most likely because memory ran out") from error
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -113,20 +129,46 @@ def _children_deaf_to_ctrl_c() -> Iterator[None]:
 
     from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
-    for tracker in (resource_tracker, loky_tracker):  # starting one lifts the mask
-        tracker.ensure_running()
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
+    with ExitStack() as stack:
+        if os.name == "posix":
+            for tracker in (resource_tracker, loky_tracker):  # starting one lifts the mask
+                tracker.ensure_running()
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
+
+
+@contextmanager
+def _cluster(client: Any) -> Iterator[_Submit]:
+    held: set[Any] = set()
+
+    def submit(call: Callable[[], Any]) -> "Future[Any]":
+        here: Future[Any] = Future()
+
+        def finish(there: Any) -> None:
+            try:
+                here.set_result(there.result())
+            except BaseException as error:  # a cancelled task raises one that is no Exception
+                here.set_exception(error)
+            held.discard(there)
+
+        there = client.submit(partial(_with_code, source_digest(), call), key=f"met-{os.urandom(16).hex()}")
+        held.add(there)
+        there.add_done_callback(finish)
+        return here
+
+    try:
+        with _watching(client):
+            yield submit
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for there in list(held):
+            there.release()
 
 
-def _pool(size: int, backend: str, **settings: Any) -> Any:
-    """Every choice is made here, so that a caller's `joblib.parallel_config` has no say."""
-    from joblib import Parallel
-
-    return Parallel(size, backend, return_as="generator", prefer=None, require=None, verbose=0, **settings)
+def _with_code(code: str, call: Callable[[], Outcome]) -> Outcome:
+    if code != source_digest():
+        raise ClusterError("a worker's met differs from this one. Install one version everywhere, and restart them")
+    return call()
 
 
 @contextmanager
@@ -146,7 +188,7 @@ def _connect(address: str) -> Iterator[Any]:
         warnings.filterwarnings("ignore", "Sending large graph")
         with _watching(client):
             if not client.nthreads():
-                note(f"waiting for a worker to join {address}")
+                status(f"waiting for a worker to join {address}")
                 client.wait_for_workers(1)
         yield client
 
@@ -167,30 +209,3 @@ def _watching(client: Any) -> Iterator[None]:
         if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
             raise ClusterError("the connection to the Dask scheduler was lost. A rerun resumes") from error
         raise
-
-
-def _on_cluster(client: Any, work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
-    from distributed import wait
-
-    at_once = _jobs.get() or sum(client.nthreads().values()) + 1
-    sent: deque[Any] = deque()
-    try:
-        for task in tasks:
-            call = partial(_with_code, source_digest(), work, task)
-            sent.append(client.submit(call, key=f"{getattr(work, '__name__', 'met')}-{os.urandom(16).hex()}"))
-            if len(running := [future for future in sent if not future.done()]) >= at_once:
-                with client.as_current():
-                    wait(running, return_when="FIRST_COMPLETED")
-            while sent and sent[0].done():
-                yield sent.popleft().result()
-        while sent:
-            yield sent.popleft().result()
-    finally:
-        for future in sent:
-            future.release()
-
-
-def _with_code(code: str, work: Callable[[Task], Outcome], task: Task) -> Outcome:
-    if code != source_digest():
-        raise ClusterError("a worker's met differs from this one. Install one version everywhere, and restart them")
-    return work(task)

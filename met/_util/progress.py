@@ -1,4 +1,4 @@
-"""Notes and progress for the person running met. Both go to standard error, never into results."""
+"""Telling the person who waits how the work is going. It goes to standard error, never into results."""
 
 import logging
 import sys
@@ -12,8 +12,8 @@ logger = logging.getLogger("met")
 _one_bar = threading.Lock()
 
 
-def note(message: str) -> None:
-    """Say something that bears on how a result should be read."""
+def status(message: str) -> None:
+    """Say what the program is doing. What bears on a result is a diagnostic instead."""
     logger.warning(visible(message))
 
 

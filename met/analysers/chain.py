@@ -1,7 +1,7 @@
 """`A >> B`: B analyses each morpheme that A gives. Tags, and what either leaves unanalysed, pass through."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -10,35 +10,62 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met import limits
-from met.analyses import Analyser, Analyses, Lexicon, is_tag, or_unchanged
+from met._util.digest import Recipe
+from met.analysers.analyser import Analyser, Sees
+from met.analyses import Analyses, Lexicon, is_tag
 from met.errors import MetError, quote
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-def chain(links: Sequence[Analyser]) -> Analyser:
-    return reduce(_feed, links)
+@dataclass(frozen=True)
+class Chain(Analyser):
+    links: Sequence[Analyser]
+
+    def __call__(self, lexicon: Lexicon) -> Analyses:
+        first, *others = self.links
+        return reduce(_feed, others, first(lexicon))
+
+    @property
+    def sees(self) -> Sees:
+        """A link with a listing refuses a few words that it lacks."""
+        return "list" if any(link.sees == "list" or link.has_listing for link in self.links) else "word"
+
+    @property
+    def learns(self) -> bool:
+        return any(link.learns for link in self.links)
+
+    @property
+    def recipe(self) -> Recipe | None:
+        recipes = [recipe for link in self.links if (recipe := link.recipe)]
+        if len(recipes) < len(self.links):
+            return None
+        files = [file for each in recipes for file in each.files]
+        return Recipe([each.settings for each in recipes], files, [name for each in recipes for name in each.libraries])
+
+    @property
+    def is_thread_safe(self) -> bool:
+        return all(link.is_thread_safe for link in self.links)
+
+    def opened(self) -> "Chain":
+        return Chain([link.opened() for link in self.links])
 
 
-def _feed(first: Analyser, second: Analyser) -> Analyser:
-    def analyse(lexicon: Lexicon) -> Analyses:
-        before = first(lexicon).select("id", "word", "morphemes")
-        rows = or_unchanged(before, lexicon).with_row_index("row")
-        pieces = rows.select("row", "id", piece="morphemes").explode("piece")
-        inner, uses = _lexicon_of(pieces.filter(~is_tag(pl.col("piece"))), lexicon)
-        if not len(inner):
-            return before
-        after = second(inner).select("id", "word", "morphemes")
-        result = _substitute(rows, pieces, after.select(piece="word", morphemes="morphemes"))
-        # A word that only passes through a link that does not know it stays unanalysed.
-        analysed = np.zeros(len(lexicon), dtype=bool)
-        analysed[before["id"].to_numpy()] = True
-        analysed[uses.filter(~pl.col("inner").is_in(after["id"].implode()))["id"].to_numpy()] = False
-        analysed[result.filter(pl.col("morphemes") != pl.concat_list("word"))["id"].to_numpy()] = True
-        return result.filter(analysed[result["id"].to_numpy()])
-
-    return analyse
+def _feed(given: Analyses, link: Analyser) -> Analyses:
+    before = given.with_rows(given.frame.select("id", "word", "morphemes"))
+    rows = before.or_unchanged().frame.with_row_index("row")
+    pieces = rows.select("row", "id", piece="morphemes").explode("piece")
+    inner, uses = _lexicon_of(pieces.filter(~is_tag(pl.col("piece"))), before.lexicon)
+    if not len(inner):
+        return before
+    after = link(inner)
+    result = _substitute(rows, pieces, after.frame.select(piece="word", morphemes="morphemes"))
+    # A word that only passes through a link that does not know it stays unanalysed.
+    analysed = before.is_analysed
+    analysed[uses.filter(~pl.col("inner").is_in(after["id"].implode()))["id"].to_numpy()] = False
+    analysed[result.filter(pl.col("morphemes") != pl.concat_list("word"))["id"].to_numpy()] = True
+    return before.with_rows(result.filter(analysed[result["id"].to_numpy()]))
 
 
 def _lexicon_of(pieces: pl.DataFrame, outer: Lexicon) -> tuple[Lexicon, pl.DataFrame]:
@@ -61,7 +88,7 @@ def _lexicon_of(pieces: pl.DataFrame, outer: Lexicon) -> tuple[Lexicon, pl.DataF
     return replace(outer, words=words, counts=counts, postings=postings if outer.postings else None), uses
 
 
-def _substitute(rows: pl.DataFrame, pieces: pl.DataFrame, analyses: pl.DataFrame) -> Analyses:
+def _substitute(rows: pl.DataFrame, pieces: pl.DataFrame, analyses: pl.DataFrame) -> pl.DataFrame:
     """Put each piece's analysis in its place. Where pieces have alternatives, every combination becomes one."""
     analyses = analyses.with_columns(choice=pl.int_range(pl.len()).over("piece"), choices=pl.len().over("piece"))
     pieces = pieces.with_columns(combination=pl.lit(0, pl.Int64), choice=pl.lit(0, pl.Int64))

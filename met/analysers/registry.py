@@ -8,8 +8,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from met._util.digest import Recipe
+from met.analysers.analyser import Analyse, Analyser, Sees
 from met.analysers.spec import Spec
-from met.analyses import Analyser
+from met.analyses import Analyses, Lexicon
 from met.errors import MetError, quote, unknown
 from met.languages import language_code, language_name
 
@@ -32,56 +34,100 @@ class Entry:
     # Turns the argument and the base folder into what the factory takes instead of the argument.
     locate: str | None = None
     repeatable: bool = True  # whether the spec, the library and the located files fix the output
-    learns: bool = False  # whether a word's analysis depends on the other words
+    learns: bool | None = False  # whether the other words bear on an analysis; None unless the spec's `learns` says
+    runs_users_code: bool = False
     plug_in: bool = False
 
 
-def _own(target: str) -> str:
-    return f"met.analysers.{target}"
-
+_OWN, _USERS = "met.analysers.builtin", "met.analysers.external"
 
 BUILT_IN = {
-    "none": Entry(_own("builtin.cuts:none"), "none", "No stemming: the baseline"),
-    "trunc": Entry(_own("builtin.cuts:trunc"), "trunc:N", "The first N code points"),
-    "ngram": Entry(_own("builtin.cuts:ngram"), "ngram:N", "Every run of N code points"),
-    "light": Entry(_own("builtin.light:light"), "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
+    "none": Entry(f"{_OWN}.cuts:none", "none", "No stemming: the baseline"),
+    "trunc": Entry(f"{_OWN}.cuts:trunc", "trunc:N", "The first N code points"),
+    "ngram": Entry(f"{_OWN}.cuts:ngram", "ngram:N", "Every run of N code points"),
+    "light": Entry(f"{_OWN}.light:light", "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
     "lucene": Entry(
-        _own("builtin.lucene:lucene"), "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
+        f"{_OWN}.lucene:lucene", "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
     ),
     "normalise": Entry(
-        _own("builtin.lucene:normalise"), "normalise:LANG", "Lucene's normalisers alone; indic serves nine scripts",
+        f"{_OWN}.lucene:normalise", "normalise:LANG", "Lucene's normalisers alone; indic serves nine scripts",
         (*LUCENE_LANGUAGES, "indic"),
     ),
     "snowball": Entry(
-        _own("builtin.snowball:snowball"), "snowball:LANG", "The Snowball stemmers", _own("builtin.snowball:languages"), "pystemmer"
+        f"{_OWN}.snowball:snowball", "snowball:LANG", "The Snowball stemmers", f"{_OWN}.snowball:languages", "pystemmer"
     ),
-    "yass": Entry(_own("builtin.yass:yass"), "yass", "Clusters the words by a prefix distance", learns=True),
-    "gras": Entry(_own("builtin.gras:gras"), "gras", "Groups words that differ by frequent suffix pairs", learns=True),
-    "auto": Entry(_own("builtin.auto:auto"), "auto", "met's own: terms at several grains, weighted by burstiness", learns=True),
+    "yass": Entry(f"{_OWN}.yass:yass", "yass", "Clusters the words by a prefix distance", learns=True),
+    "gras": Entry(f"{_OWN}.gras:gras", "gras", "Groups words that differ by frequent suffix pairs", learns=True),
+    "auto": Entry(
+        f"{_OWN}.auto:auto", "auto", "met's own: terms at several grains, weighted by burstiness", learns=True
+    ),
     "morfessor": Entry(
-        _own("builtin.morfessor:morfessor"), "morfessor", "Morfessor Baseline, trained on the commonest words",
+        f"{_OWN}.morfessor:morfessor", "morfessor", "Morfessor Baseline, trained on the commonest words",
         library="morfessor", extra="morfessor", learns=True,
     ),
     "hf": Entry(
-        _own("builtin.subwords:subwords"), "hf:MODEL", "A subword tokeniser from Hugging Face or a file", None,
-        "tokenizers", "hf", _own("builtin.subwords:locate"),
+        f"{_OWN}.subwords:subwords", "hf:MODEL", "A subword tokeniser from Hugging Face or a file",
+        library="tokenizers", extra="hf", locate=f"{_OWN}.subwords:locate",
     ),
     "hunspell": Entry(
-        _own("builtin.hunspell:hunspell"), "hunspell:DICT", "The stems of a Hunspell dictionary", None,
-        "spylls", "hunspell", _own("builtin.hunspell:locate"),
+        f"{_OWN}.hunspell:hunspell", "hunspell:DICT", "The stems of a Hunspell dictionary",
+        library="spylls", extra="hunspell", locate=f"{_OWN}.hunspell:locate",
     ),
     "simplemma": Entry(
-        _own("builtin.simplemma:simplemma"), "simplemma:LANG", "Lemmas from simplemma's word lists",
-        _own("builtin.simplemma:languages"), "simplemma", "simplemma",
+        f"{_OWN}.simplemma:simplemma", "simplemma:LANG", "Lemmas from simplemma's word lists",
+        f"{_OWN}.simplemma:languages", library="simplemma", extra="simplemma",
     ),
     "cmd": Entry(
-        _own("external.programs:program"), "cmd:COMMAND", "Your program", locate=_own("external.programs:locate"), repeatable=False
+        f"{_USERS}.programs:program", "cmd:COMMAND", "Your program",
+        locate=f"{_USERS}.programs:locate", repeatable=False, learns=None,
     ),
     "py": Entry(
-        _own("external.python_code:python_code"), "py:MODULE:FUNCTION", "Your Python function of a word",
-        locate=_own("external.python_code:locate"), repeatable=False,
+        f"{_USERS}.python_code:python_code", "py:MODULE:FUNCTION", "Your Python function of a word",
+        locate=f"{_USERS}.python_code:locate", repeatable=False, runs_users_code=True,
     ),
 }  # fmt: skip
+
+
+class SpecAnalyser(Analyser):
+    """The analyser that a spec names. Relative paths start from `base`. A copy in another process is built anew."""
+
+    def __init__(self, spec: Spec, entry: Entry, base: Path) -> None:
+        self._spec, self._entry, self._base = spec, entry, base.absolute()
+        factory = factory_of(entry)
+        _check_shape(spec, entry, factory)
+        arguments: list[Any] = [spec.argument] if spec.argument else []
+        if entry.locate:
+            arguments = [resolve_name(entry.locate)(spec.argument, base)]
+        self._files = arguments[0] if entry.locate and entry.repeatable else []
+        self._learns = spec.parameters.get("learns") if entry.learns is None else entry.learns
+        if not isinstance(self._learns, bool | None):
+            raise MetError(f"{spec.name}'s learns is true or false, not {quote(self._learns)}")
+        self._analyse: Analyse = factory(*arguments, **spec.parameters)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return SpecAnalyser, (self._spec, self._entry, self._base)
+
+    def __call__(self, lexicon: Lexicon) -> Analyses:
+        return self._analyse(lexicon)
+
+    @property
+    def sees(self) -> Sees:
+        return "word" if self._learns is False else "list"
+
+    @property
+    def learns(self) -> bool:
+        return bool(self._learns)
+
+    @property
+    def recipe(self) -> Recipe | None:
+        entry = self._entry
+        return (
+            Recipe(str(self._spec), self._files, [entry.library] if entry.library else []) if entry.repeatable else None
+        )
+
+    @property
+    def is_thread_safe(self) -> bool:
+        return not self._entry.runs_users_code
 
 
 @cache
@@ -93,7 +139,7 @@ def plug_ins() -> dict[str, Entry]:
     return {
         point.name.lower(): Entry(
             point.value, point.name, f"From {point.dist.name if point.dist else point.module}",
-            repeatable=False, plug_in=True,
+            repeatable=False, learns=None, runs_users_code=True, plug_in=True,
         )
         for point in found
         if point.name.lower() not in BUILT_IN
@@ -117,15 +163,18 @@ def baselines(language: str | None) -> list[str]:
     """The quick built-ins that need no extra and suit the language."""
     code = language_code(language or "")
     specs = ["trunc:4", "trunc:5", "ngram:3", "ngram:4"]
-    specs += [f"light:{code}"] * (code in LIGHT_LANGUAGES and code != "ta")  # light:ta is Snowball's stemmer
-    specs += [f"lucene:{code}"] * (code in LUCENE_LANGUAGES)
-    specs += [f"snowball:{language_name(code).lower()}"] * (code in (languages_of(BUILT_IN["snowball"]) or ()))
+    if code in LIGHT_LANGUAGES and code != "ta":  # light:ta is Snowball's stemmer
+        specs.append(f"light:{code}")
+    if code in LUCENE_LANGUAGES:
+        specs.append(f"lucene:{code}")
+    if code in (languages_of(BUILT_IN["snowball"]) or ()):
+        specs.append(f"snowball:{language_name(code).lower()}")
     return [*specs, *LEARNING_BASELINES]
 
 
 def factory_of(entry: Entry) -> Callable[..., Any]:
     if entry.plug_in:
-        return resolve_name(_own("external.python_code:plug_in_factory"))(entry.factory)  # type: ignore[no-any-return]
+        return resolve_name(f"{_USERS}.python_code:plug_in_factory")(entry.factory)  # type: ignore[no-any-return]
     return resolve_name(entry.factory)  # type: ignore[no-any-return]
 
 
@@ -133,16 +182,6 @@ def parameters_of(factory: Callable[..., Any]) -> dict[str, Any]:
     """The parameters that a spec may set, with their defaults."""
     declared = inspect.signature(factory).parameters.values()
     return {each.name: each.default for each in declared if each.default is not each.empty}
-
-
-def build(spec: Spec, entry: Entry, base: Path) -> tuple[Analyser, list[Path]]:
-    """The analyser, and the files that it reads if it is repeatable."""
-    factory = factory_of(entry)
-    _check_shape(spec, entry, factory)
-    arguments: list[Any] = [spec.argument] if spec.argument else []
-    if entry.locate:
-        arguments = [resolve_name(entry.locate)(spec.argument, base)]
-    return factory(*arguments, **spec.parameters), arguments[0] if entry.locate and entry.repeatable else []
 
 
 def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any]) -> None:
@@ -155,7 +194,7 @@ def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any]) -> None:
         if key not in known:
             raise unknown(f"parameter of {spec.name}", key, known) if known else _takes_none(spec)
     try:
-        signature.bind(*[spec.argument] * bool(spec.argument), **spec.parameters)
+        signature.bind(*filter(None, [spec.argument]), **spec.parameters)
     except TypeError as error:
         raise MetError(f"{spec}: {error}") from error
 

@@ -1,1 +1,1 @@
-"""The command line: one thin file per command. Heavy imports stay inside functions, so that help is instant."""
+"""The command line, which follows from the commands."""

@@ -8,11 +8,6 @@ import signal
 import sys
 
 BAD_INPUT, INTERRUPTED = 2, 130
-# In the order of `met --help`. met.cli.<name> holds `command`: a function, or a Typer of subcommands.
-COMMANDS = (
-    "score", "explain", "tune", "morph", "analysers", "terms", "analyse", "check", "rewrite", "collect",
-    "init", "run", "report", "cache", "agree", "gold", "tagging", "entities",
-)  # fmt: skip
 # How the loader, Python, Rust and C++ say that they got no memory, where they raise no MemoryError.
 _NO_MEMORY = ("failed to map segment", "allocate memory", "can't start new thread", "spawn thread", "bad_alloc")
 
@@ -34,7 +29,7 @@ def main() -> None:
         _run()
     except BaseException as error:
         if interrupted or isinstance(error, KeyboardInterrupt):  # a library may have made another error of it
-            sys.exit(INTERRUPTED)
+            _leave()
         signal.signal(signal.SIGINT, before)
         if isinstance(error, SystemExit) or (problem := _describe(error)) is None:
             raise
@@ -44,15 +39,25 @@ def main() -> None:
         sys.exit(BAD_INPUT)
 
 
+def _leave() -> None:
+    """After Ctrl-C. Python would wait for the tasks that other threads are still running."""
+    import threading
+
+    if threading.active_count() > 1:
+        os._exit(INTERRUPTED)
+    sys.exit(INTERRUPTED)
+
+
 def _run() -> None:
     os.environ.setdefault("POLARS_THP", "1")  # huge pages save a twentieth of the time on large input
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package's metadata
     from met.cli.streams import prepare_streams
 
     prepare_streams()
     from met.cli.app import make_app
 
     try:
-        make_app(COMMANDS)(prog_name="met")
+        make_app()(prog_name="met")
     finally:
         sys.stdout.flush()
 

@@ -1,7 +1,7 @@
 """A collection in memory: counted documents, topics, judgments, a stop list, and the term list that they give."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,16 +9,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met._util.digest import digest
-from met._util.progress import note
 from met.analyses import Lexicon
 from met.collection.counts import Counts
 from met.collection.judgments import Judgments
-from met.errors import MetError, examples, printable
+from met.diagnostics import diagnose
+from met.errors import MetError, printable
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import FIELDS, field_names
+from met.io.ir.writing import without_spaces
 from met.io.source import Source
 from met.languages import in_scripts, language_name
-from met.text import WORD, fold, strings, tokenise
+from met.text import WORD, strings, tokenise
 
 NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
 
@@ -58,24 +59,16 @@ def stop_list_of(name: str, entries: pl.Series, language: str | None) -> StopLis
     """An entry of several words, such as `no-one`, equals no word of any text. It stops nothing, as in Terrier."""
     words = tokenise(entries, language)
     if len(compound := entries.filter(words.list.len() > 1)):
-        note(f"{name}: {len(compound):,} entries are more than one word, and stop nothing: {examples(compound)}")
+        diagnose("compound-stop-words", file=name, count=len(compound), examples=compound)
     return StopList(name, words.filter(words.list.len() == 1).list.first().unique().sort())
 
 
 class Vocabulary:
-    """A word's id is its position in `words`: first the counted words in order, then those known from elsewhere."""
+    """A word's id is its position in `words`: first the counted words in order, then those that only topics hold."""
 
-    def __init__(
-        self,
-        counts: Counts,
-        topic_words: pl.Series,
-        stop_words: pl.Series,
-        gold_words: pl.Series,
-        scripts: Sequence[str],
-    ) -> None:
+    def __init__(self, counts: Counts, topic_words: pl.Series, stop_words: pl.Series, scripts: Sequence[str]) -> None:
         self._counted = counts.words["word"]
-        gold_words = gold_words.filter(could_be_terms(gold_words, stop_words, scripts))
-        others = pl.concat([topic_words.rename("word"), gold_words.rename("word")]).unique().sort()
+        others = topic_words.rename("word").unique().sort()
         self._uncounted = others.filter(_positions(self._counted, others) < 0)
         self.words = pl.concat([self._counted, self._uncounted])
         self.counts = np.pad(counts.words["count"].to_numpy().astype(np.int64), (0, len(self._uncounted)))
@@ -92,7 +85,7 @@ class Vocabulary:
 
     @cached_property
     def term_list(self) -> NDArray[np.int64]:
-        """The ids of the words that analysers see, in code point order, so that nothing marks a topic or gold word."""
+        """The ids of the words that analysers see, in code point order, so that nothing marks a topic's word."""
         first_uncounted = len(self._counted)
         places = self._counted.search_sorted(self._uncounted).to_numpy().astype(np.int64)
         in_order = np.insert(np.arange(first_uncounted), places, np.arange(first_uncounted, len(self.words)))
@@ -102,11 +95,6 @@ class Vocabulary:
         mask, ids = np.zeros(len(self.words), dtype=bool), self.ids(words)
         mask[ids[ids >= 0]] = True
         return mask
-
-
-def could_be_terms(words: pl.Series, stop_words: pl.Series, scripts: Sequence[str]) -> pl.Series:
-    """Whether a document could have put each lower-case word on the term list. Any other would stand out there."""
-    return words.str.contains(f"^{WORD}$") & in_scripts(words, scripts) & ~words.is_in(stop_words.implode())
 
 
 def _positions(in_order: pl.Series, words: pl.Series) -> NDArray[np.int64]:
@@ -126,15 +114,12 @@ class Collection:
     topics: pl.DataFrame  # id, title, desc, narr
     judgments: Judgments | None
     stop_list: StopList
-    gold_words: pl.Series = field(default_factory=lambda: strings([]))  # mixed into the term list
-    _noted: set[str] = field(default_factory=set, repr=False)  # the choices of fields that have had their note
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         """Words of every topic field count, so one term list serves any choice of fields."""
         topic_words = self.topic_words(self.topics, FIELDS)["word"]
-        gold_words = fold(self.gold_words, self.language)
-        return Vocabulary(self.counts, topic_words, self.stop_list.words, gold_words, self.scripts)
+        return Vocabulary(self.counts, topic_words, self.stop_list.words, self.scripts)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -180,6 +165,21 @@ class Collection:
             "stop": digest(self.stop_list.words) if len(self.stop_list.words) else "none",
         }
 
+    def could_be_terms(self, words: pl.Series) -> pl.Series:
+        """Whether a document could have put each lower-case word on the term list. Any other would stand out there."""
+        is_stop = words.is_in(self.stop_list.words.implode())
+        return words.str.contains(f"^{WORD}$") & in_scripts(words, self.scripts) & ~is_stop
+
+    def for_trec(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows of this collection's ids, spelt alike in every file that met writes for other programs."""
+        return without_spaces(rows) if self.has_spaced_ids else rows
+
+    @cached_property
+    def has_spaced_ids(self) -> bool:
+        """Whether any id holds white space, which TREC's formats cannot."""
+        ids = [self.docnos, self.topics["id"], *([self.judgments.qrels["docno"]] if self.judgments else [])]
+        return any(each.str.contains(r"[ \t\r\n]").any() for each in ids)
+
     def topic_words(self, topics: pl.DataFrame, fields: Sequence[str]) -> pl.DataFrame:
         """A row per running word: `topic`, the position in `topics`, and `word`."""
         words = tokenise(topics.select(pl.concat_str(fields, separator=" ")).to_series(), self.language)
@@ -191,22 +191,17 @@ class Collection:
         present = [name for name in FIELDS if (self.topics[name] != "").any()]
         if self.topics.height and (absent := sorted(set(wanted) - set(present))):
             raise MetError(f"no topic of {self.name} has a {absent[0]}. They have: {', '.join(present) or 'no text'}")
-        if " ".join(wanted) not in self._noted:
-            self._noted.add(" ".join(wanted))
-            self._note_futile_topics(wanted)
         return wanted
 
-    def _note_futile_topics(self, fields: Sequence[str]) -> None:
+    def diagnose_topics(self, fields: Sequence[str]) -> None:
+        """Point out topics that can find nothing."""
         topics = self.scored_topics if self.judgments else self.topics
         is_empty = pl.all_horizontal(pl.col(*fields) == "")
         if len(empty := topics.filter(is_empty)["id"]):
-            note(f"{len(empty):,} topics have no {' or '.join(sorted(fields))} and retrieve nothing: {examples(empty)}")
+            diagnose("empty-topics", count=len(empty), fields=sorted(fields), examples=empty)
         topics = topics.filter(~is_empty)
         running = self.topic_words(topics, fields)
         ids = self.vocabulary.ids(running["word"])
         matched = running.filter((self.vocabulary.counts[ids] > 0) & ~self.vocabulary.is_stop[ids])["topic"].n_unique()
         if 2 * matched < topics.height:
-            note(
-                f"{topics.height - matched:,} of {topics.height:,} topics share no word with the documents, and "
-                f"retrieve nothing without stemming. They begin with {examples(running['word'])}"
-            )
+            diagnose("unmatched-topics", count=topics.height - matched, total=topics.height, examples=running["word"])

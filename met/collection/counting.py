@@ -21,15 +21,17 @@ from scipy.sparse import csr_array
 from met import limits
 from met._util.buffers import cut_text, utf8_of
 from met._util.digest import digest
-from met._util.parallel import on_threads, spread
+from met._util.parallel import in_parallel
 from met._util.progress import progress
 from met.collection.counts import Shard
+from met.diagnostics import Diagnostic, collecting, pass_on
 from met.errors import MetError, examples, quote
 from met.languages import in_scripts, writing_of
 from met.text import strings, tokenise
 
 _WORDS_PER_MERGE = 4_000_000
-_MOST_REMARKS = 5
+_BYTES_PER_BATCH = 600 * limits.MEGABYTE  # what counting one takes
+_MOST_DIAGNOSTICS = 5
 
 
 def cut_into_pieces(texts: pl.Series) -> tuple[pl.Series, csr_array]:
@@ -70,7 +72,7 @@ class DocumentBatch(Protocol):
     def size(self) -> int:
         """In bytes."""
 
-    def documents(self, remarks: list[str]) -> pl.DataFrame:
+    def documents(self) -> pl.DataFrame:
         """The columns `docno`, `text`, `file` and `line`."""
 
 
@@ -88,13 +90,13 @@ class Counted:
     words: pl.DataFrame  # word and count, in the order of the shard's rows
     documents: pl.DataFrame  # docno, file, line and length
     size: int
-    remarks: list[str]
+    diagnostics: list[Diagnostic]
 
 
 def count_batch(task: CountingTask) -> Counted:
     """Write the batch's shard, but for the vocabulary ids, which are known only when all batches are counted."""
-    remarks: list[str] = []
-    documents = task.batch.documents(remarks)
+    with collecting() as diagnostics:
+        documents = task.batch.documents()
     pieces, by_document = cut_into_pieces(documents["text"])
     documents = documents.drop("text")
     words, by_piece = words_of_pieces(pieces, task.language)
@@ -112,7 +114,7 @@ def count_batch(task: CountingTask) -> Counted:
     narrowest = np.min_scalar_type(matrix.data.max(initial=0))
     shard.save(starts=matrix.indptr, documents=matrix.indices, counts=matrix.data.astype(narrowest))
     totals = pl.DataFrame({"word": words, "count": matrix.sum(axis=1)})
-    return Counted(shard, totals, documents.with_columns(length=pl.Series(lengths)), task.batch.size, remarks)
+    return Counted(shard, totals, documents.with_columns(length=pl.Series(lengths)), task.batch.size, diagnostics)
 
 
 def build_counts(
@@ -120,14 +122,14 @@ def build_counts(
 ) -> None:
     """Fill `folder` with what `Counts` reads. `size` is the expected number of bytes, for the progress bar."""
     vocabulary = _Vocabulary()
-    shards, frames, remarks, bytes_read = [], [], [], 0
+    shards, frames, bytes_read = [], [], 0
     tasks = (CountingTask(batch, folder, number, language) for number, batch in enumerate(batches))
-    with progress(f"Counting the words of {name}", size) as advance:
-        for counted in spread(count_batch, tasks):
+    with progress(f"Counting the words of {name}", size) as advance, collecting() as diagnostics:
+        for counted in in_parallel(count_batch, tasks, bytes_each=_BYTES_PER_BATCH):
             vocabulary.add(counted)
             shards.append(counted.shard)
             frames.append(counted.documents)
-            remarks += counted.remarks
+            pass_on(counted.diagnostics[: _MOST_DIAGNOSTICS - len(diagnostics)])
             bytes_read += counted.size
             advance(counted.size)
     words, ids = vocabulary.sorted()
@@ -137,13 +139,13 @@ def build_counts(
 
     words.with_columns(digit_free=in_scripts(words["word"], ())).write_ipc(folder / "words.arrow")
     documents.write_ipc(folder / "documents.arrow")
-    checksums = list(on_threads(partial(_finish, ids=ids, codes=_scrambled(len(words))), shards))
+    checksums = list(in_parallel(partial(_finish, ids=ids, codes=_scrambled(len(words))), shards))
     facts = {
         "shards": [shard.size for shard in shards],
         "writing": asdict(writing_of(words["word"], words["count"])),
         "bytes": bytes_read,
         "digest": digest(words["word"], documents["docno"], np.concatenate(checksums)),
-        "remarks": list(dict.fromkeys(remarks))[:_MOST_REMARKS],
+        "diagnostics": list(map(asdict, diagnostics)),
     }
     (folder / "counts.json").write_text(json.dumps(facts), encoding="utf-8")
 

@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from met._util.cache import cached
-from met._util.parallel import on_threads
-from met._util.progress import note
+from met._util.parallel import in_parallel
+from met.diagnostics import Diagnostic, pass_on
 from met.io.archives import PACKED_SUFFIXES, files_under
 from met.io.ir.documents import batches
 from met.io.source import Source
@@ -112,12 +112,11 @@ class Counts:
         self.writing = Writing(**facts["writing"])
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files
-        for remark in facts["remarks"]:
-            note(remark)
+        pass_on(Diagnostic(**each) for each in facts["diagnostics"])
 
     def postings(self, words: NDArray[np.integer]) -> csr_array:
         """The counts of these words as a words x documents matrix. An id past the vocabulary gives an empty row."""
-        return side_by_side(on_threads(lambda shard: shard.postings(words), self.shards))
+        return side_by_side(in_parallel(lambda shard: shard.postings(words), self.shards))
 
     def weighted_lengths(self, weights: NDArray[np.int32]) -> NDArray[np.int64]:
         """For each document, the sum over its words of count x weight. `weights` is by word id."""
@@ -130,7 +129,7 @@ class Counts:
         def sums(shard: Shard) -> NDArray[np.int64]:
             return np.asarray(wide[words] @ shard.postings(words)) if few else shard.weighted_sums(wide)
 
-        return np.concatenate(list(on_threads(sums, self.shards)))
+        return np.concatenate(list(in_parallel(sums, self.shards)))
 
 
 def side_by_side(blocks: Iterable[csr_array]) -> csr_array:

@@ -5,6 +5,7 @@ Columns go by the names that files may give them. In a message, a line is a row,
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -13,8 +14,8 @@ import polars as pl
 
 from met import limits
 from met._util.digest import digest
-from met._util.progress import note
 from met.collection.counts import Counts, counts_of
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import ROWS_SAMPLED, Columns, heading_key
 from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
@@ -66,8 +67,8 @@ class Documents:
         """An iterator can be read only once, so what it gives is kept."""
         if isinstance(records, Iterator):
             frames = list(document_frames(records, name))
-            return cls(name, lambda: frames)
-        return cls(name, lambda: document_frames(records, name))
+            return cls(name, partial(iter, frames))
+        return cls(name, partial(document_frames, records, name))
 
     def key(self) -> object:
         """Changes whenever the content does."""
@@ -93,7 +94,7 @@ class _Batch:
     frame: pl.DataFrame
     size: int
 
-    def documents(self, remarks: list[str]) -> pl.DataFrame:
+    def documents(self) -> pl.DataFrame:
         return self.frame
 
 
@@ -109,7 +110,7 @@ def document_frames(records: Records, name: str) -> Iterator[pl.DataFrame]:
 def topics_of(records: Records, name: str) -> pl.DataFrame:
     rows = _whole(records, _TOPIC_COLUMNS, name, _settle_title)
     if len(textless := rows.filter(pl.all_horizontal(pl.col(FIELDS).is_null()))["id"]):
-        note(f"{name}: {len(textless):,} have a missing value for their text, and find nothing ({examples(textless)})")
+        diagnose("topics-without-text", file=name, count=len(textless), examples=textless)
     return checked_topics(rows, name)
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from met._util.progress import note
 from met.collection.counts import Counts
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import how_to_name
 from met.io.ir.document_formats import unpadded
@@ -63,18 +63,14 @@ def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, 
     if len(unanswerable) == len(topics):
         raise MetError(f"{file} calls none of these documents relevant (grade 1 or more) to any of these topics")
 
-    mismatches = [
-        f"{len(ids):,} of {total:,} {what} ({examples(ids, 2)})"
-        for ids, total, what in (
-            (textless, len(judged), "judged topics are not among the given topics and are not scored"),
-            (unjudged, len(topic_ids), "topics have no judgments and are not scored"),
-            (unanswerable, len(topics), "topics have no relevant document here and score 0 for every system"),
-            (absent, relevant["docno"].n_unique(), "relevant documents are not in the collection"),
-        )
-        if len(ids)
-    ]
-    if mismatches:
-        note("; ".join(mismatches))
+    if len(textless):
+        diagnose("judged-topics-not-given", count=len(textless), total=len(judged), examples=textless)
+    if len(unjudged):
+        diagnose("unjudged-topics", count=len(unjudged), total=len(topic_ids), examples=unjudged)
+    if len(unanswerable):
+        diagnose("unanswerable-topics", count=len(unanswerable), total=len(topics), examples=unanswerable)
+    if len(absent):
+        diagnose("absent-documents", count=len(absent), total=relevant["docno"].n_unique(), examples=absent)
     return Judgments(topics, qrels)
 
 
@@ -122,7 +118,7 @@ def as_judged(
     if not (topic_file and topic_file.has_named_ids):
         topics = _with_judged_ids(topics, qrels, counts, is_smart, is_cranfield)
     if is_cranfield:
-        note("Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant")
+        diagnose("cranfield-grades")
         qrels = qrels.with_columns(grade=pl.when(pl.col("grade") > 0).then(5 - pl.col("grade")).otherwise(0))
     return topics, qrels
 
@@ -153,7 +149,7 @@ def _with_judged_ids(
         )
     only_as_positions = judged <= positions and not judged <= ids
     if is_known or (is_smart and only_as_positions):
-        note("the judgments number the queries by position, not by their ids, and so does met")
+        diagnose("topics-by-position")
         return by_position
     if as_counted > _CLEARLY_BETTER * as_written or (only_as_positions and judged == positions):
         topic = (

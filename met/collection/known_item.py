@@ -5,7 +5,7 @@ from urllib.parse import quote as percent_encoded
 
 import polars as pl
 
-from met._util.progress import note
+from met.diagnostics import diagnose
 from met.errors import MetError, examples
 from met.text import WORD, clean, tokenise
 
@@ -48,13 +48,13 @@ def known_items(texts: pl.DataFrame, source: object, language: str | None = None
         raise MetError(f"{source} uses an id for more than one text: {examples(repeated['docno'].unique().sort())}")
     texts = _without_opening_title(texts, language)
     if (empty := texts.filter(~_TEXT.str.contains(WORD))).height:
-        note(f"{empty.height:,} texts have no body and are left out: {examples(empty['docno'])}")
+        diagnose("texts-without-body", count=empty.height, examples=empty["docno"])
     texts = texts.filter(_TEXT.str.contains(WORD))
     titled = texts.filter(_TITLE.str.contains(WORD))
     if titled.is_empty():
         raise MetError(f"{source} holds no text with both a title and a body")
     if untitled := texts.height - titled.height:
-        note(f"{untitled:,} texts have no title; they are documents that no topic seeks")
+        diagnose("untitled-texts", count=untitled)
     same_title = tokenise(titled["title"], language).list.join(" ")
     return KnownItems(
         texts.select("docno", "text"), titled.with_columns(key=same_title).select("docno", _TITLE.first().over("key"))
@@ -75,6 +75,6 @@ def _without_opening_title(texts: pl.DataFrame, language: str | None) -> pl.Data
     repeats = (opening_words == title_words) & (title_words.list.len() > 0)
     if not repeats.any():
         return texts
-    note(f"{repeats.sum():,} texts begin with their title, which is removed")
+    diagnose("repeated-titles", count=repeats.sum())
     copy = opening.str.extract_all(_GAP + WORD + _GAP).list.head(pl.lit(title_words.list.len() * repeats)).list.join("")
     return texts.with_columns(_TEXT.str.strip_prefix(copy))

@@ -1,26 +1,31 @@
 """Loading a collection from files, frames or a dataset, in any mixture."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import polars as pl
 
-from met._util.progress import note
+from met._util.digest import Recipe, digest
 from met.collection.collection import NO_TOPICS, Collection, load_stop_list, stop_list_of
 from met.collection.counts import Counts, counts_of_files
 from met.collection.frames import Documents, Records, qrels_of, topics_of
 from met.collection.judgments import as_judged, fit_judgments
-from met.collection.parts import Parts, find_parts, is_named_stop_list
-from met.collection.providers import Dataset, PyTerrierDataset, dataset_of
-from met.errors import MetError, examples, quote
+from met.collection.parts import find_sources, is_named_stop_list
+from met.collection.providers import PyTerrierDataset, provided_by
+from met.diagnostics import Diagnostic, collecting, diagnose, pass_on
+from met.errors import MetError, quote
 from met.io.archives import files_under
 from met.io.ir.documents import batches
 from met.io.ir.qrels import read_qrels
-from met.io.ir.topics import read_topics
-from met.io.source import ColumnChoices, Encodings, PathName, Source, columns_by_role
-from met.languages import NAMES, writing_of
+from met.io.ir.topics import declared_language, read_topics
+from met.io.source import Encodings, PathName, Source
+from met.languages import NAMES, language_code, language_named_by, writing_of
+from met.options import Parts
 from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.
@@ -28,7 +33,7 @@ PartLike: TypeAlias = "PathName | Records"
 # A path, `iso`, `none`, or the words themselves.
 StopWordsLike: TypeAlias = PathName | Iterable[str]
 # A folder, a TOML file, `irds:NAME`, a dataset, or (docs, topics, qrels).
-CollectionLike: TypeAlias = "PathName | Collection | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]"
+CollectionLike: TypeAlias = "PathName | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]"
 
 _IN_A_TUPLE = ("docs", "topics", "qrels")
 _UNNAMED = "collection"
@@ -45,63 +50,125 @@ class _Held:
     stopwords: pl.Series | None = None
 
 
-def load_collection(
-    collection: "CollectionLike | None",
-    *,
-    docs: "PartLike | None" = None,
-    topics: "PartLike | None" = None,
-    qrels: "PartLike | None" = None,
-    stopwords: StopWordsLike | None = None,
-    lang: str | None = None,
-    scripts: str | Sequence[str] | None = None,
-    column: ColumnChoices = None,
-    encoding: Encodings = None,
-) -> Collection:
-    """The other arguments name or override the collection's parts."""
-    options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
-    given: dict[str, Any] = {part: value for part, value in options.items() if value is not None}
-    if isinstance(collection, Collection):
-        changed = [
-            *given,
-            *(name for name, value in {"lang": lang, "scripts": scripts, "column": column}.items() if value),
-        ]
-        if changed:
-            raise MetError(f"{collection.name} is loaded already, so its {changed[0]} cannot change")
-        return collection
-    place, dataset = None, dataset_of(collection)
-    if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
-        given = {part: value for part, value in zip(_IN_A_TUPLE, collection, strict=True) if value is not None} | given
-    elif dataset is None and isinstance(collection, str | PathLike):
-        place = collection
-    elif dataset is None and collection is not None:
-        raise MetError(
-            "a collection is a folder, a TOML file, irds:NAME, a PyTerrier dataset or a tuple (docs, topics, qrels), "
-            f"not this {type(collection).__name__}"
+class Found:
+    """A collection whose parts have been found, and not yet read."""
+
+    def __init__(self, collection: "CollectionLike | None", parts: Parts) -> None:
+        given = {part: value for part in (*_IN_A_TUPLE, "stopwords") if (value := getattr(parts, part)) is not None}
+        self._given = collection, parts
+        place, self._provided = None, provided_by(collection)
+        if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
+            given = {
+                part: value for part, value in zip(_IN_A_TUPLE, collection, strict=True) if value is not None
+            } | given
+        elif self._provided is None and isinstance(collection, str | PathLike):
+            place = collection
+        elif self._provided is None and collection is not None:
+            raise MetError(
+                "a collection is a folder, a TOML file, irds:NAME, a PyTerrier dataset or a tuple (docs, topics, "
+                "qrels), "
+                f"not this {type(collection).__name__}"
+            )
+        paths = {part: value for part, value in given.items() if isinstance(value, str | PathLike)}
+        self._records = {part: value for part, value in given.items() if part not in paths}
+        self._fetched = [part for part in _IN_A_TUPLE if self._provided and part not in given]
+        for part in {key.partition(".")[0] for key in parts.column or ()} & {*self._records, *self._fetched}:
+            raise MetError(f"--column is for files. Rename the columns of the {part} instead")
+        # A held part is named too, so that the folder is not searched for it.
+        labels = {part: f"the {part} frame" for part in (*self._records, *self._fetched)}
+        self._sources = find_sources(place, parts.model_copy(update=paths | labels))
+        self._in_files = [part for part in ("topics", "qrels", "stopwords") if part not in labels]
+        is_held = place is None and "docs" in self._records
+        self.name = self._provided.name if self._provided else _UNNAMED if is_held else self._sources.name
+        provided = self._provided and self._provided.language
+        self.language = self._sources.language or (language_code(provided) if provided else None)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A library's dataset is looked up again. An iterator is spent, and what it gave is kept."""
+        if self._provided:
+            return Found, self._given
+        return object.__new__, (Found,), vars(self) | {"_held": self._held, "_records": {}, "_given": None}
+
+    def declare(self, key: str) -> None:
+        """Take the language that a campaign's key begins with, or else that of the topics, unless it has one."""
+        self.language = self._sources.language or language_named_by(key) or self.language
+        if (
+            self.language is None
+            and (topics := self._sources.topics)
+            and topics.path in self.files
+            and topics.path.is_file()
+        ):
+            with suppress(MetError):  # loading will say so
+                self.language = declared_language(topics.data())
+
+    @property
+    def has_qrels(self) -> bool:
+        return self._sources.qrels is not None
+
+    @property
+    def files(self) -> list[Path]:
+        """All but the documents."""
+        sources = (getattr(self._sources, part) for part in self._in_files)
+        return [each.path for each in sources if isinstance(each, Source)]
+
+    def state(self) -> str:
+        """Changes whenever a part or a setting does. Documents count as changed when a file's size or times do."""
+        try:
+            with collecting():
+                held = self._held[0]
+            documents = held.docs.key() if held.docs else repr(files_under(self._sources.docs.path))
+        except MetError as error:  # loading will say so
+            return digest(str(error))
+        settings = [repr(self._sources), self.language, digest(documents, held.topics, held.qrels, held.stopwords)]
+        if (state := Recipe(settings, self.files, ["stopwordsiso"]).fingerprint()) is None:
+            raise MetError("topics, qrels and stop lists must be plain files, as a campaign reads them again")
+        return state
+
+    def load(self, name: str | None = None) -> Collection:
+        """The small parts are read first, so that a fault in them shows before the long count."""
+        (held, diagnostics), sources, name = self._held, self._sources, name or self.name
+        pass_on(diagnostics)
+        topic_file = read_topics(sources.topics) if sources.topics and "topics" in self._in_files else None
+        topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
+        qrels, qrels_name = None, self._provided.name if self._provided and "qrels" in self._fetched else sources.qrels
+        if topics.height:
+            qrels = read_qrels(sources.qrels) if sources.qrels and "qrels" in self._in_files else held.qrels
+        declared = self.language or (topic_file.language if topic_file else None)
+        counts = held.docs.counts(declared) if held.docs else counts_of_files(sources.docs, declared)
+        language = declared or counts.writing.language
+        _check_text(name, counts, topics, language)
+        if qrels is not None:
+            topics, qrels = as_judged(topics, qrels, counts, topic_file, qrels_name)
+        return Collection(
+            name,
+            language,
+            sources.scripts,
+            counts,
+            held.docs.read if held.docs else partial(_documents_in, sources.docs),
+            topics,
+            None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], qrels_name),
+            load_stop_list(sources.stopwords, language)
+            if held.stopwords is None
+            else stop_list_of(_GIVEN_LIST, held.stopwords, language),
         )
 
-    paths = {part: value for part, value in given.items() if isinstance(value, str | PathLike)}
-    held = _held({part: value for part, value in given.items() if part not in paths}, dataset, paths)
-    for part in {key.partition(".")[0] for key in columns_by_role(column)} & set(_IN_A_TUPLE):
-        if getattr(held, part) is not None:
-            raise MetError(f"--column is for files. Rename the columns of the {part} instead")
-    # A held part is named too, so that the folder is not searched for it.
-    labels = {part: f"the {part} frame" for part, value in vars(held).items() if value is not None}
-    parts = find_parts(
-        place,
-        **labels,
-        **paths,
-        lang=lang or (dataset.language if dataset else None),
-        scripts=scripts,
-        column=column,
-        encoding=encoding,
-    )
-    if dataset or (place is None and held.docs):
-        parts = replace(parts, name=dataset.name if dataset else _UNNAMED)
-    return _load(parts, held, dataset.name if dataset and "qrels" not in given else parts.qrels)
+    @cached_property
+    def _held(self) -> tuple[_Held, list[Diagnostic]]:
+        """Taken once, as an iterator can be."""
+        readers: dict[str, Callable[[Any, str], Any]] = {
+            "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries, "docs": Documents.held,
+        }  # fmt: skip
+        with collecting() as diagnostics:
+            held = {
+                part: read(self._records[part], f"the {part} frame")
+                for part, read in readers.items()
+                if part in self._records
+            }
+            return _Held(**held, **{part: getattr(self._provided, part)() for part in self._fetched}), diagnostics
 
 
-def load_parts(parts: Parts) -> Collection:
-    return _load(parts, _Held(), parts.qrels)
+def load_collection(collection: "CollectionLike | None", parts: Parts | None = None) -> Collection:
+    return Found(collection, parts or Parts()).load()
 
 
 def load_stop_words(given: StopWordsLike | None, language: str | None, encoding: Encodings = None) -> pl.Series:
@@ -112,16 +179,6 @@ def load_stop_words(given: StopWordsLike | None, language: str | None, encoding:
     return load_stop_list(source, language).words
 
 
-def _held(given: dict[str, Any], dataset: Dataset | None, paths: Iterable[str]) -> _Held:
-    readers: dict[str, Callable[[Any, str], Any]] = {
-        "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries, "docs": Documents.held,
-    }  # fmt: skip
-    held = {part: read(given[part], f"the {part} frame") for part, read in readers.items() if part in given}
-    if dataset:
-        held |= {part: getattr(dataset, part)() for part in _IN_A_TUPLE if part not in (*given, *paths)}
-    return _Held(**held)
-
-
 def _stop_entries(words: Any, _name: str = "") -> pl.Series:
     entries = list(words) if isinstance(words, Iterable) and not hasattr(words, "columns") else [words]
     for entry in entries:
@@ -130,35 +187,11 @@ def _stop_entries(words: Any, _name: str = "") -> pl.Series:
     return strings(entries)
 
 
-def _load(parts: Parts, held: _Held, qrels_name: object) -> Collection:
-    """The small parts are read first, so that a fault in them shows before the long count."""
-    topic_file = read_topics(parts.topics) if parts.topics and held.topics is None else None
-    topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
-    qrels = None
-    if topics.height:
-        qrels = read_qrels(parts.qrels) if parts.qrels and held.qrels is None else held.qrels
-    declared = parts.language or (topic_file.language if topic_file else None)
-    counts = held.docs.counts(declared) if held.docs else counts_of_files(parts.docs, declared)
-    language = declared or counts.writing.language
-    _check_text(parts.name, counts, topics, language)
-    if qrels is not None:
-        topics, qrels = as_judged(topics, qrels, counts, topic_file, qrels_name)
-
-    def read_documents() -> Iterator[pl.DataFrame]:
-        return (batch.documents([]) for batch in batches(files_under(parts.docs.path), parts.docs))
-
-    return Collection(
-        parts.name,
-        language,
-        parts.scripts,
-        counts,
-        held.docs.read if held.docs else read_documents,
-        topics,
-        None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], qrels_name),
-        load_stop_list(parts.stopwords, language)
-        if held.stopwords is None
-        else stop_list_of(_GIVEN_LIST, held.stopwords, language),
-    )
+def _documents_in(source: Source) -> Iterator[pl.DataFrame]:
+    for batch in batches(files_under(source.path), source):
+        with collecting():  # counting has said it
+            documents = batch.documents()
+        yield documents
 
 
 def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str | None) -> None:
@@ -178,4 +211,4 @@ def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str |
             "language. Declare it: --lang tr, or lang in collection.toml"
         )
     if len(empty := counts.documents.filter(length=0)["docno"]):
-        note(f"{len(empty):,} of {counts.documents.height:,} documents are empty: {examples(empty)}")
+        diagnose("empty-documents", count=len(empty), total=counts.documents.height, examples=empty)

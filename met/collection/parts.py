@@ -2,15 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from met._util.output import reads
-from met._util.progress import note
+from met.diagnostics import diagnose
 from met.errors import MetError, printable
-from met.io.source import ColumnChoices, Encodings, PathName, Source, columns_by_role, encodings_by_part, user_path
-from met.languages import language_code, script_names
+from met.io.source import PathName, Source, user_path
+from met.io.toml_file import read_toml
+from met.options import Options, Parts
+
+Model = TypeVar("Model", bound=Options)
 
 _NAMES = {
     "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
@@ -20,12 +23,20 @@ _NAMES = {
 }
 _NEVER_A_PART = r"\..*|.*\.(readme|bak|orig)|.*~"
 DESCRIPTION = "collection.toml"  # in a folder, it adds to what the file names say
+IRDS = "irds:"
+_PATH_KEYS = ("collection", *_NAMES, "gold_test", "gold_train", "words", "handout")
 _NAMED_STOP_LISTS = ("iso", "none")
 UNREAD = Path(os.devnull)  # in place of topics or qrels: neither look for them nor read them
 
 
+class Description(Parts):
+    """The TOML file that names a collection's parts."""
+
+    name: str | None = None
+
+
 @dataclass(frozen=True)
-class Parts:
+class Sources:
     name: str
     docs: Source
     topics: Source | None
@@ -35,23 +46,36 @@ class Parts:
     scripts: tuple[str, ...]
 
 
-def find_parts(
-    collection: PathName | None,
-    *,
-    docs: PathName | None = None,
-    topics: PathName | None = None,
-    qrels: PathName | None = None,
-    stopwords: PathName | None = None,
-    lang: str | None = None,
-    scripts: str | Sequence[str] | None = None,
-    column: ColumnChoices = None,
-    encoding: Encodings = None,
-) -> Parts:
-    options = {"docs": docs, "topics": topics, "qrels": qrels, "stopwords": stopwords}
-    paths = {part: path for part, path in options.items() if path is not None}
+def named_paths(options: Options) -> dict[str, Path]:
+    """By key, the options that name a file or a folder."""
+    given = {key: getattr(options, key, None) for key in _PATH_KEYS}
+    is_no_path = {
+        "stopwords": is_named_stop_list(given["stopwords"]),
+        "collection": names_a_provider(given["collection"]),
+    }
+    return {
+        key: user_path(each)
+        for key, each in given.items()
+        if isinstance(each, str | os.PathLike) and not is_no_path.get(key)
+    }
+
+
+def under(base: Path, options: Model) -> Model:
+    """With relative paths starting from `base`."""
+    return (
+        options
+        if base == Path()
+        else options.model_copy(update={key: base / each for key, each in named_paths(options).items()})
+    )
+
+
+def find_sources(collection: PathName | None, parts: Parts) -> Sources:
+    """The parts are paths here."""
+    paths = {part: path for part in _NAMES if (path := getattr(parts, part)) is not None}
+    language, scripts, column, encoding = parts.lang, parts.scripts, parts.column or {}, parts.encoding or {}
     place = None if collection is None else user_path(collection)
     if place is None:
-        name = Path(docs or ".").resolve().parent.name
+        name = Path(parts.docs or ".").resolve().parent.name
     elif not place.exists():
         raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
     elif not place.is_dir() and place.suffix.lower() != ".toml":
@@ -63,29 +87,28 @@ def find_parts(
         if description.name == DESCRIPTION:  # no output may become a part
             reads(folder, _could_be_a_part)
         if description.exists():
-            from met.collection.description import read_description
-
-            described = read_description(description)
+            described = under(folder, read_toml(Source(description), Description))
             name = described.name or (name if description.name == DESCRIPTION else description.stem)
-            lang, asked = lang or described.lang, encodings_by_part(encoding)
-            encoding = asked if "" in asked else encodings_by_part(described.encoding) | asked
-            scripts, column = scripts or described.scripts, columns_by_role(described.column) | columns_by_role(column)
-            paths = described.paths(folder) | paths
+            language, scripts = language or described.lang, scripts or described.scripts
+            encoding = encoding if "" in encoding else (described.encoding or {}) | encoding
+            column = (described.column or {}) | column
+            paths = {part: path for part in _NAMES if (path := getattr(described, part)) is not None} | paths
         if description.name == DESCRIPTION:
             paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(folder, part))}
     if "docs" not in paths:
         raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
-
     sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items() if path is not UNREAD}
     if "qrels" in sources and sources["qrels"].path.is_dir():
         sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding, column)
     stop_list: Source | str | None = sources.get("stopwords")
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
-    language = language_code(lang) if lang else None
-    name = printable(name)
     files = sources["docs"], sources.get("topics"), sources.get("qrels")
-    return Parts(name, *files, stop_list, language, script_names(scripts))
+    return Sources(printable(name), *files, stop_list, language or None, scripts)
+
+
+def names_a_provider(given: object) -> bool:
+    return isinstance(given, str) and given.lower().startswith(IRDS)
 
 
 def is_named_stop_list(given: object) -> bool:
@@ -107,7 +130,7 @@ def _judgments_in(folder: Path) -> Path:
     """BEIR keeps a file per split, and its published figures are those of the test split."""
     found = _entries(folder)
     if len(found) > 1 and (folder / "test.tsv") in found:
-        note(f"using the test split, {folder / 'test.tsv'}; --qrels chooses another")
+        diagnose("test-split", file=folder / "test.tsv")
         return folder / "test.tsv"
     return _only(found, folder, "qrels") if found else folder
 

@@ -9,12 +9,12 @@ from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
-from met._util.progress import note
 from met.collection.frames import Documents, document_frames, qrels_of, topics_of
+from met.collection.parts import IRDS, names_a_provider
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote, require
 from met.languages import language_code
 
-IRDS = "irds:"
 _TRANSLATIONS = {"ht_": "human", "mt_": "machine"}  # as HC4 and NeuCLIR name their fields
 
 
@@ -28,7 +28,9 @@ class PyTerrierDataset(Protocol):
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Provided:
+    """A collection that a library provides."""
+
     name: str
     language: str | None
     docs: Callable[[], Documents]
@@ -36,10 +38,10 @@ class Dataset:
     qrels: Callable[[], pl.DataFrame | None]
 
 
-def dataset_of(given: object) -> Dataset | None:
-    """The dataset that `given` is or names, if any."""
+def provided_by(given: object) -> Provided | None:
+    """The collection that `given` is or names, if any."""
     if isinstance(given, str):
-        return _from_irds(_registered(given[len(IRDS) :].strip())) if given.lower().startswith(IRDS) else None
+        return _from_irds(_registered(given[len(IRDS) :].strip())) if names_a_provider(given) else None
     if hasattr(given, "irds_ref"):  # PyTerrier's wrapper, which hides the topics' fields
         return _from_irds(given.irds_ref())
     if hasattr(given, "has_docs"):
@@ -57,7 +59,7 @@ def _registered(name: str) -> Any:
         raise MetError(f"ir_datasets has no dataset {quote(name)}{hint}") from error
 
 
-def _from_irds(dataset: Any) -> Dataset:
+def _from_irds(dataset: Any) -> Provided:
     irds = require("ir_datasets", "irds")
     registered = dataset.dataset_id() if hasattr(dataset, "dataset_id") else None
     name = IRDS + (registered or "unnamed")
@@ -68,7 +70,8 @@ def _from_irds(dataset: Any) -> Dataset:
 
     def docs() -> Documents:
         if not dataset.has_docs():
-            raise MetError(f"{name} has no documents{_judged_subsets(irds, registered)}")
+            subsets = examples(_judged_subsets(irds, registered), 6)
+            raise MetError(f"{name} has no documents" + (subsets and f". These parts of it have judgments: {subsets}"))
         # Only the datasets that ship with ir_datasets have metadata, and their files never change.
         shipped = registered and dataset.docs_metadata().get("count")
         return Documents(name, read, [IRDS, irds.docs_parent_id(registered), irds.__version__] if shipped else None)
@@ -76,7 +79,7 @@ def _from_irds(dataset: Any) -> Dataset:
     def topics() -> pl.DataFrame | None:
         if not dataset.has_queries():
             if subsets := _judged_subsets(irds, registered):
-                note(f"{name} has no topics{subsets}")
+                diagnose("no-topics-in-dataset", dataset=name, examples=subsets)
             return None
         with _fetching(name):
             return topics_of(_queries(dataset, name), name)
@@ -85,7 +88,7 @@ def _from_irds(dataset: Any) -> Dataset:
         with _fetching(name):
             return qrels_of(dataset.qrels_iter(), name) if dataset.has_qrels() else None
 
-    return Dataset(name, dataset.docs_lang() if dataset.has_docs() else None, docs, topics, qrels)
+    return Provided(name, dataset.docs_lang() if dataset.has_docs() else None, docs, topics, qrels)
 
 
 def _document(record: Any) -> Any:
@@ -98,7 +101,7 @@ def _queries(dataset: Any, name: str) -> Iterable[Any]:
     fields = dataset.queries_cls()._fields
     for prefix, translator in _TRANSLATIONS.items():
         if f"{prefix}title" in fields:
-            note(f"{name}: the queries are the {translator} translations into the documents' language")
+            diagnose("translated-queries", dataset=name, translator=translator)
             own = {"query_id": "query_id"} | {
                 field.removeprefix(prefix): field for field in fields if field.startswith(prefix)
             }
@@ -116,12 +119,11 @@ def _queries(dataset: Any, name: str) -> Iterable[Any]:
     )
 
 
-def _judged_subsets(irds: Any, name: str | None) -> str:
-    below = [each for each in irds.registry if each.startswith(f"{name}/") and irds.load(each).has_qrels()]
-    return f". These parts of it have judgments: {examples([IRDS + each for each in below], 6)}" if below else ""
+def _judged_subsets(irds: Any, name: str | None) -> list[str]:
+    return [IRDS + each for each in irds.registry if each.startswith(f"{name}/") and irds.load(each).has_qrels()]
 
 
-def _from_pyterrier(dataset: Any) -> Dataset:
+def _from_pyterrier(dataset: Any) -> Provided:
     name = getattr(dataset, "name", None) or type(dataset).__name__
 
     def read() -> Iterator[pl.DataFrame]:
@@ -135,7 +137,7 @@ def _from_pyterrier(dataset: Any) -> Dataset:
             except NotImplementedError:
                 return None
 
-    return Dataset(
+    return Provided(
         name,
         dataset.get_corpus_lang() if hasattr(dataset, "get_corpus_lang") else None,
         lambda: Documents(name, read),

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from met.errors import MetError, examples, quote, unknown
+from met.diagnostics import diagnose
+from met.errors import MetError, quote, unknown
 from met.io.source import Source
 
 # Each column's role, in the order of a file without a header, and the headings that mean it, the likeliest first.
@@ -95,16 +96,12 @@ class Columns:
             remedy = how_to_name(self.part, role, ["NAME"]) + (". Commas join several names" if self.part else "")
             raise MetError.at(self.file, self.line, f"the {role} could be {' or '.join(shown)}. To say which, {remedy}")
 
-    def remark(self, role: str, worth_saying: Callable[[Cells], bool], roles: Sequence[str] = ()) -> list[str]:
-        """A sentence on unread columns that the user might expect in the role. Naming it replaces all of `roles`."""
+    def diagnose_unread(self, role: str, worth_saying: Callable[[Cells], bool], roles: Sequence[str] = ()) -> None:
+        """Point out unread columns that the user might expect in the role. Naming it replaces all of `roles`."""
         headings = [heading for heading, cells in self.unread.items() if worth_saying(cells)]
-        if not headings or role in self.named:
-            return []
-        read = [self.read[each][0] for each in roles or [role] if each in self.read]
-        remedy = how_to_name(self.part, role, [*read, headings[0]])
-        return [
-            f"{self.file}: {examples(headings, 8)} {'are' if headings[1:] else 'is'} not read. To change that, {remedy}"
-        ]
+        if headings and role not in self.named:
+            read = [self.read[each][0] for each in roles or [role] if each in self.read]
+            diagnose("unread-columns", file=self.file, part=self.part, role=role, read=read, examples=headings)
 
 
 def word_count(cells: Cells) -> int:

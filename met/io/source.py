@@ -189,15 +189,15 @@ def reporting_damage(file: object) -> Iterator[None]:
 def encodings_by_part(encodings: Encodings) -> dict[str, str]:
     """The key of the encoding for all other parts is empty."""
     if not isinstance(encodings, Mapping):
-        given = [encodings] if isinstance(encodings, str) else encodings or []
+        given = list(map(str, encodings if isinstance(encodings, list | tuple) else filter(None, [encodings])))
         encodings = {item.rpartition("=")[0]: item.rpartition("=")[2] for item in given}
-    return {key and one_of("part in --encoding", key, PARTS): name for key, name in encodings.items()}
+    return {key and one_of("part in --encoding", key, PARTS): _codec(name) for key, name in encodings.items()}
 
 
 def columns_by_role(choices: ColumnChoices) -> dict[str, tuple[str, ...]]:
     """The keys are as in `docs.text`."""
     if not isinstance(choices, Mapping):
-        given = [choices] if isinstance(choices, str) else choices or []
+        given = list(map(str, choices if isinstance(choices, list | tuple) else filter(None, [choices])))
         choices = {item.partition("=")[0]: item.partition("=")[2] for item in given}
     found: dict[str, tuple[str, ...]] = {}
     for key, value in choices.items():
@@ -219,10 +219,13 @@ def column_names(given: object) -> tuple[str, ...]:
 
 def _encoding_of(part: str, encodings: Encodings) -> str:
     by_part = encodings_by_part(encodings)
-    name = by_part.get(part, by_part.get("", "utf-8"))
+    return by_part.get(part, by_part.get("", "utf-8"))
+
+
+def _codec(name: str) -> str:
     try:
         "a".encode(name)
-    except (LookupError, ValueError) as error:
+    except (LookupError, TypeError, ValueError) as error:
         raise MetError(f"unknown encoding {quote(name)}. Python's names work: utf-16, cp1252, latin-1") from error
     return codecs.lookup(name).name.removesuffix("-sig")
 

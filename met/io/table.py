@@ -3,25 +3,19 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from met import limits
-from met._util.buffers import slices
 from met.errors import MetError, quote
 from met.io.columns import ROWS_SAMPLED, Columns, Headings, Named, heading_key, how_to_name, named_columns
 from met.io.layout import QUOTED, Layout, find_layout
 from met.io.source import Source, refuse, split_lines
 
-__all__ = ["Headings", "Layout", "heading_key"]  # what callers need of met.formats.layout and columns
+__all__ = ["Headings", "Layout", "heading_key"]  # what callers need of layout.py and columns.py
 
 SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 LARGE_BYTES = 1 << 16
 _BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
-
-# Bytes that begin, in UTF-8, some white space, the byte-order mark or the content of a blank row.
-_UNSAFE_FIRST = np.isin(np.arange(256), [*range(0x21), *b",;|", 0xC2, 0xE1, 0xE2, 0xE3, 0xEF])
-_SPACE_OF_THREE = np.isin(np.arange(256), [0xE1, 0xE2, 0xE3])
 
 
 @dataclass(frozen=True)
@@ -102,10 +96,10 @@ def _plain_rows(data: bytes, file: object, headings: Headings, first_line: int) 
         return None
     head = data[: data.rfind(b"\n", 0, LARGE_BYTES) + 1]
     layout = find_layout(split_lines(head, file, first_line), headings, {}, file, "\t")
-    columns = plain_columns(data, len(layout.columns)) if len(layout.columns) > 1 else None
-    if columns is None or layout.separator != "\t":
+    cells = _plain_cells(data, len(layout.columns)) if layout.separator == "\t" else None
+    if cells is None:
         return None
-    rows = pl.DataFrame({str(at): cells for at, cells in enumerate(columns)}).with_row_index("line", first_line)
+    rows = cells.with_row_index("line", first_line)
     return rows.slice(layout.first_line - first_line).with_columns(rest=pl.lit(None, pl.String)), layout
 
 
@@ -178,21 +172,20 @@ def _unquote(cell: pl.Expr, separator: str) -> pl.Expr:
     return pl.when(cell.str.contains('^" .* "$')).then(cell).otherwise(bare) if separator == "\t" else bare
 
 
-def plain_columns(data: bytes, count: int) -> list[pl.Series] | None:
-    """The columns as views of the bytes, or None if the table is not that plain."""
-    if not data.endswith(b"\n") or b'"' in data:
+def _plain_cells(data: bytes, count: int) -> pl.DataFrame | None:
+    """A table as a program writes it: as many tabs on each line, no quoting, and no row that could be blank."""
+    if count < 2 or b'"' in data or not data.endswith(b"\n"):
         return None
-    text = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(text <= ord("\n"))
-    if len(ends) % count or not (text[ends].reshape(-1, count) == [*b"\t" * (count - 1), ord("\n")]).all():
+    schema = dict.fromkeys(map(str, range(count)), pl.String)
+    table = pl.scan_csv(data, separator="\t", has_header=False, quote_char=None, schema=schema)
+    is_plain = pl.all_horizontal(pl.all().str.len_bytes() < limits.RECORD_BYTES // count)
+    is_plain &= pl.col("0").str.contains(r"^[^\s,;|\uFEFF]")
+    try:
+        cells = table.with_columns(pl.all().str.strip_chars(), is_plain=is_plain).collect(engine="streaming")
+    except pl.exceptions.PolarsError:
         return None
-    starts = np.append(0, ends[:-1] + 1)
-    padded = _UNSAFE_FIRST[text[starts]].any() or (text[ends - 1] <= ord(" ")).any()
-    padded = padded or (text[ends - 2] == 0xC2).any() or _SPACE_OF_THREE[text[ends - 3]].any()
-    if padded or (ends - starts).max() * count > limits.RECORD_BYTES:
-        return None
-    cells = slices(text, starts, ends)
-    return [cells.gather_every(count, column) for column in range(count)]
+    is_whole = cells.height == data.count(b"\n") and cells["is_plain"].fill_null(False).all()
+    return cells.drop("is_plain").rechunk() if is_whole else None
 
 
 def unquoted(cell: pl.Expr) -> pl.Expr:

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from met.errors import MetError, quote, unknown
 from met.io.source import Source
+from met.options import IN_A_FILE
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -17,7 +18,16 @@ def read_toml(source: Source, model: type[Model]) -> Model:
     """Give the model `extra="forbid"`, and a mistyped key is reported with the nearest right one."""
     text = source.text()
     try:
-        return model.model_validate(tomllib.loads(text))
+        content = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise MetError(f"{source} is not valid TOML: {error}") from error
+    return validated(content, model, source, text)
+
+
+def validated(content: Mapping[str, Any], model: type[Model], name: object, text: str | None = None) -> Model:
+    """`text` is that of the file that the content came from, if any."""
+    try:
+        return model.model_validate(content, context=text is not None and IN_A_FILE)
     except ValidationError as invalid:
         fault = min(invalid.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         place = fault["loc"]
@@ -26,11 +36,11 @@ def read_toml(source: Source, model: type[Model]) -> Model:
         elif fault["type"] == "missing":
             problem = f"the key {quote(place[-1])} is missing"
         else:
-            keys = ".".join(str(key) for key in place if isinstance(key, str) and key in text)
+            keys = ".".join(key for key in place if isinstance(key, str) and key in (text or key))
             problem = (f"{keys}: " if keys else "") + fault["msg"].removeprefix("Value error, ")
-        raise MetError.at(source, line_of(text, place), problem) from invalid
-    except (ValueError, RecursionError) as error:
-        raise MetError(f"{source} is not valid TOML: {error}") from error
+        if text is None:
+            raise MetError(f"{name}: {problem}") from invalid
+        raise MetError.at(name, line_of(text, place), problem) from invalid
 
 
 def line_of(text: str, place: Sequence[str | int]) -> int:

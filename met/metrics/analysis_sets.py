@@ -5,40 +5,27 @@ has it. A non-word left unanalysed is a true negative. Letter case and the order
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 
 import polars as pl
 
 from met._util.digest import digest, short, signature
-from met._util.progress import note
-from met.analysers.systems import System
-from met.analyses import NO_ONE_STEM, Lexicon, analysed_among, gives_stems
+from met.analyses import Analyses, Lexicon
+from met.diagnostics import about, diagnose
 from met.errors import MetError, examples, one_of
-from met.io.morphology.analysis_files import detect_format, loaded
 from met.io.morphology.gold_list import MISS, NON_WORD, POSSIBLE, UNDECIDED
-from met.io.source import Source
-from met.metrics.counts import scores
-from met.metrics.full_form import (
-    LEVELS,
-    NO_POS,
-    default_level,
-    full_form,
-    keyed,
-    level_names,
-    mapped,
-    read_gold,
-    spelt_out,
-)
-from met.metrics.tag_mapping import TagMapping, load_mappings, shipped_mappings
-from met.metrics.tagsets import TagUse, are_foreign, tag_rows, uncovered_table
-from met.report import analysis_sets as tables
-from met.report.tables import Row, Table
+from met.metrics.full_form import NO_POS, default_level, full_form, full_gold, keyed, mapped, spelt_out
+from met.metrics.gold import GoldFile
+from met.metrics.levels import LEVELS
+from met.metrics.metric import from_counts
+from met.metrics.tag_mapping import TagMapping, shipped_mappings
+from met.metrics.tagsets import TagUse, are_foreign, tag_rows
+from met.results import Row
 
-METRIC = "analyses"
-_TREEBANK_NOTE = "A treebank holds only the analyses that occur in its text, so precision here is a lower bound."
+ANALYSIS_SETS = "analyses"
+
 
 _ANALYSED, _KNOWN = pl.col("given") > 0, pl.col("wanted") > 0
 _FORMS = _ANALYSED & _KNOWN
@@ -86,7 +73,7 @@ class Comparison:
         accepted = pl.when(is_given).then(pl.lit("tp")).otherwise(pl.lit("fn"))
         outcome = pl.when(pl.col("verdict") == POSSIBLE).then(accepted).when(is_given).then(pl.lit("undecided"))
         false = system.filter(~pl.col("claim").is_in(gold["claim"].implode())).with_columns(outcome=pl.lit("fp"))
-        if not LEVELS[self.level][1]:  # the system's part of speech is not judged, so the word's in gold stands
+        if not LEVELS[self.level].pos:  # the system's part of speech is not judged, so the word's in gold stands
             first = gold.filter(pl.col("word").is_first_distinct())
             false = false.with_columns(pos=pl.col("word").replace_strict(first["word"], first["pos"], default=NO_POS))
         return pl.concat([gold.with_columns(outcome=outcome).drop_nulls("outcome"), false]).drop("verdict", "claim")
@@ -154,75 +141,79 @@ class Comparison:
         return side.filter(~pl.col("word").is_in(self.set_aside.implode())) if len(self.set_aside) else side
 
 
-def score_analysis_sets(
-    gold: Source,
-    systems: list[System],
-    *,
-    levels: Sequence[str] = (),
-    mappings: Sequence[str | PathLike[str] | TagMapping] = (),
-    cell: str | None = None,
-    gold_format: str | None = None,
-    language: str | None = None,
-    words: Lexicon | None = None,
-) -> list[Table]:
-    """The tables `analyses` (a row per system, mapping and level), `pos`, `golden`, `superfluous` and `uncovered`.
+@dataclass(frozen=True)
+class GoldSets:
+    """The judged words of a gold file, non-words too, in full form."""
 
-    `cell` names a count, perhaps with a part of speech (`fp`, `fn:NOUN`, `more`), and adds the table `words`.
-    Systems that are no files are given `words` with the gold words, to learn from.
+    name: str
+    analyses: pl.DataFrame
+    lexicon: Lexicon
+
+    @classmethod
+    def of(cls, file: GoldFile, language: str | None) -> "GoldSets":
+        entries = file.entries if file.lines is None else file.entries.drop_nulls("morphemes")
+        analyses = _judged(full_gold(entries), file.name)
+        if file.format == "conllu":
+            with about(metric=ANALYSIS_SETS):
+                diagnose("treebank-gold")
+        return cls(file.name, analyses, Lexicon.of(analyses["word"].unique(maintain_order=True), language))
+
+
+def cell_name(given: str) -> str:
+    """A count, perhaps with a part of speech: `fp`, `fn:NOUN`, `more`."""
+    count, colon, pos = given.partition(":")
+    return one_of("cell", count.strip().replace("-", "_").replace(" ", "_"), CELLS) + colon + pos.strip()
+
+
+def score_analysis_sets(
+    gold: GoldSets,
+    systems: Mapping[str, Analyses],
+    levels: Sequence[str] = (),
+    mappings: Mapping[str | None, TagMapping | None] | None = None,
+    cell: str | None = None,
+) -> dict[str, list[Row]]:
+    """`scores` has a row for each system, mapping and level. The details are `pos`, `golden`, `superfluous`,
+    `uncovered`, and the `words` behind a `cell`.
     """
     count, _, pos = (cell or "").partition(":")
-    count = one_of("cell", count.strip().replace("-", "_").replace(" ", "_"), CELLS) if cell else ""
-    by_name, chosen_levels, gold = load_mappings(mappings), level_names(levels), loaded(gold)
-    reference = _judged(read_gold(gold, gold_format), gold)
-    lexicon = Lexicon.of(reference["word"].unique(maintain_order=True), language)
-    analysed = [analysed_among(each.analyse, lexicon, None if each.source else words) for each in systems]
-    stemless = [system.name for system, each in zip(systems, analysed, strict=True) if not gives_stems(each)]
-    outputs = list(map(full_form, analysed))
-    chosen_levels = chosen_levels or [default_level([reference, *outputs], with_mapping=bool(mappings))]
+    mappings, language = mappings or {None: None}, gold.lexicon.language
+    outputs = {system: full_form(analyses.frame) for system, analyses in systems.items()}
+    levels = levels or [default_level([gold.analyses, *outputs.values()], with_mapping=None not in mappings)]
     sides = {
-        (name, level): _Side(keyed(under_mapping, level, language), level, str(gold))
-        for name, mapping in by_name.items()
-        for under_mapping in [mapped(reference, mapping)]
-        for level in chosen_levels
+        (name, level): _Side(keyed(under_mapping, level, language), level, gold.name)
+        for name, mapping in mappings.items()
+        for under_mapping in [mapped(gold.analyses, mapping)]
+        for level in levels
     }
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for system, given in zip(systems, outputs, strict=True):
+    rows: dict[str, list[Row]] = defaultdict(list, {"words": []} if count else {})
+    for system, given in outputs.items():
         in_full = keyed(given, "full", language)
         repeats = superfluous(in_full)
-        rows["superfluous"] += repeats.select(pl.lit(system.name).alias("system"), pl.all()).to_dicts()
-        for name, mapping in by_name.items():
+        rows["superfluous"] += repeats.select(pl.lit(system).alias("system"), pl.all()).to_dicts()
+        for name, mapping in mappings.items():
             under_mapping = mapped(given, mapping)
-            for level in chosen_levels:
+            for level in levels:
                 with_keys = in_full if (mapping, level) == (None, "full") else keyed(under_mapping, level, language)
-                wanted, side = sides[name, level], _Side(with_keys, level, system.name)
-                comparison, strange = _compare(wanted, side, mapping)
-                keys = {"system": system.name, "mapping": name, "level": level}
-                scores = comparison.scores() | {"superfluous": repeats.height}
-                signature = _signature(wanted, side, mapping)
-                is_undefined = level.startswith("lemma") and system.name in stemless
-                if is_undefined:
-                    scores = dict.fromkeys(scores) | {"words": scores["words"]}
-                rows["scores"].append({"system": system.name, "metric": METRIC} | scores | keys | signature)
+                wanted, side = sides[name, level], _Side(with_keys, level, system)
+                with about(system=system, metric=ANALYSIS_SETS):
+                    comparison, strange = _compare(wanted, side, mapping)
+                    scores = comparison.scores() | {"superfluous": repeats.height}
+                    if is_undefined := LEVELS[level].stem == "lemma" and not systems[system].gives_stems():
+                        diagnose("no-one-stem")
+                        scores = dict.fromkeys(scores) | {"words": scores["words"]}
+                keys = {"system": system, "mapping": name, "level": level}
+                signed = _signature(wanted, side, mapping)
+                rows["scores"].append({"system": system, "metric": ANALYSIS_SETS} | scores | keys | signed)
                 if is_undefined:
                     continue
                 rows["pos"] += [keys | row for row in comparison.scores_by_pos()]
                 rows["golden"].append(keys | comparison.golden_list())
                 rows["uncovered"] += strange
                 if count:
-                    rows["words"] += [keys | row for row in comparison.words_behind(count, pos.strip()).to_dicts()]
+                    rows["words"] += [keys | row for row in comparison.words_behind(count, pos).to_dicts()]
     if pos:
         one_of("part of speech in --cell", pos, sorted({row["pos"] for row in rows["pos"]}))
-    notes = [_TREEBANK_NOTE] if (gold_format or detect_format(gold)) == "conllu" else []
-    if stemless and any(level.startswith("lemma") for level in chosen_levels):
-        notes.append(f"Lemmas are undefined for {', '.join(stemless)}: {NO_ONE_STEM}.")
-    return [
-        tables.scores_table(rows["scores"], notes),
-        tables.pos_table(rows["pos"]),
-        tables.golden_table(rows["golden"]),
-        tables.superfluous_table(rows["superfluous"]),
-        uncovered_table(rows["uncovered"]),
-        *([tables.words_table(rows["words"], cell)] if cell else []),
-    ]
+    return rows
 
 
 class _Side:
@@ -235,12 +226,12 @@ class _Side:
         self.digest = short(digest(self.analyses.select("word", "key", "verdict")))
 
 
-def _judged(gold: pl.DataFrame, file: Source) -> pl.DataFrame:
+def _judged(gold: pl.DataFrame, file: str) -> pl.DataFrame:
     """The gold without the words that it says are words, or may be, but gives no analysis for."""
     verdict = pl.col("verdict")
     unsettled = gold.filter(pl.col("structure").is_null() & verdict.is_in([MISS, UNDECIDED]))["word"].unique()
     if len(unsettled):
-        note(f"{file}: {len(unsettled):,} words are undecided or lack their analysis, and are left out")
+        diagnose("unsettled-words", file=file, count=len(unsettled))
         gold = gold.filter(~pl.col("word").is_in(unsettled.implode()))
     if not (gold["verdict"] == POSSIBLE).any():
         raise MetError(f"{file} holds no possible analysis to score against")
@@ -258,16 +249,13 @@ def _compare(gold: _Side, system: _Side, mapping: TagMapping | None) -> tuple[Co
         if mapping:
             set_aside = pl.concat([set_aside, side.tags.words_with(strange)]).unique()
     if mapping and len(set_aside):
-        note(
-            f"{system.name}: {len(set_aside):,} words are set aside, since {mapping.name} does not cover "
-            f"{examples(row['tag'] for row in rows)}. See --table uncovered"
-        )
+        diagnose("set-aside", count=len(set_aside), mapping=mapping.name, examples=[row["tag"] for row in rows])
     return Comparison(gold.analyses, system.analyses, gold.level, set_aside), rows
 
 
 def _foreign_message(gold: _Side, system: _Side, mapping: TagMapping | None) -> str:
     if untagged := next((side for side in (gold, system) if not side.tags.total), None):
-        return f"{untagged.name} has no tags to compare at the level {gold.level}. Try --level lemma-only"
+        return f"{untagged.name} has no tags to compare at the level {gold.level}. Try --level lemma"
     return (
         f"{system.name} has tags such as {examples(system.tags.counts['tag'])}, but {gold.name} has "
         f"{examples(gold.tags.counts['tag'])}{f', even under {mapping.name}' if mapping else ''}. Bring them together "
@@ -276,7 +264,7 @@ def _foreign_message(gold: _Side, system: _Side, mapping: TagMapping | None) -> 
 
 
 def _signature(gold: _Side, system: _Side, mapping: TagMapping | None) -> Row:
-    settings = {"metric": METRIC, "level": gold.level, "mapping": short(mapping.digest) if mapping else "none"}
+    settings = {"metric": ANALYSIS_SETS, "level": gold.level, "mapping": short(mapping.digest) if mapping else "none"}
     return {"signature": signature({"gold": gold.digest, "system": system.digest} | settings)}
 
 
@@ -300,4 +288,4 @@ def _counts(words: pl.DataFrame, rows: pl.DataFrame) -> pl.Series:
 
 def _with_scores(counts: Row) -> Row:
     right = counts["tp"]
-    return scores(right, right + counts["fp"], right + counts["fn"]) | counts
+    return from_counts(right, right + counts["fp"], right + counts["fn"]) | counts

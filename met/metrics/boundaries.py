@@ -6,6 +6,7 @@ A non-joiner is no letter: morphs may keep it or drop it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,12 +15,14 @@ from scipy.sparse import csr_array
 
 from met._util.arrays import Floats, Ints, numbered, offsets, share
 from met._util.buffers import cut_text, utf8_of
-from met.analyses import TAG_MARK, Analyses, is_tag
-from met.errors import quote
-from met.metrics.gold import MOST_UNSPELT, Gold
+from met.analyses import TAG_MARK, is_tag
+from met.diagnostics import diagnose
+from met.metrics.gold import MOST_UNSPELT, Gold, UnfitGold
 from met.metrics.labelling import Candidates, row_products, tally
-from met.metrics.metric import Score, UnfitGold, mean_score
+from met.metrics.metric import Metric, Score, each_system, mean_score
 from met.metrics.predictions import Prediction
+from met.options import Settings
+from met.results import Row
 from met.text import NON_JOINER
 
 
@@ -30,7 +33,7 @@ class _Cuts:
     starts: Ints
 
     @classmethod
-    def of(cls, analyses: Analyses, stems_too: bool) -> "_Cuts":
+    def of(cls, analyses: pl.DataFrame, stems_too: bool) -> "_Cuts":
         analyses = _without_non_joiners(analyses)
         morphs, word, letters = _morphs(analyses), pl.col("word"), pl.col("letters")
         counts = morphs.list.len().to_numpy()
@@ -48,30 +51,30 @@ class _Cuts:
         return cls(positions, spelt.to_series().to_numpy(), offsets(np.bincount(analyses["id"].to_numpy())))
 
 
-def boundaries(gold: Gold, predictions: Sequence[Prediction], *, strict: bool) -> list[Score]:
+def boundaries(gold: Gold, predictions: Sequence[Prediction], options: Settings, *, strict: bool) -> list[Score]:
     gold.require_morphs()
-    ours = _Cuts.of(gold.analyses.select("id", "word", morphemes="morphs"), stems_too=False)
+    ours = _Cuts.of(gold.analyses.frame.select("id", "word", morphemes="morphs"), stems_too=False)
     left_out = ~np.logical_and.reduceat(ours.spelt, ours.starts[:-1])
-    notes = []
+    if left_out.mean() > MOST_UNSPELT:
+        words = "{count:,} of the {total:,} words, such as {word!r}".format(**_some_words(left_out, gold))
+        raise UnfitGold(f"it needs surface segmentations, but the gold's morphs do not spell {words}")
     if left_out.any():
-        problem = f"the gold's morphs do not spell {_some_words(left_out, gold)}"
-        if left_out.mean() > MOST_UNSPELT:
-            raise UnfitGold(f"it needs surface segmentations, but {problem}")
-        notes.append(f"Left out: {problem}.")
+        diagnose("gold-unspelt", **_some_words(left_out, gold))
     scored = ~left_out & (gold.lexicon.words.str.len_chars() > 1).to_numpy()
 
-    def score(prediction: Prediction) -> Score:
-        theirs, remarks = _Cuts.of(prediction.segmentations, stems_too=True), notes
+    def score(gold: Gold, prediction: Prediction) -> Score:
+        theirs = _Cuts.of(prediction.segmentations, stems_too=True)
         unspelt = scored & ~np.logical_or.reduceat(theirs.spelt, theirs.starts[:-1])
+        if unspelt.sum() > MOST_UNSPELT * scored.sum():
+            if not prediction.is_floor:
+                diagnose("mostly-unspelt", **_some_words(unspelt, gold))
+            return Score({})
         if unspelt.any():
-            problem = f"the morphs of {prediction.name} do not spell {_some_words(unspelt, gold)}"
-            if unspelt.sum() > MOST_UNSPELT * scored.sum():
-                return Score({}, notes=notes if prediction.is_floor else [*notes, f"Undefined: {problem}."])
-            remarks = [*notes, f"Counted as wrong: {problem}."]
+            diagnose("some-unspelt", **_some_words(unspelt, gold))
         found = mean_score(*(np.where(scored, shares, np.nan) for shares in _shares(ours, theirs, strict)))
-        return Score(found.figures | {"words": int(scored.sum())}, found.parts, remarks)
+        return Score(found.figures | {"words": int(scored.sum())}, found.parts)
 
-    return list(map(score, predictions))
+    return each_system(score)(gold, predictions, options)
 
 
 def _shares(gold: _Cuts, predicted: _Cuts, strict: bool) -> tuple[Floats, Floats]:
@@ -86,18 +89,18 @@ def _shares(gold: _Cuts, predicted: _Cuts, strict: bool) -> tuple[Floats, Floats
     )
 
 
-def _some_words(marked: NDArray[np.bool_], gold: Gold) -> str:
-    return f"{marked.sum():,} of the {len(marked):,} words, such as {quote(gold.lexicon.words[int(marked.argmax())])}"
+def _some_words(marked: NDArray[np.bool_], gold: Gold) -> Row:
+    return {"count": int(marked.sum()), "total": len(marked), "word": gold.lexicon.words[int(marked.argmax())]}
 
 
-def _without_non_joiners(analyses: Analyses) -> Analyses:
+def _without_non_joiners(analyses: pl.DataFrame) -> pl.DataFrame:
     if not analyses["word"].str.contains(NON_JOINER, literal=True).any():
         return analyses
     morphemes = pl.col("morphemes").list.eval(pl.element().str.replace_all(NON_JOINER, ""))
     return analyses.with_columns(morphemes, pl.col("word").str.replace_all(NON_JOINER, ""))
 
 
-def _morphs(analyses: Analyses) -> pl.Series:
+def _morphs(analyses: pl.DataFrame) -> pl.Series:
     """Tags count as morphs if they help to spell the word, as in `walk +ed` but not in `walk +ED`."""
     morphemes = analyses["morphemes"]
     if not morphemes.explode().str.starts_with(TAG_MARK).any():
@@ -105,3 +108,7 @@ def _morphs(analyses: Analyses) -> pl.Series:
     unmarked = morphemes.list.eval(pl.element().str.strip_prefix(TAG_MARK))
     spell = unmarked.list.join("").str.slice(1) == analyses["word"].str.slice(1)  # the first letter may be a capital
     return unmarked.zip_with(spell, morphemes.list.filter(~is_tag(pl.element())))
+
+
+BPR = Metric("Boundaries (BPR)", partial(boundaries, strict=False))
+BPR_S = Metric("Boundaries (BPR-S)", partial(boundaries, strict=True))

@@ -6,6 +6,7 @@ A suffix that 15,000 words share links 200 million pairs. So each side's 64 comm
 and words with the same masks are counted together. Only pairs that share a rarer label are visited, as a correction.
 """
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,9 +15,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met._util.arrays import Ints, batches, numbered, offsets, run_starts, share
-from met._util.parallel import on_threads
+from met._util.parallel import in_parallel
+from met.metrics.differences import outside_links
 from met.metrics.labelling import Candidates, Labelling
-from met.metrics.metric import Score, mean_score
+from met.metrics.metric import Metric, Score, each_system, mean_score
 
 _MASK_BITS = 64
 _COMMON_FROM = 16  # carriers
@@ -106,7 +108,7 @@ def overlap_sums(gold: Side, gold_rows: Ints, predicted: Side, predicted_rows: I
         return corrected
 
     sums = np.zeros((len(order), 3), dtype=np.int64)
-    sums[order] = np.concatenate(list(on_threads(summed, batches(cells))))
+    sums[order] = np.concatenate(list(in_parallel(summed, batches(cells))))
     return sums
 
 
@@ -134,3 +136,14 @@ def _side(labelling: Labelling, strict: bool) -> Side:
     if strict:
         return Side(labelling.multisets, labelling.alternative_starts)
     return Side(labelling.pooled, np.arange(labelling.words + 1))
+
+
+def _variant(name: str, *, strict: bool, with_self: bool) -> Metric:
+    score = each_system(
+        lambda gold, system: comma(gold.labelling, system.labelling, strict=strict, with_self=with_self)
+    )
+    return Metric(f"CoMMA-{name}", score, outside_links=partial(outside_links, each_label_once=False))
+
+
+B0, B1 = _variant("B0", strict=False, with_self=False), _variant("B1", strict=False, with_self=True)
+S0, S1 = _variant("S0", strict=True, with_self=False), _variant("S1", strict=True, with_self=True)

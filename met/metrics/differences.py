@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
-from met._util.arrays import Floats, group_sums, share
-from met.metrics.catalogue import Metric
+from met._util.arrays import Floats, Ints, group_sums, share
 from met.metrics.gold import Gold
-from met.metrics.metric import Score
+from met.metrics.labelling import Labelling
+from met.metrics.metric import Metric, Score
 from met.metrics.predictions import Prediction
-from met.report.tables import Row
+from met.results import Row
 from met.statistics.holm import corrected
 from met.statistics.resampling import randomisation
 
@@ -62,3 +62,18 @@ def _with_partners(parts: Floats, outside: Floats) -> Floats:
     points, weights = outside * parts[:, ::2], outside * parts[:, 1::2]
     departures = points - weights * share(points.sum(axis=0), weights.sum(axis=0))
     return parts + np.insert(departures, [1, 2], 0, axis=1)
+
+
+def outside_links(gold: Gold, prediction: Prediction, *, each_label_once: bool) -> Floats:
+    """Of the words that share a label with a word, those of another lemma: in the system, and then in the gold."""
+    sides = prediction.labelling, gold.labelling
+    return np.column_stack([_outside(side, gold.families, each_label_once) for side in sides])
+
+
+def _outside(side: Labelling, families: Ints, each_label_once: bool) -> Floats:
+    word, label = side.pooled.tocoo().coords
+    _, cell, in_family = np.unique(families[word] << 32 | label, return_inverse=True, return_counts=True)
+    carriers = np.bincount(label)[label]
+    outside, links = carriers - in_family[cell], carriers - 1
+    weight = share(np.ones(len(links)), links) if each_label_once else 1
+    return share(np.bincount(word, outside * weight), np.bincount(word, links * weight))

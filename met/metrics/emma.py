@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array, eye_array, hstack
 
 from met._util.arrays import Floats, Ints, run_starts
 from met.metrics.labelling import Candidates, Labelling, row_products, tally
-from met.metrics.metric import Score, mean_score
+from met.metrics.metric import Metric, Score, each_system, mean_score
 
 _UNITS_PER_WORD = 720_720  # weights are whole numbers of these, so that equal ones tie; 1 to 16 all divide it
 _UNMAPPED = -1
@@ -115,3 +115,7 @@ def _solve(row: Ints, column: Ints, weight: Floats) -> tuple[Ints, Ints]:
     matched, partners = min_weight_full_bipartite_matching(hstack([costs, unmatched], format="csr"))
     real = partners < len(columns)
     return rows[matched[real]], columns[partners[real]]
+
+
+EMMA = Metric("EMMA", each_system(lambda gold, system: emma(gold.labelling, system.labelling)))
+EMMA_2 = Metric("EMMA-2", each_system(lambda gold, system: emma_2(gold.labelling, system.labelling)))

@@ -1,20 +1,18 @@
-"""Analyses in the form in which whole sets of them are compared, and the levels of detail to compare them at.
+"""Analyses in the form in which whole sets of them are compared.
 
 Every row has `word`, `lemma`, `pos`, `features`, `structure` (the morphs, with any tags between them) and `verdict`.
 A gold row with a null `structure` stands for a whole word, such as a non-word.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
 from met._util.buffers import distinct_rows
-from met.analyses import TAG_MARK, is_tag, stem_of
-from met.errors import one_of
-from met.io.morphology.analysis_files import read_entries
+from met.analyses import TAG_MARK, has, is_tag, stem_of
 from met.io.morphology.gold_list import NON_WORD, POSSIBLE
 from met.io.morphology.tagged import PREFIX_TAG, TAG
-from met.io.source import Source
+from met.metrics.levels import LEVELS
 from met.metrics.tag_mapping import TagMapping
 from met.text import fold
 
@@ -38,27 +36,23 @@ def _compound_parts() -> pl.Expr:
     )
 
 
-# What each level compares: a form of the stem, then whether the part of speech counts, then whether features do.
-LEVELS: dict[str, tuple[Callable[[], pl.Expr], bool, bool]] = {
-    "full": (lambda: pl.col("structure"), True, True),
-    "morphemes": (_morph_sequence, True, True),
-    "compounds": (_compound_parts, True, True),
-    "lemma": (lambda: pl.col("lemma"), True, True),
-    "lemma-pos": (lambda: pl.col("lemma"), True, False),
-    "lemma-only": (lambda: pl.col("lemma"), False, False),
-    "tags": (lambda: pl.lit(""), True, True),
-    "pos": (lambda: pl.lit(""), True, False),
-}
+def stem_at(level: str) -> pl.Expr:
+    """What the level compares of a word's own form."""
+    stems = {"structure": pl.col("structure"), "morphemes": _morph_sequence(), "compounds": _compound_parts()}
+    return (stems | {"lemma": pl.col("lemma")}).get(LEVELS[level].stem or "", pl.lit(""))
 
 
-def level_names(given: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(one_of("level", level, LEVELS) for level in given))
+def tags_at(level: str, separator: str) -> list[pl.Expr]:
+    """The tags that the level compares, each null where there is none."""
+    features = pl.col("features").list.join(separator).replace("", None)
+    counted = ((LEVELS[level].pos, pl.col("pos")), (LEVELS[level].features, features))
+    return [tag for counts, tag in counted if counts] or [pl.lit("")]
 
 
 def full_form(analyses: pl.DataFrame) -> pl.DataFrame:
     """Any analyses in this module's form. Of a bare list of morphemes, the tags are the features."""
     morphemes = pl.col("morphemes")
-    if "lemma" not in analyses.columns:
+    if not has(analyses, "lemma"):
         morphs, tags = (morphemes.list.filter(is_tag(pl.element()) == wanted) for wanted in (False, True))
         analyses = analyses.with_columns(stem=stem_of(analyses)).with_columns(
             lemma=pl.coalesce("stem", morphemes.list.first()),  # a lone `+` is a word, and no tag
@@ -71,25 +65,25 @@ def full_form(analyses: pl.DataFrame) -> pl.DataFrame:
         "structure": pl.col("lemma"),
         "verdict": pl.when(morphemes.is_null()).then(pl.lit(NON_WORD)).otherwise(pl.lit(POSSIBLE)),
     }
-    analyses = analyses.with_columns(value.alias(name) for name, value in defaults.items() if name not in analyses)
-    return analyses.select(*COLUMNS, *(name for name in ("analysis", "count") if name in analyses))
+    analyses = analyses.with_columns(value.alias(name) for name, value in defaults.items() if not has(analyses, name))
+    return analyses.select(*COLUMNS, *(name for name in ("analysis", "count") if has(analyses, name)))
 
 
-def read_gold(source: Source, format: str | None = None) -> pl.DataFrame:
-    """Gold of any format. A word that the file lists without ever analysing it is a non-word."""
-    gold = full_form(read_entries(source, format))
+def full_gold(entries: pl.DataFrame) -> pl.DataFrame:
+    """From `read_entries`. A word that the file lists without ever analysing it is a non-word."""
+    gold = full_form(entries)
     rejected = gold.filter(verdict=NON_WORD)["word"].implode()
     analysed = gold.filter(pl.col("word").is_in(rejected), verdict=POSSIBLE)["word"].implode()
     return gold.filter((pl.col("verdict") != NON_WORD) | ~pl.col("word").is_in(analysed))
 
 
 def default_level(compared: Sequence[pl.DataFrame], *, with_mapping: bool) -> str:
-    """The finest level of the first, or `lemma` where the others come from tools that cut words another way."""
+    """The finest level of the first, or `features` where the others come from tools that cut words another way."""
     if all(each["pos"].is_null().all() for each in compared):
         return "morphemes"
     first, *others = map(_notation, compared)
     if with_mapping or first is None or not set(others) <= {first, None}:
-        return "lemma"
+        return "features"
     return "morphemes" if first == "spaces" else "full"
 
 
@@ -113,11 +107,10 @@ def mapped(analyses: pl.DataFrame, mapping: TagMapping | None) -> pl.DataFrame:
 
 def keyed(analyses: pl.DataFrame, level: str, language: str | None = None) -> pl.DataFrame:
     """Add `key`, equal for analyses that agree at the level but for letter case and the order of their features."""
-    stem, with_pos, with_features = LEVELS[level]
-    parts = [fold(analyses.with_columns(stem=stem())["stem"], language)]
-    if with_pos:
+    parts = [fold(analyses.with_columns(stem=stem_at(level))["stem"], language)]
+    if LEVELS[level].pos:
         parts.append(analyses["pos"].fill_null("").str.to_lowercase())
-    if with_features:
+    if LEVELS[level].features:
         distinct, places = distinct_rows(analyses.select(pl.col("features").list.join("\t").fill_null("")), "features")
         in_order = distinct["features"].str.to_lowercase().str.split("\t").list.unique().list.sort().list.join("\t")
         parts.append(in_order.gather(places))
@@ -127,7 +120,5 @@ def keyed(analyses: pl.DataFrame, level: str, language: str | None = None) -> pl
 
 def spelt_out(level: str) -> pl.Expr:
     """An analysis as people read it, with what the level compares: `Priesterweihe NN.Fem.Nom.Sg`."""
-    stem, with_pos, with_features = LEVELS[level]
-    tags = [pl.col("pos")] * with_pos + [pl.col("features").list.join(".").replace("", None)] * with_features
-    joined = pl.concat_str(tags or [pl.lit("")], separator=".", ignore_nulls=True)
-    return pl.concat_str(stem(), joined, separator=" ").str.strip_chars()
+    tags = pl.concat_str(tags_at(level, "."), separator=".", ignore_nulls=True)
+    return pl.concat_str(stem_at(level), tags, separator=" ").str.strip_chars()

@@ -8,9 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.arrays import Floats, Ints, batches, crossed, numbered, offsets, run_starts
+from met._util.arrays import Floats, Ints, batches, crossed, f_measure, numbered, offsets, run_starts
 from met.analyses import Analyses, is_tag
-from met.metrics.metric import f_measure
 
 _TIE_BREAK = 1e-9
 

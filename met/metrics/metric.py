@@ -1,28 +1,28 @@
-"""What every metric returns."""
+"""What a metric says of itself, and what it returns."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from met._util.arrays import Floats, share
-from met.errors import MetError
-from met.report.tables import Row
+from met._util.arrays import Floats, f_measure, share
+from met.diagnostics import about
+from met.metrics.gold import Gold
+from met.metrics.predictions import Prediction
+from met.options import Settings
+from met.results import Row
 from met.statistics.resampling import Statistic
 
+Scorer: TypeAlias = Callable[[Gold, Sequence[Prediction], Settings], "list[Score]"]
+Best: TypeAlias = Literal["highest", "lowest"] | None
 
-class UnfitGold(MetError):
-    """The metric cannot be computed on this gold. The message says why."""
+F_FIGURES: dict[str, Best] = {"precision": "highest", "recall": "highest", "f": "highest"}
 
 
 def defined(value: float | np.floating | Floats) -> float | None:
     return None if math.isnan(value) else float(value)
-
-
-def f_measure(precision: Floats, recall: Floats) -> Floats:
-    """The harmonic mean: 0 if both are 0, and NaN if either is."""
-    return np.where(np.isnan(precision + recall), np.nan, share(2 * precision * recall, precision + recall))
 
 
 def precision_recall_f(sums: Floats) -> tuple[Floats, Floats, Floats]:
@@ -39,9 +39,41 @@ def f_of_sums(sums: Floats) -> Floats:
 class Score:
     figures: Row
     parts: Floats | None = None  # words x k; `statistic` gives the tested figure from the column sums
-    notes: Sequence[str] = ()
     categories: Sequence[Row] = ()
     statistic: Statistic = f_of_sums
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    score: Scorer  # of all systems together, since they may share work
+    figures: Mapping[str, Best] = field(default_factory=F_FIGURES.copy)  # those for people, and which end is good
+    tested: str = "f"  # the figure whose differences are tested
+    plotted: tuple[str, str] | None = ("recall", "precision")  # the figures that trade off against each other
+    options: Sequence[str] = ()  # those that bear on it, for its rows and signatures
+    floors: Sequence[str] = ("one label", "trunc:4")
+    needs_stems: bool = False  # if so, it is undefined for a system that gives no one stem
+    # If it scores pairs of words: for each word, how far its parts are shared with words of other lemmas.
+    outside_links: Callable[[Gold, Prediction], Floats] | None = None
+
+
+def each_system(score: Callable[[Gold, Prediction], Score]) -> Scorer:
+    """The scorer of a metric that takes one system at a time."""
+
+    def scored(gold: Gold, prediction: Prediction) -> Score:
+        with about(system=prediction.name):
+            return score(gold, prediction)
+
+    return lambda gold, predictions, _: [scored(gold, prediction) for prediction in predictions]
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def from_counts(right: int, given: int, wanted: int) -> Row:
+    """F is the harmonic mean, and 0 for a system that gives nothing where something is wanted."""
+    return {"precision": ratio(right, given), "recall": ratio(right, wanted), "f": ratio(2 * right, given + wanted)}
 
 
 def f_figures(parts: Floats) -> Row:

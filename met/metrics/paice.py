@@ -13,11 +13,13 @@ from rapidfuzz.process import cpdist
 
 from met._util.arrays import Floats, Ints, share
 from met.metrics.gold import Gold
-from met.metrics.metric import Score, defined
+from met.metrics.metric import Metric, Score, defined
 from met.metrics.predictions import Prediction
+from met.options import Settings
 
 
-def paice(gold: Gold, predictions: Sequence[Prediction]) -> list[Score]:
+def paice(gold: Gold, predictions: Sequence[Prediction], _options: Settings) -> list[Score]:
+    gold.require_lemmas()
     truncation = _truncation_line(gold)
     return [_score(gold, prediction, truncation) for prediction in predictions]
 
@@ -34,7 +36,7 @@ def _score(gold: Gold, prediction: Prediction, truncation: Floats) -> Score:
         figures = {"ui": ui, "oi": oi, "sw": oi / ui, "errt": _errt(truncation, sums)}
     totals = dict(zip(("gumt", "gdmt", "gwmt", "gdnt"), map(round, sums.tolist()), strict=True))
     row = {key: defined(value) for key, value in figures.items()} | totals
-    return Score(row, parts, gold.lemma_notes, statistic=partial(_errt, truncation))
+    return Score(row, parts, statistic=partial(_errt, truncation))
 
 
 def _indices(sums: Floats) -> tuple[Floats, Floats]:
@@ -77,3 +79,19 @@ def _pairs(shared_with_next: Ints, length: int) -> int:
     """How many pairs of the sorted words agree in their first `length` code points."""
     sizes = np.diff(np.flatnonzero(shared_with_next < length), prepend=-1, append=len(shared_with_next))
     return int((sizes * (sizes - 1)).sum()) // 2
+
+
+def _outside_links(gold: Gold, _: Prediction) -> Floats:
+    """Understemming is within a lemma, and overstemming between lemmas."""
+    return np.tile([0.0, 1.0], (len(gold.lexicon), 1))
+
+
+PAICE = Metric(
+    "Paice's indices",
+    paice,
+    {"ui": "lowest", "oi": "lowest", "sw": None, "errt": "lowest"},
+    tested="errt",
+    plotted=("ui", "oi"),
+    needs_stems=True,
+    outside_links=_outside_links,
+)

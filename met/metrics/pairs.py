@@ -7,19 +7,22 @@ with no pairs behind it is undefined.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from met._util.arrays import Floats, Ints, batches, numbered, run_means, run_starts
-from met._util.parallel import on_threads
-from met.errors import MetError, quote
+from met._util.parallel import in_parallel
+from met.metrics.differences import outside_links
+from met.metrics.gold import Gold
 from met.metrics.labelling import Labelling, row_products
-from met.metrics.metric import Score, precision_recall_f
-from met.report.tables import Row
+from met.metrics.metric import F_FIGURES, Metric, Score, precision_recall_f
+from met.metrics.predictions import Prediction
+from met.options import Settings
+from met.results import Row
 
-MOST_REPEATS = 10_000
+_SEEDS_APART = 10_000  # the most repeats
 _CELLS_PER_SLOT = 12
 
 _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 1 << 48
@@ -27,24 +30,22 @@ _MULTIPLIER, _INCREMENT, _MODULUS = 0x5DEECE66D, 11, 1 << 48
 
 @dataclass(frozen=True)
 class Sampling:
-    samples: int = 1000
-    repeats: int = 100
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        ranges = {"samples": (1, 10**9), "repeats": (1, MOST_REPEATS), "seed": (0, 2**32 - 1)}
-        for name, (least, most) in ranges.items():
-            value = getattr(self, name)
-            if isinstance(value, bool) or not isinstance(value, int | np.integer) or not least <= value <= most:
-                raise MetError(f"--{name} needs a whole number from {least} to {most:,}, not {quote(value)}")
-            object.__setattr__(self, name, int(value))
+    samples: int
+    repeats: int
+    seed: int
 
     def seeds(self) -> list[tuple[int, int]]:
         """For each run, the seeds of the gold's sampler and the system's. Nearby seeds have no run in common."""
         if self.repeats == 1:
             return [(self.seed, self.seed)]
-        first = 2 * MOST_REPEATS * self.seed + 1
-        return [(seed, seed + MOST_REPEATS) for seed in range(first, first + self.repeats)]
+        first = 2 * _SEEDS_APART * self.seed + 1
+        return [(seed, seed + _SEEDS_APART) for seed in range(first, first + self.repeats)]
+
+
+def pairs(gold: Gold, predictions: Sequence[Prediction], options: Settings) -> list[Score]:
+    """A single run follows the order of the system's file, as the scripts do. A mean owes nothing to that order."""
+    systems = [(each.labelling, each.order if options.repeats == 1 else np.sort(each.order)) for each in predictions]
+    return word_pairs(gold.labelling, systems, Sampling(options.samples, options.repeats, options.seed))
 
 
 def word_pairs(gold: Labelling, systems: Sequence[tuple[Labelling, Ints]], sampling: Sampling) -> list[Score]:
@@ -64,7 +65,7 @@ def word_pairs(gold: Labelling, systems: Sequence[tuple[Labelling, Ints]], sampl
                 found.append((at, side, batch.start + run, word, points))
         return found
 
-    for found in on_threads(judged, batches(np.full(len(seeds), _CELLS_PER_SLOT * slots + gold.words))):
+    for found in in_parallel(judged, batches(np.full(len(seeds), _CELLS_PER_SLOT * slots + gold.words))):
         for at, side, run, word, points in found:
             for column, values in enumerate(points.T):
                 by_run[at, :, side, column] += np.bincount(run, values, len(seeds))
@@ -167,3 +168,12 @@ def _leaps(size: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The generator's k-th state is `multipliers[k] * start + increments[k]`. Overflow past 2**64 does no harm."""
     powers = np.cumprod(np.array([1, _MULTIPLIER], dtype=np.uint64).repeat([1, size]))
     return powers[1:], np.cumsum(powers[:-1]) * np.uint64(_INCREMENT)
+
+
+PAIRS = Metric(
+    "Word pairs",
+    pairs,
+    F_FIGURES | {"f_se": None},
+    options=("samples", "repeats"),
+    outside_links=partial(outside_links, each_label_once=True),
+)

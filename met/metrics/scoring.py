@@ -1,89 +1,161 @@
-"""Scoring systems against gold, as plain rows. `met morph` and campaigns both come through `score_gold`."""
+"""The metrics by name, and scoring systems against gold with them, as tidy rows."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
 
 from met._util.digest import digest, short, signature
 from met._util.progress import progress
-from met.analysers.systems import System
-from met.analyses import Lexicon
+from met.analysers.analyser import Analyser
+from met.analyses import Analyses, Lexicon
+from met.diagnostics import about, collecting, diagnose, pass_on
 from met.errors import MetError, one_of
 from met.languages import language_name
-from met.metrics.catalogue import METRICS
+from met.metrics import boundaries, comma, emma, lemma_accuracy, paice, pairs, sigmorphon
+from met.metrics.analysis_sets import ANALYSIS_SETS, GoldSets, score_analysis_sets
 from met.metrics.differences import differences
-from met.metrics.gold import Gold
-from met.metrics.metric import Score, UnfitGold
-from met.metrics.pairs import Sampling
-from met.metrics.predictions import Prediction, predict
-from met.report.tables import Row
+from met.metrics.gold import Gold, GoldFile, UnfitGold, labelled
+from met.metrics.metric import F_FIGURES, Metric, Score
+from met.metrics.predictions import Answer, Prediction
+from met.metrics.tag_mapping import TagMapping
+from met.options import Metrics, Settings
+from met.results import Row
 
-DEFAULT_METRIC = "pairs"
-ALL_METRICS = "all"
+METRICS = {
+    "pairs": pairs.PAIRS,
+    "emma": emma.EMMA,
+    "emma-2": emma.EMMA_2,
+    "comma-b0": comma.B0,
+    "comma-b1": comma.B1,
+    "comma-s0": comma.S0,
+    "comma-s1": comma.S1,
+    "bpr": boundaries.BPR,
+    "bpr-s": boundaries.BPR_S,
+    "sigmorphon": sigmorphon.SIGMORPHON,
+    "paice": paice.PAICE,
+    "lemma": lemma_accuracy.LEMMA_ACCURACY,
+}
+_ALL = "all"
 _SPELLINGS = {"emma2": "emma-2", "lemma-accuracy": "lemma", "accuracy": "lemma", "mc-pairs": "pairs"}
+_LABELS, _SETS = "labels", "sets"  # the two lists of words that a system is asked for
+
+Answers = Mapping[str, Answer]  # one system's, by list
+
+
+def metric_names(given: Sequence[str]) -> tuple[str, ...]:
+    """The distinct metrics that these names, lists with commas, or `all` mean."""
+    written = [name.strip().lower() for entry in given for name in entry.split(",")]
+    names = [one_of("metric", _SPELLINGS.get(name, name), [*METRICS, ANALYSIS_SETS, _ALL]) for name in written]
+    return tuple(dict.fromkeys(each for name in names for each in (METRICS if name == _ALL else [name])))
+
+
+def floors_of(metrics: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(floor for name in metrics if name in METRICS for floor in METRICS[name].floors))
+
+
+def asked_of_systems(options: Metrics) -> list[bool]:
+    """All of the options that bears on a system's answers."""
+    return [bool(METRICS.keys() & options.metrics), ANALYSIS_SETS in options.metrics, options.repeats == 1]
 
 
 @dataclass(frozen=True)
-class Scores:
-    """Nothing but JSON values. `rows` has a row for each system and metric, with the floors last."""
+class GoldStandard:
+    """A gold file in the forms that the chosen metrics need."""
 
-    rows: list[Row]
-    categories: list[Row] = field(default_factory=list)  # SIGMORPHON's figures by category
-    notes: dict[str, list[str]] = field(default_factory=dict)  # by metric
+    labels: list[Gold]  # one for each level
+    sets: GoldSets | None
+    levels: Sequence[str]
+    mappings: Mapping[str | None, TagMapping | None]
+
+    @classmethod
+    def of(
+        cls,
+        file: GoldFile,
+        options: Metrics,
+        levels: Sequence[str] = (),
+        mappings: Mapping[str | None, TagMapping | None] | None = None,
+        language: str | None = None,
+    ) -> "GoldStandard":
+        by_labels, by_sets, _ = asked_of_systems(options)
+        labels = [labelled(file, level, language) for level in levels or [""]] if by_labels else []
+        return cls(labels, GoldSets.of(file, language) if by_sets else None, levels, mappings or {None: None})
+
+    @property
+    def lexicons(self) -> list[Lexicon]:
+        return [each.lexicon for each in (*self.labels[:1], self.sets) if each]
+
+    @property
+    def words(self) -> pl.Series:
+        return pl.concat(each.words for each in self.lexicons).unique(maintain_order=True)
+
+    def ask(self, analyser: Analyser, words: Lexicon | None, options: Metrics) -> Answers:
+        """An analyser that sees a list is given the `words` along with the gold's."""
+        analyser, answers = analyser.opened(), {}
+        if self.labels:
+            answers[_LABELS] = Answer.of(analyser, self.labels[0], words, with_order=options.repeats == 1)
+        if self.sets:
+            answers[_SETS] = Answer(analyser.analyse_among(self.sets.lexicon, words).frame)
+        return answers
+
+    def score(self, answers: Mapping[str, Answers], options: Settings, against: str | None) -> dict[str, list[Row]]:
+        """`scores` has a row for each system, metric and level. Some metrics add details under other names."""
+        unfit: list[str] = []
+        labels = {name: each[_LABELS] for name, each in answers.items() if self.labels}
+        with collecting() as diagnostics:
+            parts = [_score_labels(gold, labels, options, against, unfit) for gold in self.labels]
+        if unfit and len(unfit) == len(options.metrics) * len(self.labels):
+            raise MetError(unfit[0])
+        pass_on(diagnostics)
+        if self.sets:
+            systems = {name: Analyses(self.sets.lexicon, each[_SETS].rows) for name, each in answers.items()}
+            parts.append(score_analysis_sets(self.sets, systems, self.levels, self.mappings, options.cell))
+        return {name: [row for part in parts for row in part.get(name, ())] for each in parts for name in each}
 
 
-def metric_names(given: Sequence[str], others: Sequence[str] = ()) -> list[str]:
-    """The distinct metrics that these names, lists with commas, or `all` mean. `others` are allowed too."""
-    written = [name.strip().lower() for entry in given for name in str(entry).split(",")] or [DEFAULT_METRIC]
-    names = [one_of("metric", _SPELLINGS.get(name, name), [*METRICS, *others, ALL_METRICS]) for name in written]
-    return list(dict.fromkeys(each for name in names for each in (METRICS if name == ALL_METRICS else [name])))
+def _score_labels(
+    gold: Gold, answers: Mapping[str, Answer], options: Settings, against: str | None, unfit: list[str]
+) -> dict[str, list[Row]]:
+    """The systems' rows and then the floors'. Each system is tested against the one named, or else the first.
 
-
-def score_gold(
-    gold: Gold,
-    systems: Sequence[System],
-    metrics: Sequence[str] = (),
-    sampling: Sampling | None = None,
-    *,
-    words: Lexicon | None = None,
-    against: str | None = None,
-) -> Scores:
-    """Score the systems and the floors, and test each system against the one named, by default the first.
-
-    Analysers that learn are given `words` with the gold words. A metric that does not fit the gold gets undefined
-    figures and a note; if none fits, that is an error.
+    A metric that does not fit the gold gets undefined figures, and its reason is added to `unfit`.
     """
-    names, sampling = metric_names(metrics), sampling or Sampling()
-    wanted = {floor.name: floor for name in names for floor in METRICS[name].floors}
-    floors = [floor for floor in wanted.values() if all(floor.name != system.name for system in systems)]
-    everyone = [system.name for system in (*systems, *floors)]
-    against = str(against or everyone[0])
-    reference = everyone.index(against if against in everyone else one_of("system in --against", against, everyone))
-    predictions = [predict(gold, system, words) for system in systems]
-    predictions += [predict(gold, floor, is_floor=True) for floor in floors]
-
-    by_system: dict[str, list[Row]] = {prediction.name: [] for prediction in predictions}
-    categories, notes, unfit = [], {}, []
+    names, categories = [name for name in options.metrics if name in METRICS], []
+    predictions = {name: Prediction.of(gold, name, answer) for name, answer in answers.items()}
+    predictions |= {name: Prediction.floor(gold, name) for name in floors_of(names) if name not in answers}
+    reference = predictions[against if against in predictions else next(iter(answers))]
+    by_system: dict[str, list[Row]] = {name: [] for name in predictions}
     with progress("Scoring", len(names)) as advance:
         for name in names:
-            shown = {everyone[reference], *(floor.name for floor in METRICS[name].floors)}
-            scored = [each for each in predictions if not each.is_floor or each.name in shown]
-            try:
-                scores = METRICS[name].score(gold, scored, sampling)
-            except UnfitGold as reason:
-                unfit.append(f"{name} does not fit {gold.source}: {reason}")
-                scores = [Score({}, notes=[unfit[-1] + "."])] * len(scored)
-            tests = differences(gold, scored, scores, reference, METRICS[name], sampling.seed)
+            metric = METRICS[name]
+            scored = [each for each in predictions.values() if each.name in (*answers, *metric.floors, reference.name)]
+            with about(metric=name):
+                try:
+                    scores = _scores(metric, gold, scored, options)
+                except UnfitGold as reason:
+                    unfit.append(f"{name} does not fit {gold.name}: {reason}")
+                    diagnose("unfit-gold", reason=unfit[-1])
+                    scores = [Score({})] * len(scored)
+            place = [each.name for each in scored].index(reference.name)
+            tests = differences(gold, scored, scores, place, metric, options.seed)
             for prediction, score, test in zip(scored, scores, tests, strict=True):
-                settings = _settings(gold, prediction, name, sampling, predictions[reference] if test else None)
+                settings = _settings(gold, prediction, name, options, reference if test else None)
                 row = _row(gold, prediction, name, score.figures | test | settings)
                 by_system[prediction.name].append(row)
-                whose = {key: row[key] for key in ("system", "metric", "language", "floor", "signature")}
+                whose = {key: row[key] for key in ("system", "metric", "language", "gold", "floor", "signature")}
                 categories += [whose | category for category in score.categories]
-            notes[name] = list(dict.fromkeys(line for score in scores for line in score.notes))
             advance(1)
-    if len(unfit) == len(names):
-        raise MetError(unfit[0])
-    return Scores([row for rows in by_system.values() for row in rows], categories, notes)
+    return {"scores": [row for own in by_system.values() for row in own], "categories": categories}
+
+
+def _scores(metric: Metric, gold: Gold, predictions: Sequence[Prediction], options: Settings) -> list[Score]:
+    stemless = [each.name for each in predictions if metric.needs_stems and each.stems is None]
+    scores = metric.score(gold, [each for each in predictions if each.name not in stemless], options)
+    for system in stemless:
+        with about(system=system):
+            diagnose("no-one-stem")
+    undefined = Score(dict.fromkeys(key for each in scores for key in each.figures))
+    return [undefined if each.name in stemless else scores.pop(0) for each in predictions]
 
 
 def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:
@@ -91,9 +163,9 @@ def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:
     return {
         "system": prediction.name,
         "metric": metric,
-        **dict.fromkeys(["precision", "recall", "f", *(column.key for column in METRICS[metric].columns)]),
+        **dict.fromkeys([*F_FIGURES, *METRICS[metric].figures]),
         "language": language and language_name(language),
-        "gold": str(gold.source),
+        "gold": gold.name,
         "level": gold.level,
         "words": len(gold.lexicon),
         "coverage": prediction.coverage,
@@ -102,12 +174,12 @@ def _row(gold: Gold, prediction: Prediction, metric: str, figures: Row) -> Row:
     }
 
 
-def _settings(gold: Gold, prediction: Prediction, metric: str, sampling: Sampling, against: Prediction | None) -> Row:
-    settings: Row = {"samples": sampling.samples, "repeats": sampling.repeats} if metric == "pairs" else {}
+def _settings(gold: Gold, prediction: Prediction, metric: str, options: Settings, against: Prediction | None) -> Row:
+    settings: Row = {key: getattr(options, key) for key in METRICS[metric].options}
     signed = {"gold": short(gold.digest), "level": gold.level, "system": short(prediction.digest), "metric": metric}
-    signed |= settings
+    signed |= settings | options.signed(Metrics, "metrics", "samples", "repeats", "cell")
     if settings.get("repeats") == 1:
-        signed["order"] = short(digest(prediction.file_order))
+        signed["order"] = short(digest(prediction.order))
     if against:
         signed["against"] = short(against.digest)
-    return settings | {"signature": signature(signed | {"seed": sampling.seed})}
+    return settings | {"signature": signature(signed | {"seed": options.seed})}

@@ -10,10 +10,10 @@ from rapidfuzz.process import cpdist
 from met._util.arrays import Floats, group_sums
 from met.analyses import TAG_MARK, is_tag
 from met.errors import quote
-from met.metrics.gold import MOST_UNSPELT, Gold
-from met.metrics.metric import Score, UnfitGold, f_figures
+from met.metrics.gold import MOST_UNSPELT, Gold, UnfitGold
+from met.metrics.metric import F_FIGURES, Metric, Score, each_system, f_figures
 from met.metrics.predictions import Prediction
-from met.report.tables import Row
+from met.results import Row
 from met.text import NON_JOINER
 
 
@@ -74,3 +74,6 @@ def _parts(lines: pl.DataFrame) -> Floats:
 
 def _figures(lines: pl.DataFrame) -> Row:
     return {**f_figures(_parts(lines)), "distance": lines["distance"].mean(), "words": lines.height}
+
+
+SIGMORPHON = Metric("SIGMORPHON 2022", each_system(sigmorphon), F_FIGURES | {"distance": "lowest"})

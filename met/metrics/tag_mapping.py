@@ -141,20 +141,20 @@ def shipped_mappings() -> list[str]:
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
-def load_mapping(given: str | PathLike[str]) -> TagMapping:
+def load_mapping(given: str | PathLike[str], base: Path = Path()) -> TagMapping:
     """A shipped mapping by name, or a file by path. `A >> B` applies A and then B."""
     parts = [part.strip() for part in given.split(">>")] if isinstance(given, str) else [str(given)]
     files: dict[Path, MappingFile] = {}
     for part in parts:
-        _collect(part, Path(), files, ())
+        _collect(part, base, files, ())
     return TagMapping(" >> ".join(Path(part).stem for part in parts), [_Step(file) for file in files.values()])
 
 
-def load_mappings(given: Iterable[str | PathLike[str] | TagMapping]) -> dict[str | None, TagMapping | None]:
+def load_mappings(given: Iterable[str | PathLike[str]], base: Path = Path()) -> dict[str | None, TagMapping | None]:
     """Mappings by distinct names. With none given, tags are compared as they are."""
     named: dict[str | None, TagMapping | None] = {}
     for each in given:
-        mapping = each if isinstance(each, TagMapping) else load_mapping(each)
+        mapping = load_mapping(each, base)
         namesake = named.get(mapping.name)
         named[str(each) if namesake and namesake.digest != mapping.digest else mapping.name] = mapping
     return named or {None: None}

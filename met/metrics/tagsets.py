@@ -1,19 +1,16 @@
 """Whether two sets of analyses speak the same tagset, and which of their tags cannot be compared."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from met.metrics.counts import text_columns
-from met.metrics.full_form import LEVELS
+from met.metrics.full_form import tags_at
 from met.metrics.tag_mapping import TagMapping
-from met.report.tables import Column, Row, Table
+from met.results import Row
 
 # Tagsets are foreign if less than this share of either side's tags, by occurrence, is known to the other.
 _FOREIGN_BELOW = 0.2
 _ENOUGH_TO_JUDGE, _ENOUGH_IF_NONE_SHARED = 20, 4
-_MOST_ROWS_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,7 @@ class TagUse:
 
     @classmethod
     def of(cls, analyses: pl.DataFrame, level: str) -> "TagUse":
-        _, with_pos, with_features = LEVELS[level]
-        tags = [pl.col("pos")] * with_pos + [pl.col("features").list.join("\t")] * with_features
-        uses = analyses.select("word", tags=pl.concat_str(tags or [pl.lit("")], separator="\t", ignore_nulls=True))
+        uses = analyses.select("word", tags=pl.concat_str(tags_at(level, "\t"), separator="\t", ignore_nulls=True))
         each = uses.group_by("tags").agg(analyses=pl.len(), example=pl.col("word").first())
         each = each.with_columns(tag=pl.col("tags").str.split("\t")).explode("tag").filter(pl.col("tag") != "")
         counts = each.group_by("tag").agg(pl.col("analyses").sum(), pl.col("example").min(), "tags")
@@ -36,6 +31,10 @@ class TagUse:
     @property
     def total(self) -> int:
         return int(self.counts["analyses"].sum())
+
+    @property
+    def commonest(self) -> list[str]:
+        return self.counts["tag"].head(4).to_list()
 
     def strange_to(self, other: "TagUse", mapping: TagMapping | None = None) -> pl.DataFrame:
         """The counts of the tags that the other side never uses, and that the mapping does not cover."""
@@ -64,18 +63,3 @@ def are_foreign(one: TagUse, other: TagUse) -> bool:
 
 def tag_rows(counts: pl.DataFrame, **keys: object) -> list[Row]:
     return [keys | row for row in counts.select("tag", "analyses", "example").iter_rows(named=True)]
-
-
-def uncovered_table(rows: Sequence[Row]) -> Table:
-    rows = list({tuple(row.values()): row for row in rows}.values())
-    columns = text_columns(rows, "mapping", "source", "tag")
-    columns += [Column("analyses", "analyses", "count"), Column("example", "example")]
-    notes = []
-    if any(row["mapping"] for row in rows):
-        notes.append(
-            "The mapping does not cover these tags, so words that bear one are set aside, not scored as wrong."
-        )
-    elif rows:
-        notes.append("They count as differences. Where that is only notation, give a --mapping.")
-    title = "Tags that only one side uses"
-    return Table("uncovered", title, columns, rows, notes, on_request=not 0 < len(rows) <= _MOST_ROWS_SHOWN)

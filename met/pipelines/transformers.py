@@ -12,16 +12,18 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.progress import note
+from met.collection.collection import Collection
 from met.collection.counting import replace_words
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote, require
 from met.io.markup import decode_entities
 from met.pipelines.terms import TextTerms
+from met.report.messages import warning
 from met.retrieval import native
 from met.retrieval.models import parse_model
-from met.retrieval.own_documents import own_document_notes, own_documents, runs_without
-from met.retrieval.rewriting import Queries, count_matrix
-from met.retrieval.term_index import TermIndex
+from met.retrieval.own_documents import diagnose_own_documents, own_documents, runs_without
+from met.retrieval.rewriting import Rewriting, count_matrix
+from met.retrieval.term_index import Queries, TermIndex
 from met.text import strings
 
 pt = require("pyterrier", "terrier")
@@ -50,15 +52,24 @@ class Retriever(Transformer):  # type: ignore[misc]
     """
 
     def __init__(self, terms: TextTerms, model: str, num_results: int) -> None:
-        assert terms.rewriting
-        self._terms, self._rewriting, self._collection = terms, terms.rewriting, terms.rewriting.collection
-        self.model, self.num_results = model, num_results
+        self._terms, self.model, self.num_results = terms, model, num_results
+
+    @property
+    def _rewriting(self) -> Rewriting:
+        assert self._terms.rewriting
+        return self._terms.rewriting
+
+    @property
+    def _collection(self) -> Collection:
+        return self._rewriting.collection
 
     def __repr__(self) -> str:
         return f"met.retriever({self._collection.name!r}, {self._terms.name!r}, {self.model!r})"
 
     def get_topics(self, fields: str | Sequence[str] = "title") -> pd.DataFrame:
         """The collection's topics, as `qid` and `query`."""
+        with warning():
+            self._collection.diagnose_topics(self._collection.fields(fields))
         query = pl.concat_str(self._collection.fields(fields), separator=" ").str.strip_chars()
         return self._collection.topics.select(qid="id", query=query).to_pandas()
 
@@ -81,16 +92,17 @@ class Retriever(Transformer):  # type: ignore[misc]
             raise MetError(f"one qid has several queries: {examples(repeated)}")
         texts = pl.DataFrame({"id": strings(topics["qid"]), "title": texts_of(topics["query"], "query")})
         queries, own = self._queries(texts), own_documents(self._collection, texts, ["title"])
-        for remark in own_document_notes(own):
-            note(remark)
+        with warning():
+            diagnose_own_documents(own)
         if "docno" in frame.columns:
             return self._rescored(frame, pd.Index(topics["qid"]).get_indexer(pd.Index(frame["qid"])), queries, own)
         if frame.empty:
             return frame.assign(docno=pd.Series(dtype=str), rank=pd.Series(dtype=int), score=pd.Series(dtype=float))
         (run,) = runs_without(own, native, self._rewriting, queries, [self.model], self.num_results)
-        for remark in run.notes:
-            note(remark)
-        ranked = run.ranked(self._collection)
+        if run.undefined:
+            with warning():
+                diagnose("undefined-scores", model=self.model, count=run.undefined)
+        ranked = run.ranked(self._collection.docnos)
         found = ranked.select("docno", pl.col("rank") - 1 + pt.model.FIRST_RANK, "score").to_pandas()
         rows = np.repeat(topics.index, (run.documents >= 0).sum(axis=1))
         return pd.concat([frame.loc[rows].reset_index(drop=True), found], axis=1)
@@ -171,7 +183,7 @@ class Rewriter(Transformer):  # type: ignore[misc]
         return replace_words(texts, self._terms.language, self._written).to_list() if len(texts) else []
 
     def _written(self, words: pl.Series) -> pl.Series:
-        return strings(" ".join(map(_code, terms) if self._coded else terms) for terms in self._terms(words))
+        return strings(" ".join(map(_code if self._coded else _token, terms)) for terms in self._terms(words))
 
 
 def _former_queries(record: dict[str, Any]) -> dict[str, Any]:
@@ -180,6 +192,10 @@ def _former_queries(record: dict[str, Any]) -> dict[str, Any]:
     while names[-1] in record:
         names.append(f"query_{len(names) - 1}")
     return {new: record[old] for old, new in pairwise(names)}
+
+
+def _token(term: str) -> str:
+    return "_".join(term.split())
 
 
 @lru_cache(maxsize=1 << 20)

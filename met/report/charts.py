@@ -5,7 +5,7 @@ A drawing reads fixed fields (x, y, colour, low, high), never users' keys.
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,9 @@ import vl_convert
 
 from met._util.digest import digest, short
 from met._util.output import file_name
-from met.report.tables import Chart, Column, Kind, Row, Table, cell_text, one_line
+from met.errors import MetError
+from met.report.tables import Chart, Column, Kind, Table, cell_text, one_line
+from met.results import Row
 from met.statistics.significance import is_significant
 
 GAIN, LOSS, NEUTRAL, INK = "#0b6e99", "#c2491d", "#8a94a0", "#1d2733"
@@ -203,7 +205,41 @@ class Figure:
 
 def figures(table: Table) -> list[Figure]:
     """A chart with nothing defined to draw is left out."""
-    drawn = []
+    return [
+        Figure(
+            name, caption, _with_own_ids(vl_convert.vegalite_to_svg(drawing, allowed_base_urls=[]), short(digest(name)))
+        )
+        for name, caption, drawing in _drawings(table)
+    ]
+
+
+def chart_of(table: Table) -> alt.TopLevelMixin:
+    """The table's charts, one below the other."""
+    parts = []
+    for _, caption, drawing in _drawings(table):
+        kept = {key: value for key, value in drawing.items() if key not in ("$schema", "config", "datasets")}
+        parts.append(_with_data(kept, drawing["datasets"]) | {"title": {"text": caption, "anchor": "start"}})
+    if not parts:
+        raise MetError(f"the table {table.name} has nothing to plot")
+    return alt.VConcatChart.from_dict(
+        {"vconcat": parts, "config": _THEME, "resolve": {"scale": {"color": "independent"}}}
+    )
+
+
+def _with_data(part: Any, datasets: dict[str, Any]) -> Any:
+    """With the data in place of its name, which all drawings share."""
+    if isinstance(part, list):
+        return [_with_data(each, datasets) for each in part]
+    if not isinstance(part, dict):
+        return part
+    return {
+        key: {"values": datasets[each["name"]]} if key == "data" and "name" in each else _with_data(each, datasets)
+        for key, each in part.items()
+    }
+
+
+def _drawings(table: Table) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """For each plot: its file's name, its caption and its specification."""
     for number, chart in enumerate(table.charts, 1):
         panels = _panels(table, chart)
         for labels, rows in list(panels.items())[:MOST_PANELS]:
@@ -214,11 +250,7 @@ def figures(table: Table) -> list[Figure]:
             if len(panels) > MOST_PANELS:
                 caption += f" (one of the first {MOST_PANELS} of {len(panels):,} plots)"
             name = file_name("-".join([table.name, str(number), *labels])) + ".svg"
-            svg = vl_convert.vegalite_to_svg(
-                specification(chart.kind, _plot(table, chart, shown)), allowed_base_urls=[]
-            )
-            drawn.append(Figure(name, one_line(caption), _with_own_ids(svg, short(digest(name)))))
-    return drawn
+            yield name, one_line(caption), specification(chart.kind, _plot(table, chart, shown))
 
 
 def _panels(table: Table, chart: Chart) -> dict[tuple[str, ...], list[Row]]:

@@ -1,83 +1,64 @@
 """An explanation as tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
-import polars as pl
-
-from met.analyses import Analyses
-from met.collection.collection import Collection
-from met.errors import MetError, one_of
+from met._util.digest import signature
 from met.report.tables import Column, Table
-from met.retrieval.comparison.remarks import remark_notes
-from met.retrieval.evaluation import Settings
-from met.retrieval.explain.edits import by_suffix_pair
-from met.retrieval.explain.explanation import Explanation, Named
-from met.retrieval.run import DEPTH
+from met.results import Explained, Results, Row
 
 _FRESH_TOPICS = "These were found with the judgments: a system fixed from them needs fresh topics to be scored on."
 _UNTRIED = "Words with several terms are not tried: the table terms shares out their gain."
 _TOPIC = Column("topic", "Topic")
 _QUERY_CHARACTERS = 70
 _ROWS_IN_A_REPORT = 5
+_WORDS_LISTED = 6
 
 
-def explanation_tables(explanation: Explanation, top: int | None = None, only: str | None = None) -> list[Table]:
-    """All tables that apply, or only the one named. `top` keeps so many rows at each end of the ranked ones."""
-    if only is not None:
-        return [_TABLES[table_name(only, bool(explanation.focus))](explanation, top)]
-    unwanted = [] if explanation.focus else [*_OF_ONE_TOPIC, *([] if explanation.has_several_terms else ["terms"])]
-    return [make(explanation, top) for name, make in _TABLES.items() if name not in unwanted]
+def explanation_tables(explanation: Explained, top: int | None = None) -> list[Table]:
+    """`top` keeps so many rows at each end of the ranked ones."""
+    return [_TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items()]
 
 
-def table_name(given: str, has_topic: bool) -> str:
-    name = one_of("table", given, _TABLES)
-    if name in _OF_ONE_TOPIC and not has_topic:
-        raise MetError(f"the table {name} describes single topics: name one with --topic")
-    return name
+def explanations(results: Results) -> list[Table]:
+    return [
+        table
+        for each in results.explanations
+        for table in (moved_topic_tables(each) if isinstance(each, Explained) else [_stored_table(each)])
+    ]
 
 
-def moved_topic_tables(
-    collection: Collection,
-    name: str,
-    analyses: Analyses,
-    settings: Settings,
-    against: Named | None = None,
-    each: int = 2,
-) -> list[Table]:
-    """Explanations of the topics that a system moved most, `each` up and `each` down, for a report.
+def _stored_table(stored: Row) -> Table:
+    columns = [Column(each["key"], each["heading"], each["kind"]) for each in stored["columns"]]
+    return Table(stored["name"], stored["title"], columns, stored["rows"], stored["notes"])
 
-    They are of AP under the first model. `against` is a reference's name and analyses; by default, no stemming.
-    """
-    explanation = Explanation(collection, (name, analyses), against, settings)
-    rows = explanation.topic_rows
-    moved = [row for row in rows[:each] if row["gain"] > 0] + [row for row in rows[-each:] if row["gain"] < 0]
-    if not moved:
-        return []
-    explanation.focus_on([row["topic"] for row in moved])
-    names = ["topics", *_OF_ONE_TOPIC, "terms" if explanation.has_several_terms else "merges", "missed"]
-    tables = (_TABLES[table](explanation, _ROWS_IN_A_REPORT) for table in names)
-    where = f"{name} on {collection.name}"
+
+def moved_topic_tables(explanation: Explained) -> list[Table]:
+    """For a report that explains several systems."""
+    own = explanation.own
     return [
         replace(
             table,
-            name=f"explain-{collection.name}-{name}-{table.name}",
-            title=f"{where}: " + ("the topics that moved most" if table.name == "topics" else _lower(table.title)),
+            name=f"explain-{own.collection}-{own.system}-{table.name}",
+            title=f"{own.system} on {own.collection}: "
+            + ("the topics that moved most" if table.name == "topics" else _lower(table.title)),
+            scope=None,
         )
-        for table in tables
+        for table in explanation_tables(explanation, _ROWS_IN_A_REPORT)
         if table.rows
     ]
 
 
-def _topics(explanation: Explanation, top: int | None) -> Table:
-    own, other = explanation.evaluations
-    gains = [row["gain"] for row in explanation.topic_rows]
+def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
+    own, other = explanation.own, explanation.reference
+    gains = [row["gain"] for row in found]
     up, down = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
-    focus, signature = explanation.focus_ids, own.signature(against=other.settings["system"])
+    focus, signed = explanation.focus, signature({**own.settings, "against": other.settings["system"]})
     rows = [
-        row | {"query": _shortened(row["query"]) if top else row["query"], "signature": signature}
-        for row in explanation.topic_rows
+        row | {"query": _shortened(row["query"]) if top else row["query"], "signature": signed}
+        for row in found
         if not focus or row["topic"] in focus
     ]
     columns = [
@@ -87,27 +68,28 @@ def _topics(explanation: Explanation, top: int | None) -> Table:
         Column("gain", "Gain", "difference"),
         Column("query", "Query"),
     ]
-    coverage = "n/a" if own.coverage is None else f"{own.coverage:.2%}"
+    coverage = "n/a" if explanation.coverage is None else f"{explanation.coverage:.2%}"
     notes = [
         f"MAP {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, {gains.count(0):,} level.",
-        f"Model: {own.model}. Stop list: {own.stop_list}. Coverage: {coverage}.",
-        *remark_notes([own], [other]),
+        f"Model: {own.model}. Stop list: {explanation.stop_list}. Coverage: {coverage}.",
     ]
     title = f"{own.collection}: {own.system} against {other.system}, by topic"
-    return _ends(Table("topics", title, columns, rows, notes), None if focus else top, "gain")
+    scope = {"collection": own.collection, "system": own.system, "model": own.model, "against": other.system}
+    return _ends(Table("topics", title, columns, rows, notes, scope=scope), None if focus else top, "gain")
 
 
-def _words(explanation: Explanation, _top: int | None) -> Table:
+def _words(explanation: Explained, found: Sequence[Row], _top: int | None) -> Table:
     columns = [_TOPIC, Column("word", "Query word"), Column("count", "Count", "count"), Column("term", "Term")]
-    columns += [Column("against_terms", "Reference's terms")] * explanation.has_other_reference
+    if explanation.reference_merges:
+        columns.append(Column("against_terms", "Reference's terms"))
     columns += [Column("documents", "Documents", "count"), Column("merged", "Merged with (count)")]
-    rows = explanation.word_rows()
+    rows = [row | {"merged": _listed(row["merged"]), "all_merged": _listed(row["merged"], None)} for row in found]
     left_out = dict.fromkeys(f"{row['term']} (topic {row['topic']})" for row in rows if not row["searched"])
     notes = [f"Left out of the query, as their idf is negative: {', '.join(left_out)}."] if left_out else []
     return Table("words", "Query words", columns, rows, notes)
 
 
-def _documents(explanation: Explanation, _top: int | None) -> Table:
+def _documents(explanation: Explained, found: Sequence[Row], _top: int | None) -> Table:
     columns = [
         _TOPIC,
         Column("docno", "Document"),
@@ -116,17 +98,20 @@ def _documents(explanation: Explanation, _top: int | None) -> Table:
         Column("rank", "To rank", "count"),
         Column("gained", "Now matches (count)"),
     ]
-    columns += [Column("lost", "No longer matches (count)")] * explanation.has_other_reference
+    if explanation.reference_merges:
+        columns.append(Column("lost", "No longer matches (count)"))
     columns += [Column("rivals", "Rivals' words (documents)")]
     notes = [
-        f"n/a: not among the first {DEPTH:,}. Rivals' words now match in the non-relevant documents that overtook it, "
+        f"n/a: not among the first {explanation.depth:,}. Rivals' words now match in the non-relevant documents that "
+        "overtook it, "
         "or no longer match in those that it passed.",
         "Where no words are shown, term weights or other relevant documents moved it.",
     ]
-    return Table("documents", "Relevant documents that rose or fell", columns, explanation.document_rows(), notes)
+    rows = [row | {key: _listed(row[key]) for key in ("gained", "lost", "rivals")} for row in found]
+    return Table("documents", "Relevant documents that rose or fell", columns, rows, notes)
 
 
-def _terms(explanation: Explanation, top: int | None) -> Table:
+def _terms(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
     columns = [
         _TOPIC,
         Column("word", "Query word"),
@@ -136,28 +121,38 @@ def _terms(explanation: Explanation, top: int | None) -> Table:
     ]
     notes = ["In AP. A topic's shares add up to its gain."]
     title = "Each query term's share of the gain"
-    return _ends(Table("terms", title, columns, explanation.shares.to_dicts(), notes), top, "share")
+    return _ends(Table("terms", title, columns, found, notes), top, "share")
 
 
-def _merges(explanation: Explanation, top: int | None) -> Table:
-    verdict = pl.col("topic_change").sign().replace_strict({1: "harmful", -1: "helpful"}, default="neutral")
-    edits = explanation.merges.with_columns(verdict=verdict)
+def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
+    verdicts = (
+        "harmful" if row["topic_change"] > 0 else "helpful" if row["topic_change"] else "neutral" for row in found
+    )
+    edits = [row | {"verdict": verdict} for row, verdict in zip(found, verdicts, strict=True)]
     columns = [Column("verdict", "Merge"), *_edit_columns(explanation, "Merged with")]
     notes = ["The exact change if that one word had a term of its own: the line word<TAB>edit in the submission."]
-    which = " that the reference does not make" * explanation.has_other_reference
+    which = " that the reference does not make" if explanation.reference_merges else ""
     table = Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS])
     return _of_edits(table, edits, explanation, top)
 
 
-def _missed(explanation: Explanation, top: int | None) -> Table:
-    title = "Merges that only the reference makes" if explanation.has_other_reference else "Missed merges"
+def _missed(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
+    title = "Merges that only the reference makes" if explanation.reference_merges else "Missed merges"
     notes = ["The exact change if that one word had the query word's term: the line word<TAB>edit.", _FRESH_TOPICS]
     table = Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes)
-    return _of_edits(table, explanation.missed, explanation, top)
+    return _of_edits(table, found, explanation, top)
 
 
-def _suffixes(name: str, explanation: Explanation, top: int | None) -> Table:
-    edits, action = (explanation.merges, "Parting") if name == "merge" else (explanation.missed, "Merging")
+def _suffixes(name: str, explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
+    action = "Parting" if name == "merge" else "Merging"
+    rows = [
+        row
+        | {
+            "examples": ", ".join(map("/".join, row["examples"])),
+            "pair": f"-{row['suffix'] or '∅'} / -{row['partner_suffix'] or '∅'}",
+        }
+        for row in found
+    ]
     columns = [
         Column("pair", "Word / partner"),
         Column("words", "Words", "count"),
@@ -169,10 +164,10 @@ def _suffixes(name: str, explanation: Explanation, top: int | None) -> Table:
     notes = [f"{action} each word alone, added up. Making all the edits at once can give another figure."]
     title = ("Merges" if name == "merge" else "Missed merges") + " by suffix pair"
     table = Table(f"{name}-suffixes", title, columns, [], [*notes, _FRESH_TOPICS])
-    return _of_edits(table, by_suffix_pair(edits), explanation, top)
+    return _of_edits(table, rows, explanation, top)
 
 
-def _edit_columns(explanation: Explanation, partner: str) -> list[Column]:
+def _edit_columns(explanation: Explained, partner: str) -> list[Column]:
     return [
         Column("word", "Word"),
         Column("count", "Count", "count"),
@@ -185,8 +180,8 @@ def _edit_columns(explanation: Explanation, partner: str) -> list[Column]:
     ]
 
 
-def _change_columns(explanation: Explanation) -> list[Column]:
-    here = [Column("topic_change", "AP change here", "difference")] * bool(explanation.focus)
+def _change_columns(explanation: Explained) -> list[Column]:
+    here = [Column("topic_change", "AP change here", "difference")] if explanation.focus else []
     return [
         *here,
         Column("ap_change", "AP change, summed", "difference"),
@@ -194,10 +189,16 @@ def _change_columns(explanation: Explanation) -> list[Column]:
     ]
 
 
-def _of_edits(table: Table, edits: pl.DataFrame, explanation: Explanation, top: int | None) -> Table:
-    notes = table.notes if edits.height else ["No edit that was tried changes the AP of a topic."]
-    notes = [*notes, *[_UNTRIED] * explanation.has_several_terms]
-    return _ends(replace(table, rows=edits.to_dicts(), notes=notes), top, "topic_change")
+def _of_edits(table: Table, edits: Sequence[Row], explanation: Explained, top: int | None) -> Table:
+    notes = list(table.notes) if edits else ["No edit that was tried changes the AP of a topic."]
+    if explanation.has_several_terms:
+        notes.append(_UNTRIED)
+    return _ends(replace(table, rows=edits, notes=notes), top, "topic_change")
+
+
+def _listed(counts: Mapping[str, int], most: int | None = _WORDS_LISTED) -> str:
+    more = f" and {len(counts) - most:,} more" if most and len(counts) > most else ""
+    return ", ".join(f"{word} ({count})" for word, count in islice(counts.items(), most)) + more
 
 
 def _ends(table: Table, top: int | None, key: str) -> Table:
@@ -218,8 +219,7 @@ def _lower(title: str) -> str:
     return title[0].lower() + title[1:]
 
 
-_OF_ONE_TOPIC = ("words", "documents")
-_TABLES: dict[str, Callable[[Explanation, int | None], Table]] = {
+_TABLES: dict[str, Callable[[Explained, Sequence[Row], int | None], Table]] = {
     "topics": _topics,
     "words": _words,
     "documents": _documents,

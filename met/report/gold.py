@@ -1,117 +1,144 @@
-"""The scores of `score_gold` as tables: all rows for programs, and a table for each metric for people."""
+"""The tables of scores against gold: all rows for programs, and a table for each metric for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from met.metrics.catalogue import DISTANCE, F_COLUMNS, METRICS
-from met.metrics.predictions import NO_STEMMING
-from met.metrics.scoring import Scores
-from met.report.tables import Chart, Column, Row, Table
-from met.statistics.significance import SIGNIFICANCE_LEVEL, interval_note
+from met.metrics.analysis_sets import ANALYSIS_SETS
+from met.metrics.levels import LEVELS
+from met.metrics.scoring import METRICS
+from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
+from met.report.wording import P_COLUMNS, interval_note
+from met.results import BASELINE, Results, Row
+from met.statistics.significance import SIGNIFICANCE_LEVEL
 
-_GOLD = ("collection", "gold")  # a campaign adds the first, and may use one gold for two collections
+_GOLD = ("collection", "gold")  # one gold may serve two collections
+_GROUPS = (*_GOLD, "level", "metric", "category")
 _SYSTEM = Column("system", "System")
 _COVERAGE = Column("coverage", "Coverage", "share")
+_HEADINGS: dict[str, tuple[str, Kind]] = {
+    "precision": ("Precision", "share"),
+    "recall": ("Recall", "share"),
+    "f": ("F-measure", "share"),
+    "f_se": ("SE of F", "share"),
+    "accuracy": ("Accuracy", "share"),
+    "distance": ("Edit distance", "number"),
+}
+_F_COLUMNS = [Column(key, *_HEADINGS[key], "highest") for key in ("precision", "recall", "f")]
 _SPLIT = [
     Column(prefix + column.key, f"{heading} {column.heading[0]}", "share", "highest")
     for prefix, heading in (("non_affix_", "Non-affix"), ("affix_", "Affix"))
-    for column in F_COLUMNS
+    for column in _F_COLUMNS
 ]
-_LEVEL_NAMES = {"morphemes": "by morpheme", "lemma": "by lemma", "features": "by lemma and features"}
+_LEVEL_NAMES = {"morphemes": "morpheme", "features": "lemma and features", "lemma-pos": "lemma and part of speech"}
+_FLOORS = {
+    BASELINE: "none leaves words as they are",
+    "trunc:4": "trunc:4 keeps four code points",
+    "one label": "one label gives all words the same analysis",
+}
+_MOST_ROWS_SHOWN, _MOST_TAGS_SHOWN = 20, 30
+_GOLDEN = (
+    "forms", "analyses", "equal_forms", "equal_analyses", "different_number", "more", "fewer", "different_pos",
+    "unanalysed",
+)  # fmt: skip
 
 
-def score_tables(scores: Sequence[Scores], notes: Sequence[str] = ()) -> list[Table]:
-    """The tables for one gold or several. `notes` go under the first metric's."""
-    scores = _told_apart(scores)
-    rows = [row for part in scores for row in part.rows]
-    metrics = list(dict.fromkeys(row["metric"] for row in rows))
-    remarks = {name: list(dict.fromkeys(n for part in scores for n in part.notes.get(name, ()))) for name in metrics}
-    remarks[metrics[0]] = [*notes, *remarks[metrics[0]]]
-    whose, groups = _whose(rows), [*_GOLD, "metric", "category"]
-    columns = [*whose, Column("metric", "Metric"), *F_COLUMNS, _COVERAGE]
-    every_note = list(dict.fromkeys(line for lines in remarks.values() for line in lines))
-    tables = [Table("scores", "All scores", columns, rows, every_note, groups, on_request=True)]
-    for name in metrics:
+def gold_tables(results: Results, main_name: str = "scores") -> list[Table]:
+    """None if nothing was scored against gold."""
+    if not (rows := results.gold_rows.get("scores")):
+        return []
+    whose = _whose(rows)
+    columns = [*whose, Column("metric", "Metric"), *_F_COLUMNS, _COVERAGE]
+    tables = [Table(main_name, "All scores against gold", columns, rows, groups=_GROUPS, on_request=True, scope={})]
+    tested: list[Row] = []
+    for name in dict.fromkeys(row["metric"] for row in rows if row["metric"] != ANALYSIS_SETS):
         own = [row for row in rows if row["metric"] == name]
-        tables.append(_metric_table(name, own, remarks[name]))
-        if name == "pairs":
-            has_affixes = any(row["affix_precision"] is not None or row["affix_recall"] is not None for row in own)
-            title, note = "Word pairs: affixes and other morphemes", "An affix is a label that starts with +."
-            tables.append(Table("affixes", title, whose + _SPLIT, own, [note], groups, on_request=not has_affixes))
-        if name == "sigmorphon" and (categories := [row for part in scores for row in part.categories]):
-            columns = [Column("category", "Category"), *whose, *F_COLUMNS, DISTANCE, Column("words", "Words", "count")]
-            ordered = sorted(categories, key=lambda row: row["category"])
-            tables.append(Table("categories", "SIGMORPHON 2022 by category", columns, ordered, groups=groups))
-    scored = [name for name in metrics if any(_is_scored(row) for row in rows if row["metric"] == name)]
-    if tested := [row for name in scored for row in rows if row["metric"] == name and row.get("against")]:
+        tables += [_metric_table(name, own), *_details(name, own, results.gold_rows)]
+        tested += [row for row in own if row.get("against")] if any(map(_is_scored, own)) else []
+    if tested:
         tables.append(_differences(tested, whose))
+    if of_sets := [row for row in rows if row["metric"] == ANALYSIS_SETS]:
+        tables += _analysis_set_tables(of_sets, results.gold_rows)
+    if any(each.training_words is not None for each in results.datasets) and not any(
+        each.words_in_both for each in results.datasets
+    ):
+        tables[1] = replace(tables[1], notes=["No test word is in the training gold.", *tables[1].notes])
     return tables
 
 
-def _told_apart(scores: Sequence[Scores]) -> list[Scores]:
-    """With each gold named in its categories, and in those of its notes that not all golds share."""
-    key, named = _gold_key([part.rows[0] for part in scores]), []
-    for part in scores:
-        gold = {name: value for name, value in part.rows[0].items() if name in (*_GOLD, key)}
-        notes = {
-            metric: [
-                line if all(line in other.notes.get(metric, ()) for other in scores) else f"{gold[key]}: {line}"
-                for line in lines
-            ]
-            for metric, lines in part.notes.items()
-        }
-        named.append(Scores(part.rows, [row | gold for row in part.categories], notes))
-    return named
-
-
 def _golds(rows: Sequence[Row]) -> int:
-    return len({tuple(map(row.get, _GOLD)) for row in rows})
+    return len({row["collection"] for row in rows})
 
 
 def _gold_key(rows: Sequence[Row]) -> str:
     """The key that tells the golds apart most readably."""
-    golds = _golds(rows)
-    readable = (key for key in ("language", "collection") if len({row.get(key) for row in rows} - {None}) == golds)
-    return next(readable, "gold")
+    return "language" if len({row.get("language") for row in rows} - {None}) == _golds(rows) else "collection"
 
 
 def _whose(rows: Sequence[Row]) -> list[Column]:
     """The columns that tell the rows apart."""
-    keys = ["language"] if any(row["language"] for row in rows) else []
+    keys = ["language"] if any(row.get("language") for row in rows) else []
     if _golds(rows) > 1:
         keys.append(_gold_key(rows))
-    return [_SYSTEM, *(Column(key, key.capitalize()) for key in dict.fromkeys(keys))]
+    return [
+        _SYSTEM,
+        *(Column(key, key.capitalize()) for key in dict.fromkeys(keys)),
+        *varying_columns([row for row in rows if row["metric"] != ANALYSIS_SETS], ["level"]),
+    ]
 
 
 def _is_scored(row: Row) -> bool:
-    return any(row[column.key] is not None for column in METRICS[row["metric"]].columns)
+    return any(row[key] is not None for key in METRICS[row["metric"]].figures)
 
 
-def _metric_table(name: str, rows: Sequence[Row], remarks: Sequence[str]) -> Table:
+def _figure_columns(name: str) -> list[Column]:
+    return [
+        Column(key, *_HEADINGS.get(key, (key.upper(), "number")), best) for key, best in METRICS[name].figures.items()
+    ]
+
+
+def _metric_table(name: str, rows: Sequence[Row]) -> Table:
     metric, first = METRICS[name], rows[0]
-    title, notes = metric.title, list(remarks)
+    title, notes = metric.title, []
     if _golds(rows) == 1:
-        title += f" on {first['gold']}: {first['words']:,} words, {_LEVEL_NAMES[first['level']]}"
-    if name == "pairs":
+        title += f" on {first['gold']}: {first['words']:,} words"
+        if len({row["level"] for row in rows}) == 1:
+            title += f", by {_LEVEL_NAMES.get(first['level'], first['level'])}"
+    if "repeats" in metric.options:
         runs = "One run" if first["repeats"] == 1 else f"The mean of {first['repeats']:,} runs, each"
         notes.append(f"{runs} on up to {first['samples']:,} words. n/a: there are no pairs to judge.")
         if first["repeats"] > 1:
             notes.append("SE: the noise of sampling pairs from this gold. It is no error bar for other words.")
-    if any(row["level"] == "features" for row in rows) and metric.tested == "f":
+    if metric.tested == "f" and any(LEVELS[row["level"]].pos and row["level"] != "morphemes" for row in rows):
         notes.append("Features are not morphs: common ones link most words, so read the scores against the floors.")
     if any(map(_is_scored, rows)):
-        same = "the same analysis, which has no cuts to judge" if name.startswith("bpr") else "the same analysis"
-        unchanged = "none leaves words as they are, " if NO_STEMMING in metric.floors else ""
-        notes.append(f"Floors: {unchanged}trunc:4 keeps four code points, and one label gives all words {same}.")
-    panels = [_gold_key(rows)]
-    if metric.tested == "f":
-        chart = Chart(
-            "scatter", f"{metric.title}: precision against recall", "recall", "precision", "system", panels=panels
-        )
-    elif name == "paice":
-        chart = Chart("scatter", "Overstemming against understemming", "ui", "oi", "system", panels=panels)
+        notes.append(f"Floors: {'; '.join(text for floor, text in _FLOORS.items() if floor in metric.floors)}.")
+    columns, panels = _figure_columns(name), [_gold_key(rows), "level"]
+    if metric.plotted:
+        x, y = (next(column.heading for column in columns if column.key == key) for key in metric.plotted)
+        chart = Chart("scatter", f"{metric.title}: {y} against {x}", *metric.plotted, "system", panels=panels)
     else:
         chart = Chart("bars", metric.title, "system", metric.tested, panels=panels)
-    return Table(name, title, [*_whose(rows), *metric.columns, _COVERAGE], rows, notes, _GOLD, [chart])
+    return Table(name, title, [*_whose(rows), *columns, _COVERAGE], rows, notes, _GROUPS, [chart], scope={})
+
+
+def _details(name: str, rows: Sequence[Row], details: Mapping[str, Sequence[Row]]) -> list[Table]:
+    """The split by affix and by category, for a metric that gives one."""
+    tables = []
+    if "affix_precision" in rows[0]:
+        has_affixes = any(row["affix_precision"] is not None or row["affix_recall"] is not None for row in rows)
+        title, note = f"{METRICS[name].title}: affixes and other morphemes", "An affix is a label that starts with +."
+        tables.append(Table("affixes", title, _whose(rows) + _SPLIT, rows, [note], _GROUPS, on_request=not has_affixes))
+    if categories := sorted(
+        (row for row in details.get("categories", ()) if row["metric"] == name), key=lambda row: row["category"]
+    ):
+        columns = [
+            Column("category", "Category"),
+            *_whose(rows),
+            *_figure_columns(name),
+            Column("words", "Words", "count"),
+        ]
+        tables.append(Table("categories", f"{METRICS[name].title} by category", columns, categories, groups=_GROUPS))
+    return tables
 
 
 def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
@@ -122,8 +149,7 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
         Column("difference", "Difference", "difference", marked_by="p"),
         Column("ci_low", "CI low", "difference"),
         Column("ci_high", "CI high", "difference"),
-        Column("p_raw", "p raw", "p"),
-        Column("p", "p Holm", "p"),
+        *P_COLUMNS,
     ]
     notes = [
         "Differences are in F, from 0 to 1; for lemma in accuracy, and for paice in ERRT, where less is better.",
@@ -134,3 +160,72 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
         else interval_note("the difference"),
     ]
     return Table("differences", "Differences between systems", columns, rows, notes)
+
+
+def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row]]) -> list[Table]:
+    keys, groups = (
+        [*varying_columns(rows, ["collection"]), *text_columns(rows, "system", "mapping", "level")],
+        ("collection", "mapping", "level"),
+    )
+    by_pos, repeats, words = (details.get(name, []) for name in ("pos", "superfluous", "words"))
+    rare = (key for key in ("tn", "undecided", "superfluous", "set_aside") if any(row[key] for row in rows))
+    varying = [key for key in ("mapping", "level") if len({row[key] for row in rows}) > 1]
+    charts = (
+        [Chart("bars", "F", "system", "f", next(iter(varying), None), panels=["collection"])]
+        if len(varying) < 2
+        else []
+    )
+    counts = count_columns("tp", "fp", "fn", *rare, "words")
+    legend = (
+        ["The level lemma compares lemmas alone, and features adds their tags."]
+        if any(row["level"] == "lemma" for row in rows)
+        else []
+    )
+    tables = [
+        Table(
+            ANALYSIS_SETS, "Sets of analyses", [*keys, *SCORE_COLUMNS, *counts], rows, legend, groups, charts, scope={}
+        ),
+        Table(
+            "pos",
+            "By part of speech",
+            [*keys, Column("pos", "part of speech"), *SCORE_COLUMNS, *count_columns("tp", "fp", "fn")],
+            by_pos,
+            groups=(*groups, "pos"),
+            on_request=len({row["pos"] for row in by_pos}) < 2,
+        ),
+        Table(
+            "golden",
+            "Against the golden list",
+            [*keys, *count_columns(*_GOLDEN)],
+            details.get("golden", []),
+            ["Forms are the gold words that the system analysed. --cell NAME lists the words behind any count."],
+        ),
+        Table(
+            "superfluous",
+            "Superfluous analyses",
+            text_columns(repeats, "system", "word", "analysis", "repeats"),
+            repeats,
+            ["Each differs from another only in tag order or letter case, and is not counted false."],
+            on_request=not 0 < len(repeats) <= _MOST_ROWS_SHOWN,
+        ),
+        uncovered_table(details.get("uncovered", [])),
+    ]
+    if "words" in details:
+        columns = [*keys, *text_columns(words, "word", "outcome", "analysis")]
+        tables.append(Table("words", "The words behind the count", columns, words))
+    return tables
+
+
+def uncovered_table(rows: Sequence[Row]) -> Table:
+    rows = list({tuple(row.values()): row for row in rows}.values())
+    columns = text_columns(rows, "mapping", "source", "tag")
+    columns += [Column("analyses", "analyses", "count"), Column("example", "example")]
+    notes = []
+    if any(row["mapping"] for row in rows):
+        notes.append(
+            "The mapping does not cover these tags, so words that bear one are set aside, not scored as wrong."
+        )
+    elif rows:
+        notes.append("They count as differences. Where that is only notation, give a --mapping.")
+    title = "Tags that only one side uses"
+    return Table("uncovered", title, columns, rows, notes, on_request=not 0 < len(rows) <= _MOST_TAGS_SHOWN)

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 from met._util.output import OutputFolder, guarded
 from met.errors import MetError
-from met.report.tables import Cell, Column, Result, Table, cells, is_undefined
+from met.report.tables import Cell, Column, Output, Table, cells, is_undefined
 from met.version import __version__
 
 if TYPE_CHECKING:
+    from jinja2 import Template
+
     from met.report.charts import Figure
 
 MOST_ROWS = 1000
@@ -29,8 +31,14 @@ class _Section:
     cut: str | None  # says which rows are shown, if not all are
 
 
-def report_html(result: Result, title: str) -> str:
-    return _page(result, _sections(result), title)
+def report_html(output: Output) -> str:
+    return _page(output, _sections(output))
+
+
+def notebook_html(output: Output) -> str:
+    """The shown tables alone, in the notebook's own style."""
+    sections = [_Section(table, cells(table), [], None) for table in output.shown]
+    return _template("notebook.html.jinja").render(sections=sections)
 
 
 def claim_report(path: str | PathLike[str]) -> None:
@@ -43,12 +51,12 @@ def claim_report(path: str | PathLike[str]) -> None:
     folder.claim_matching(f"{page.stem}-plots", r".+-\d+(-.*)?\.svg")
 
 
-def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
+def write_report(output: Output, path: str | PathLike[str]) -> Path:
     """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
     page = Path(path)
-    sections, folder = _sections(result), OutputFolder(page.parent)
+    sections, folder = _sections(output), OutputFolder(page.parent)
     with guarded():
-        folder.write(page.name, _page(result, sections, title))
+        folder.write(page.name, _page(output, sections))
         plots = {f"{page.stem}-plots/{each.name}": each.svg for section in sections for each in section.figures}
         for name, svg in plots.items():
             folder.write(name, svg)
@@ -56,9 +64,13 @@ def write_report(result: Result, path: str | PathLike[str], title: str) -> Path:
     return page
 
 
-def _sections(result: Result) -> list[_Section]:
-    tables = sorted(result.tables, key=lambda table: not table.opens_report)
-    return [_section(table) for table in [*tables, *_signatures(result)]]
+def _sections(output: Output) -> list[_Section]:
+    tables = sorted(output.tables, key=lambda table: not table.opens_report)
+    tables = output.once([table for table in tables if table.name != "notes"])
+    placed = {note for table in tables for note in table.notes}
+    notes = [{"note": note} for note in (*output.notes, *output.footnotes) if note not in placed]
+    tables += [Table("notes", "Notes", [Column("note", "Note")], notes)] if notes else []
+    return [_section(table) for table in [*tables, *_signatures(output)]]
 
 
 def _section(table: Table) -> _Section:
@@ -78,11 +90,11 @@ def _section(table: Table) -> _Section:
     return _Section(excerpt, cells(excerpt), drawn, cut)
 
 
-def _signatures(result: Result) -> list[Table]:
+def _signatures(output: Output) -> list[Table]:
     """A table of the signatures that rows carry but no column shows."""
     rows = {
         (", ".join(str(row[key]) for key in _SIGNED if row.get(key)), row["signature"]): None
-        for table in result.tables
+        for table in output.tables
         if table.rows and "signature" in table.rows[0] and all(column.key != "signature" for column in table.columns)
         for row in table.rows
         if row.get("signature")
@@ -93,21 +105,33 @@ def _signatures(result: Result) -> list[Table]:
     return [Table("signatures", "Signatures", columns, listed, notes=[note], on_request=True)] if rows else []
 
 
-def _page(result: Result, sections: list[_Section], title: str) -> str:
-    from jinja2 import Environment, StrictUndefined
-
-    template, style, script = (
-        files("met.report").joinpath("page", name).read_text(encoding="utf-8")
-        for name in ("report.html.jinja", "report.css", "report.js")
-    )
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(template, globals={"zip": zip}).render(
-        title=title,
+def _page(output: Output, sections: list[_Section]) -> str:
+    style, script = _page_file("report.css"), _page_file("report.js")
+    return _template("report.html.jinja").render(
+        title=output.title,
         sections=sections,
         findings=[finding for section in sections for finding in section.table.findings],
-        failures=result.failures,
+        failures=output.failures,
         style=style,
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
     )
+
+
+def _template(name: str) -> "Template":
+    from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FunctionLoader(_page_file),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals["zip"] = zip
+    return environment.get_template(name)
+
+
+def _page_file(name: str) -> str:
+    return files("met.report").joinpath("page", name).read_text(encoding="utf-8")

@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 from rich.cells import cell_len
 
-from met.errors import visible
+from met.errors import MetError, quote, visible
 from met.io.sheets import as_text
 from met.report.latex import latex
-from met.report.tables import Cell, Result, Table, cells, is_undefined, one_line
+from met.report.tables import Cell, FrameRows, Output, Table, cells, is_undefined, one_line
 
 
 def terminal(table: Table) -> str:
@@ -72,6 +72,17 @@ def as_json(table: Table) -> str:
     return json.dumps(rows, ensure_ascii=False, indent=2, allow_nan=False) + "\n"
 
 
+def as_lines(table: Table) -> str:
+    """As a plain data file: tabs between cells, and no header or quoting."""
+    if not isinstance(table.rows, FrameRows):
+        word, morphemes = next(
+            (row["word"], row["analysis"]) for row in table.rows if isinstance(row["analysis"], list)
+        )
+        problem = f"a submission cannot hold a space or comma in a morpheme, as {quote(word)} has: {morphemes}"
+        raise MetError(f"{problem}. --format json can")
+    return table.rows.frame.write_csv(separator="\t", include_header=False, quote_style="never")
+
+
 def as_tsv(table: Table) -> str:
     keys, text = table.keys, io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
@@ -86,7 +97,7 @@ def _finite(value: object) -> object:
 
 def _field(value: object) -> object:
     if isinstance(value, list):
-        value = " | ".join(value)
+        value = " | ".join(map(str, value))
     if isinstance(value, str):
         return as_text(one_line(value))
     return "" if is_undefined(value) else value
@@ -98,8 +109,8 @@ FOR_PEOPLE: dict[str, Callable[[Table], str]] = {"table": terminal, "markdown": 
 FOR_PROGRAMS: dict[str, Callable[[Table], str]] = {"json": as_json, "tsv": as_tsv}
 
 
-def render(result: Result, format: str) -> str:
+def render(output: Output, format: str) -> str:
     """People get every table; programs get one."""
     if format in FOR_PROGRAMS:
-        return FOR_PROGRAMS[format](result.main)
-    return "\n".join(map(FOR_PEOPLE[format], result.shown))
+        return FOR_PROGRAMS[format](output.main)
+    return "\n".join(map(FOR_PEOPLE[format], output.shown))

@@ -1,15 +1,20 @@
-"""Results as plain tables. Every output format, the HTML report and the API's frames are views of these."""
+"""Tables: rows with the headings and notes that people need. Each output format and the report draw these."""
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+import polars as pl
+
+from met.diagnostics import Diagnostic
 from met.errors import one_of
+from met.results import Row
 from met.statistics.significance import SIGNIFICANCE_LEVEL, is_significant, leaders
 
-Row: TypeAlias = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
+if TYPE_CHECKING:
+    import pandas as pd
 
 # score: 0.2432   difference: +0.1289   share: 0.5 as 50.00%   change: 53.0 as +53.00%   number: 4 significant digits
 # p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
@@ -60,28 +65,65 @@ class Table:
     findings: Sequence[str] = ()  # sentences for the top of the HTML report
     excerpt_by: str | None = None  # if the report must cut the table, it keeps the rows where this is furthest from 0
     opens_report: bool = False  # comes first in the HTML report, though it is not the main table
+    # Set for rows of scores, which then get `warnings`: what all of them are about, beyond their own keys.
+    scope: Row | None = None
+    attrs: Row = field(default_factory=dict)  # of its pandas frame
 
     @property
     def keys(self) -> list[str]:
         found = dict.fromkeys(key for row in self.rows for key in row)
         return list(found) or [column.key for column in self.columns]
 
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        rows = self.rows
+        frame = rows.frame.to_pandas() if isinstance(rows, FrameRows) else pd.DataFrame(list(rows), columns=self.keys)
+        frame.attrs = dict(self.attrs.items())
+        return frame
+
 
 @dataclass(frozen=True)
-class Result:
-    """What a command found. The first table is the main one."""
+class FrameRows(Sequence[Row]):
+    """Rows for a table of millions, which stay in a polars frame until someone reads them."""
+
+    frame: pl.DataFrame
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def __getitem__(self, at: Any) -> Any:
+        return self.frame[at].to_dicts() if isinstance(at, slice) else self.frame.row(at, named=True)
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.frame.iter_rows(named=True)
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a command shows. The first table is the main one."""
 
     tables: Sequence[Table]
+    title: str = ""  # of the report
     picked: str | None = None  # the table that the user asked for
-    failures: Sequence[str] = field(default=())  # printed after the tables; the exit status is then 2
-
-    def __post_init__(self) -> None:
-        if self.picked is not None:
-            self.table(self.picked)
+    diagnostics: Sequence[Diagnostic] = ()
+    failures: Sequence[str] = ()  # printed after the tables; the exit status is then 2
+    closing: Sequence[str] = ()  # the last lines on standard error
+    # The diagnostics in words, which `messages.annotated` fills in. Footnotes also stand under their tables.
+    notes: Sequence[str] = ()
+    footnotes: Sequence[str] = ()
 
     def table(self, name: str) -> Table:
         by_name = {table.name: table for table in self.tables}
-        return by_name[one_of("table", name, by_name)]
+        return by_name[name if name in by_name else one_of("table", name, by_name)]
+
+    def picking(self, name: str | None) -> "Output":
+        return replace(self, picked=self.main.name if name is None else self.table(name).name)
+
+    def drawn(self, name: str | None) -> Table:
+        """The table with this name, or else the leading one that has charts."""
+        charted = sorted((table for table in self.tables if table.charts), key=lambda table: not table.opens_report)
+        return self.table(name) if name else next(iter(charted), self.main)
 
     @property
     def main(self) -> Table:
@@ -89,7 +131,47 @@ class Result:
 
     @property
     def shown(self) -> list[Table]:
-        return [self.main] if self.picked else [table for table in self.tables if not table.on_request]
+        return self.once([self.main] if self.picked else [table for table in self.tables if not table.on_request])
+
+    def once(self, tables: Sequence[Table]) -> list[Table]:
+        """With each footnote only under the first of them that has it."""
+        said: set[str] = set()
+        found = []
+        for table in tables:
+            found.append(replace(table, notes=[note for note in table.notes if note not in said]))
+            said.update(note for note in table.notes if note in self.footnotes)
+        return found
+
+
+SCORE_COLUMNS = (
+    Column("precision", "P", "score", best="highest"),
+    Column("recall", "R", "score", best="highest"),
+    Column("f", "F", "score", best="highest"),
+)
+
+
+def plain_table(name: str, title: str, rows: Sequence[Row], notes: Sequence[str] = ()) -> Table:
+    """With a column for each key."""
+    kinds = {key: isinstance(value, int) for key, value in rows[0].items()} if len(rows) else {}
+    columns = [
+        Column(key, key.replace("_", " ").capitalize(), "count" if is_count else "text")
+        for key, is_count in kinds.items()
+    ]
+    return Table(name, title, columns, rows, notes)
+
+
+def count_columns(*keys: str) -> list[Column]:
+    return [Column(key, key.upper() if len(key) == 2 else key.replace("_", " "), "count") for key in keys]
+
+
+def text_columns(rows: Sequence[Row], *keys: str) -> list[Column]:
+    """Columns for those of the keys that some row has a value for."""
+    return [Column(key, key.replace("_", " ")) for key in keys if not rows or any(row[key] for row in rows)]
+
+
+def varying_columns(rows: Sequence[Row], keys: Sequence[str]) -> list[Column]:
+    """A column for each key that tells rows apart."""
+    return [Column(key, key.capitalize()) for key in keys if len({row.get(key) for row in rows}) > 1]
 
 
 def _p_text(p: float) -> str:

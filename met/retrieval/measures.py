@@ -24,26 +24,25 @@ _NEED_NON_RELEVANT = ("Bpref", "infAP")  # as does any measure with judged_only
 _LARGEST_PARAMETER = 10**9
 
 
-def measure_name(text: str) -> str:
-    """The name as ir_measures spells it. trec_eval's names, such as `P_10`, are understood too."""
-    return AP if text.strip().upper() in (AP, "MAP") else str(_parsed(text))
+def measure_names(given: Sequence[str]) -> tuple[str, ...]:
+    """The distinct names as ir_measures spells them. trec_eval's names, such as `P_10`, are understood too."""
+    return tuple(dict.fromkeys(AP if text.strip().upper() in (AP, "MAP") else str(_parsed(text)) for text in given))
 
 
-def depth_of(measure: str) -> int:
-    """How many documents a topic this measure sees, whatever other measures ask for."""
-    return DEPTH if measure == AP else int(max(DEPTH, _parsed(measure).params.get("cutoff", 0)))
+def depth_of(measure: str, depth: int | None = None) -> int:
+    """How many documents a topic this measure sees, whatever other measures ask for. A given depth holds for all."""
+    return depth or (DEPTH if measure == AP else int(max(DEPTH, _parsed(measure).params.get("cutoff", 0))))
 
 
-def why_undefined(measure: str, judgments: Judgments) -> str | None:
+def is_undefined(measure: str, judgments: Judgments) -> bool:
     """Bpref and its like set relevant documents against those judged non-relevant, and so need some of these."""
     if measure == AP:
-        return None
+        return False
     parsed = _parsed(measure)
     if parsed.NAME not in _NEED_NON_RELEVANT and not parsed.params.get("judged_only"):
-        return None
-    if judgments.qrels.drop_nulls("document")["grade"].is_between(0, parsed.params.get("rel", 1), closed="left").any():
-        return None
-    return f"{measure} is undefined, as it needs documents that are judged non-relevant, and there are none"
+        return False
+    grades = judgments.qrels.drop_nulls("document")["grade"]
+    return not grades.is_between(0, parsed.params.get("rel", 1), closed="left").any()
 
 
 def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict[str, NDArray[np.float64]]:
@@ -55,15 +54,6 @@ def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict
     qrels = judgments.qrels.join(numbered, on="topic", maintain_order="left")
     values = _by_ir_measures(ranking, qrels, others) if (others := [m for m in measures if m != AP]) else {}
     return values | ({AP: _average_precision_of(ranking, qrels)} if AP in measures else {})
-
-
-def summarise(measure: str, values: Sequence[float]) -> float:
-    """The mean over topics, or the sum for counts such as NumRet."""
-    return float(np.sum(values) if is_total(measure) else np.mean(values))
-
-
-def is_total(measure: str) -> bool:
-    return measure.startswith("Num")
 
 
 def average_precision(

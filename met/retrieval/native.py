@@ -6,14 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from met._util.parallel import on_threads
+from met._util.parallel import in_parallel
 from met._util.progress import progress
 from met.collection.counts import side_by_side
 from met.retrieval.models import Model, parse_model
-from met.retrieval.rewriting import Queries, Rewriting
-from met.retrieval.run import DEPTH, Run, best_per_topic, only, undefined_notes
-from met.retrieval.term_index import TermIndex
+from met.retrieval.run import Run, best_per_topic, only
+from met.retrieval.term_index import Queries, TermCounts, TermIndex
 
+SIGNATURE = "native"
+IS_THREAD_SAFE = True
 _CANDIDATES_PER_STEP = 1_000_000
 
 
@@ -25,16 +26,12 @@ def leaves_out_negative(model: str) -> bool:
     return parse_model(model).leaves_out is not None
 
 
-def signature() -> str:
-    return "native"
-
-
-def retrieve(rewriting: Rewriting, queries: Queries, models: Sequence[str], depth: int = DEPTH) -> Iterator[Run]:
+def retrieve(counts: TermCounts, queries: Queries, models: Sequence[str], depth: int) -> Iterator[Run]:
     """A run for each model. A document whose score is not a finite number is not retrieved."""
-    index = TermIndex(rewriting, queries.terms)
+    index = TermIndex(counts, queries.terms)
     for model in map(parse_model, models):
         scores, undefined = _search(index, query_matrix(index, queries.counts, model), model, depth)
-        yield Run.of(queries.topic_ids, scores, rewriting.collection, undefined_notes(model, undefined))
+        yield Run.of(queries.topic_ids, scores, counts.id_order, undefined)
 
 
 def query_matrix(index: TermIndex, counts: csr_array, model: Model) -> csr_array:
@@ -51,7 +48,7 @@ def _search(index: TermIndex, weights: csr_array, model: Model, depth: int) -> t
     floors = np.full(weights.shape[0], -np.inf)  # what a document must beat, judging by earlier blocks only
 
     def steps() -> Iterator[tuple[slice, csr_array]]:
-        for term_scores in on_threads(lambda part: _term_scores(index, *part, model), index.blocks()):
+        for term_scores in in_parallel(lambda part: _term_scores(index, *part, model), index.blocks()):
             yield from ((topics, term_scores) for topics in _topic_steps(weights, term_scores))
 
     def take(step: tuple[slice, csr_array]) -> tuple[csr_array, int]:
@@ -62,7 +59,7 @@ def _search(index: TermIndex, weights: csr_array, model: Model, depth: int) -> t
     of_this_block: list[csr_array] = []
     undefined = 0
     with progress(f"Ranking with {model}", len(index.lengths)) as advance:
-        for best, faults in on_threads(take, steps()):
+        for best, faults in in_parallel(take, steps()):
             undefined += faults
             of_this_block.append(best)
             if sum(part.shape[0] for part in of_this_block) < len(floors):

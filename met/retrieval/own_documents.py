@@ -11,9 +11,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met.collection.collection import Collection
+from met.diagnostics import diagnose
 from met.retrieval.engines import Engine
-from met.retrieval.rewriting import Queries, Rewriting
 from met.retrieval.run import Run
+from met.retrieval.term_index import Queries, TermCounts
 from met.text import tokenise
 
 
@@ -42,19 +43,18 @@ def own_documents(collection: Collection, topics: pl.DataFrame, fields: Sequence
     return own
 
 
-def own_document_notes(own: NDArray[np.int64]) -> list[str]:
-    if not (touched := np.count_nonzero(own >= 0)):
-        return []
-    return [f"for {touched:,} of {len(own):,} topics, the document with the topic's own id and text is not retrieved"]
+def diagnose_own_documents(own: NDArray[np.int64]) -> None:
+    if touched := np.count_nonzero(own >= 0):
+        diagnose("own-documents", count=touched, total=len(own))
 
 
 def runs_without(
-    own: NDArray[np.int64], engine: Engine, rewriting: Rewriting, queries: Queries, models: Sequence[str], depth: int
+    own: NDArray[np.int64], engine: Engine, counts: TermCounts, queries: Queries, models: Sequence[str], depth: int
 ) -> Iterator[Run]:
     """The engine's runs, in which the next best document takes the place of a topic's own."""
     if (own < 0).all():
-        return engine.retrieve(rewriting, queries, models, depth)
-    return (run.cut(rewriting.collection, depth, own) for run in engine.retrieve(rewriting, queries, models, depth + 1))
+        return engine.retrieve(counts, queries, models, depth)
+    return (run.cut(depth, own) for run in engine.retrieve(counts, queries, models, depth + 1))
 
 
 def _with_namesakes(collection: Collection, topics: pl.DataFrame) -> pl.DataFrame:

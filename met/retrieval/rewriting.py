@@ -1,6 +1,6 @@
 """A collection as a system rewrites it, kept as a mapping from words to terms rather than as new text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,40 +11,22 @@ from scipy.sparse import csr_array
 from scipy.sparse._sparsetools import csr_matmat_maxnnz
 
 from met._util.digest import digest
-from met._util.parallel import on_threads
-from met.analyses import Analyses, is_tag
+from met._util.parallel import in_parallel
+from met.analyses import Analyses
 from met.collection.collection import Collection
 from met.collection.counts import Shard
+from met.retrieval.term_index import Queries
 
-
-def index_terms(analyses: Analyses) -> pl.DataFrame:
-    """The rule of retrieval: a row (`id`, `term`) per occurrence, in order, without tags.
-
-    Of alternatives, each term is taken as often as the one that has it most. A word with only tags has no row.
-    """
-    terms = pl.col("morphemes").alias("term")
-    wanted = ~is_tag(pl.col("term")) & (pl.col("term") != "")
-    if not (np.diff(analyses["id"].to_numpy()) == 0).any():
-        return analyses.select("id", terms).explode("term").filter(wanted)
-    rows = analyses.select("id", terms).with_row_index("alternative").explode("term").filter(wanted)
-    rows = rows.with_columns(nth=pl.int_range(pl.len()).over("alternative", "term"))
-    return rows.unique(["id", "term", "nth"], keep="first", maintain_order=True).select("id", "term")
-
-
-@dataclass(frozen=True)
-class Queries:
-    topic_ids: pl.Series
-    terms: pl.Series  # distinct and sorted; some may occur in no document
-    counts: csr_array  # topics x terms
+_FEW_WORDS = 50_000  # up to here, picking their rows from a shard is quicker than passing over it
 
 
 class Rewriting:
-    """Words are vocabulary ids. A word that is not changed is its own term, unless it is a stop word."""
+    """`TermCounts`, from vocabulary ids. A word that is not changed is its own term, unless it is a stop word."""
 
     def __init__(self, collection: Collection, analyses: Analyses) -> None:
         self.collection = collection
         vocabulary, lexicon = collection.vocabulary, collection.lexicon
-        rows = index_terms(analyses)
+        rows = analyses.index_terms()
         positions = rows["id"].to_numpy()
         words = vocabulary.term_list[positions]
         terms_of_word = np.bincount(words, minlength=len(vocabulary.words))
@@ -76,6 +58,26 @@ class Rewriting:
         """Each document's number of terms."""
         return self.collection.lengths + self.collection.counts.weighted_lengths(self._further_terms)
 
+    @property
+    def name(self) -> str:
+        return self.collection.name
+
+    @property
+    def key(self) -> object:
+        return [self.collection.counts.digest, digest(self.collection.stop_list.words), self.digest]
+
+    @property
+    def id_order(self) -> NDArray[np.integer]:
+        return self.collection.counts.documents["id_order"].to_numpy()
+
+    def terms(self) -> pl.Series:
+        return self.terms_of(np.arange(self.collection.counts.words.height))["term"].unique().sort()
+
+    def counts_of(self, terms: pl.Series) -> tuple[NDArray[np.integer], Callable[[], Iterator[csr_array]]]:
+        by_word = self.words_of(terms)
+        of_shard = _counter(by_word)
+        return by_word @ self.collection.vocabulary.counts, lambda: in_parallel(of_shard, self.collection.counts.shards)
+
     def terms_of(self, words: NDArray[np.integer] | None = None) -> pl.DataFrame:
         """A row (`word`, `term`) per occurrence of a term in these words, or in all, sorted by word."""
         vocabulary = self.collection.vocabulary
@@ -88,7 +90,8 @@ class Rewriting:
 
     def texts_of_words(self) -> pl.Series:
         """What each word of the vocabulary becomes in running text: its terms, or nothing for a stop word."""
-        joined = self.terms_of().group_by("word", maintain_order=True).agg(pl.col("term").str.join(" "))
+        tokens = self.terms_of().with_columns(pl.col("term").str.replace_all(r"\s", "_"))  # a term stays one token
+        joined = tokens.group_by("word", maintain_order=True).agg(pl.col("term").str.join(" "))
         texts = pl.repeat("", len(self.collection.vocabulary.words), eager=True)
         return texts.scatter(joined["word"], joined["term"])
 
@@ -121,6 +124,16 @@ class Rewriting:
         return Queries(topics["id"], terms, count_matrix(rows["topic"].to_numpy(), columns, (len(topics), len(terms))))
 
 
+def _counter(by_word: csr_array) -> Callable[[Shard], csr_array]:
+    """From terms x vocabulary, the function that gives a shard's terms x documents."""
+    words = np.flatnonzero(np.bincount(by_word.indices, minlength=by_word.shape[1]))
+    if len(words) <= _FEW_WORDS:
+        by_needed_word = by_word[:, words]
+        return lambda shard: csr_array(by_needed_word @ shard.postings(words))
+    by_term = by_word.T.tocsr()
+    return lambda shard: csr_array(by_term[shard.words()].T.tocsr() @ shard.matrix())
+
+
 def count_matrix(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
     """How often each (row, column) pair occurs."""
     places = rows.astype(np.int32), columns.astype(np.int32)
@@ -148,7 +161,7 @@ def index_size(rewriting: Rewriting) -> IndexSize:
         return united + int(unshared_terms[words] @ np.diff(matrix.indptr))
 
     shards = rewriting.collection.counts.shards
-    return IndexSize(sum(on_threads(postings, shards)), int(np.count_nonzero(words_in_term)))
+    return IndexSize(sum(in_parallel(postings, shards)), int(np.count_nonzero(words_in_term)))
 
 
 def _entries_of_product(left: csr_array, right: csr_array) -> int:

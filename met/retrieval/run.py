@@ -1,6 +1,6 @@
 """A run: the documents retrieved for each topic, in the order in which trec_eval judges them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.parallel import Outcome, on_threads
-from met.collection.collection import Collection
+from met._util.parallel import Outcome, in_parallel
 
 DEPTH = 1000
 _TOPICS_PER_BATCH = 500
@@ -20,14 +19,15 @@ class Run:
     topic_ids: pl.Series
     documents: NDArray[np.int32]  # topics x ranks; -1 after a topic's last document
     scores: NDArray[np.float64]
-    notes: Sequence[str] = ()
+    id_order: NDArray[np.integer]  # of all documents
+    undefined: int = 0  # topic-document pairs whose score is no number, and which are not retrieved
 
     @classmethod
-    def of(cls, topic_ids: pl.Series, scores: csr_array, collection: Collection, notes: Sequence[str] = ()) -> "Run":
+    def of(cls, topic_ids: pl.Series, scores: csr_array, id_order: NDArray[np.integer], undefined: int = 0) -> "Run":
         """From a topics x documents matrix whose stored entries, zeros included, are the retrieved documents."""
-        return cls(topic_ids, *in_judging_order(scores, collection.counts.documents["id_order"].to_numpy()), notes)
+        return cls(topic_ids, *in_judging_order(scores, id_order), id_order, undefined)
 
-    def ranked(self, collection: Collection) -> pl.DataFrame:
+    def ranked(self, docnos: pl.Series) -> pl.DataFrame:
         """The columns `topic`, `document` (its position), `docno`, `rank` (from 1) and `score`."""
         topics, ranks = np.nonzero(self.documents >= 0)
         documents = self.documents[topics, ranks]
@@ -35,13 +35,13 @@ class Run:
             {
                 "topic": self.topic_ids.gather(topics),
                 "document": documents,
-                "docno": collection.docnos.gather(documents),
+                "docno": docnos.gather(documents),
                 "rank": ranks + 1,
                 "score": self.scores[topics, ranks],
             }
         )
 
-    def cut(self, collection: Collection, depth: int, without: NDArray[np.integer] | None = None) -> "Run":
+    def cut(self, depth: int, without: NDArray[np.integer] | None = None) -> "Run":
         """The run that an engine gives at a smaller depth. `without` has a document, or -1, for each topic to lose."""
         if without is None and self.documents.shape[1] <= depth:
             return self
@@ -49,12 +49,8 @@ class Run:
         if without is not None:
             kept &= self.documents != without[:, None]
         entries = self.scores[kept], self.documents[kept], np.append(0, kept.sum(axis=1).cumsum())
-        scores = csr_array(entries, shape=(len(self.topic_ids), len(collection.docnos)))
-        return Run.of(self.topic_ids, best_per_topic(scores, depth), collection, self.notes)
-
-
-def undefined_notes(model: object, pairs: int) -> list[str]:
-    return [f"{model} is undefined for {pairs:,} topic-document pairs, which are not retrieved"] if pairs else []
+        scores = csr_array(entries, shape=(len(self.topic_ids), len(self.id_order)))
+        return Run.of(self.topic_ids, best_per_topic(scores, depth), self.id_order, self.undefined)
 
 
 def in_judging_order(scores: csr_array, id_order: NDArray[np.integer]) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
@@ -79,7 +75,7 @@ def in_judging_order(scores: csr_array, id_order: NDArray[np.integer]) -> tuple[
 def by_topic_batches(work: Callable[[slice], Outcome], topics: int) -> list[Outcome]:
     """Do array work on few topics at a time, so that it stays in the processor's cache, and on all cores."""
     batches = [slice(first, first + _TOPICS_PER_BATCH) for first in range(0, topics, _TOPICS_PER_BATCH)]
-    return list(on_threads(work, batches) if len(batches) > 1 else map(work, batches))
+    return list(in_parallel(work, batches) if len(batches) > 1 else map(work, batches))
 
 
 def judging_keys(scores: NDArray[np.float64], id_order: NDArray[np.integer]) -> NDArray[np.uint64]:
@@ -89,7 +85,7 @@ def judging_keys(scores: NDArray[np.float64], id_order: NDArray[np.integer]) -> 
     return np.asarray((ordered.astype(np.uint64) << np.uint64(32)) | id_order.astype(np.uint64))
 
 
-def best_per_topic(scores: csr_array, depth: int = DEPTH) -> csr_array:
+def best_per_topic(scores: csr_array, depth: int) -> csr_array:
     """Each row's highest entries. As in Terrier, a tie at the cut goes to the documents that were read first."""
     long_rows = np.flatnonzero(np.diff(scores.indptr) > depth)
     if not len(long_rows):

@@ -1,33 +1,61 @@
-"""The part of a rewritten collection's index that some terms need, made from the count matrix."""
+"""Term counts, which are all that an engine takes, and the part of their index that some terms need."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.parallel import on_threads
 from met._util.progress import progress
-from met.collection.counts import Shard, side_by_side
+from met.collection.counts import side_by_side
 from met.retrieval.models import NegativeRule, Postings, without_negative
-from met.retrieval.rewriting import Rewriting
 
 _POSTINGS_PER_BLOCK = 500_000
 _POSTINGS_KEPT = 32_000_000  # a larger index is made again for each pass, a block at a time
-_FEW_WORDS = 50_000  # up to here, picking their rows from a shard is quicker than passing over it
+
+
+@dataclass(frozen=True)
+class Queries:
+    topic_ids: pl.Series
+    terms: pl.Series  # distinct and sorted; some may occur in no document
+    counts: csr_array  # topics x terms
+
+
+class TermCounts(Protocol):
+    """How often each term is in each document, however a system came by its terms."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def key(self) -> object:
+        """Equal for equal counts."""
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        """Each document's number of terms."""
+
+    @property
+    def id_order(self) -> NDArray[np.integer]:
+        """The rank of each document's id, by which ties are broken."""
+
+    def terms(self) -> pl.Series:
+        """All that occur, sorted."""
+
+    def counts_of(self, terms: pl.Series) -> tuple[NDArray[np.integer], Callable[[], Iterator[csr_array]]]:
+        """Of distinct terms: their totals, and what gives their terms x documents counts, some documents at a time."""
 
 
 class TermIndex:
-    def __init__(self, rewriting: Rewriting, terms: pl.Series) -> None:
+    def __init__(self, counts: TermCounts, terms: pl.Series) -> None:
         self.terms = terms
-        self.lengths = rewriting.lengths.astype(np.float64)
+        self.lengths = counts.lengths.astype(np.float64)
         self.tokens = float(self.lengths.sum())
-        self._shards = rewriting.collection.counts.shards
-        by_word = rewriting.words_of(terms)
-        self.cf = (by_word @ rewriting.collection.vocabulary.counts).astype(np.float64)
-        self._block_of = _counter(by_word)
-
-        self.df = np.zeros(len(terms))
+        totals, self._parts = counts.counts_of(terms)
+        self.cf, self.df = totals.astype(np.float64), np.zeros(len(terms))
         self._kept: list[tuple[int, csr_array]] = []
         with progress("Finding the query terms", len(self.lengths)) as advance:
             for first, block in self._made():
@@ -47,11 +75,13 @@ class TermIndex:
 
     def _made(self) -> Iterator[tuple[int, csr_array]]:
         first, waiting = 0, []
-        for shard, block in zip(self._shards, on_threads(self._block_of, self._shards), strict=True):
-            waiting.append(block)
-            if shard is self._shards[-1] or sum(each.nnz for each in waiting) >= _POSTINGS_PER_BLOCK:
+        for part in self._parts():
+            waiting.append(part)
+            if sum(each.nnz for each in waiting) >= _POSTINGS_PER_BLOCK:
                 yield first, side_by_side(waiting)
                 first, waiting = first + sum(each.shape[1] for each in waiting), []
+        if waiting:
+            yield first, side_by_side(waiting)
 
     def postings(self, first: int, block: csr_array) -> Postings:
         """What models need to know of each stored entry of a block."""
@@ -64,13 +94,3 @@ class TermIndex:
             documents=float(len(self.lengths)),
             tokens=self.tokens,
         )
-
-
-def _counter(by_word: csr_array) -> Callable[[Shard], csr_array]:
-    """From terms x vocabulary, the function that gives a shard's terms x documents."""
-    words = np.flatnonzero(np.bincount(by_word.indices, minlength=by_word.shape[1]))
-    if len(words) <= _FEW_WORDS:
-        by_needed_word = by_word[:, words]
-        return lambda shard: csr_array(by_needed_word @ shard.postings(words))
-    by_term = by_word.T.tocsr()
-    return lambda shard: csr_array(by_term[shard.words()].T.tocsr() @ shard.matrix())

@@ -22,7 +22,7 @@ from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, Verdict, i
 
 POWER = 0.8
 DEFAULT_TEST, RANK_TEST = "randomisation", "wilcoxon"
-TESTS = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
+TESTS = (DEFAULT_TEST, "t", RANK_TEST)
 _OTHER_NAMES = {"randomization": "randomisation", "permutation": "randomisation", "t-test": "t", "ttest": "t"}
 FEWEST_TO_DETECT = 6  # with fewer topics, even a win on each is not significant
 
@@ -45,7 +45,7 @@ class Comparison:
 
 
 def known_test(name: str) -> str:
-    """The key in TESTS that a user's name for a test means."""
+    """The one of TESTS that a user's name for a test means."""
     return one_of("test", _OTHER_NAMES.get(name.strip().lower(), name), TESTS)
 
 

@@ -30,13 +30,6 @@ def is_significant(p: float | None) -> bool:
     return p is not None and p < SIGNIFICANCE_LEVEL
 
 
-def interval_note(of: str) -> str:
-    return (
-        f"CI: the 95% interval of {of}, from the same test. It leaves out 0 exactly when p raw < {SIGNIFICANCE_LEVEL}. "
-        "Only p Holm and the star allow for the number of systems."
-    )
-
-
 @dataclass(frozen=True)
 class Agreement:
     """Kendall's tau-b with its two-sided p-value, and Spearman's rho. All are None if either order is one big tie."""

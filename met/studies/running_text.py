@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from met.analysers.systems import load_systems
+from met.analysers.external.files import FileAnalyser
+from met.analysers.systems import Loader
 from met.errors import MetError, quote
 from met.io.source import Encodings, Source
 
@@ -17,10 +18,10 @@ _LONGEST_SHOWN = 30
 def named_files(given: Iterable[Any], what: str, encodings: Encodings) -> dict[str, Source]:
     """Paths, perhaps as `NAME=PATH`, under the distinct names that systems get."""
     files = {}
-    for system in load_systems(given, encodings):
-        if system.source is None:
+    for system in Loader(encodings).systems(given):
+        if not isinstance(system.analyser, FileAnalyser):
             raise MetError(f"a {what} is a file of tagged text, and {system.name} is none")
-        files[system.name] = system.source
+        files[system.name] = system.analyser.source
     if not files:
         raise MetError(f"give at least one {what} to score")
     return files

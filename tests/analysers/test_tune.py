@@ -2,10 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from met.retrieval.tuning import cross_validate
 
 import met
 from met.analysers.spec import parse_grid
-from met.retrieval.tuning import cross_validate
 
 DEMO = Path(__file__).parents[2] / "data" / "ta"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import met
 from met.campaign.config import Campaign, Config, LanguageConfig
 from met.campaign.submissions import find_submissions
+
+import met
 
 ROOT = Path(__file__).parent.parent.parent
 

@@ -7,10 +7,10 @@ from statistics import fmean
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from met.campaign import stored
 from pydantic import BaseModel
 
 import met
-from met.campaign import stored
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* failed:RuntimeWarning")  # the frozen file holds a failure
 

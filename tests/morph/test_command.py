@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 
 import pytest
+from met.api.morph import morph
 
 import met
 from met.analysers.systems import load_system
-from met.api.morph import morph
 from met.errors import MetError
 from met.io.source import Source
 from met.metrics.gold import load_gold

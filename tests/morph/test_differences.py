@@ -3,15 +3,15 @@
 import numpy as np
 import polars as pl
 import pytest
+from met.api.morph import morph
+from met.metrics.catalogue import METRICS
+from met.metrics.outside_links import of_labels
 
 from met.analysers.systems import System
 from met.analyses import one_each
-from met.api.morph import morph
 from met.io.source import Source
-from met.metrics.catalogue import METRICS
 from met.metrics.differences import differences
 from met.metrics.gold import load_gold
-from met.metrics.outside_links import of_labels
 from met.metrics.pairs import Sampling
 from met.metrics.predictions import predict
 

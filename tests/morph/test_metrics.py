@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from met.api.morph import morph
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from met._util import arrays as ragged
-from met.api.morph import morph
 from met.metrics import comma as overlap_sums
 from met.metrics.comma import comma
 from met.metrics.emma import emma, emma_2, heaviest_matching

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 
 import pytest
-
 from met.api.morph import morph
 
 FIGURES = ("precision", "recall", "f")

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from met.retrieval.score_tables import score_tables
 from scipy import stats
 
 from met.report.html import report_html
 from met.report.render import render
 from met.report.tables import Result, cells
 from met.retrieval.evaluation import Evaluation
-from met.retrieval.score_tables import score_tables
 
 
 def evaluation(system, values, collection="hi", model="InL2", measure="AP", first_topic=0):

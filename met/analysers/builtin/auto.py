@@ -17,10 +17,11 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from met._util.progress import progress
+from met.analysers.analyser import Analyse
 from met.analysers.builtin.cuts import ngrams_of
 from met.analysers.builtin.light import strip_suffixes
 from met.analysers.builtin.sorted_words import LONGEST_WORD, batches
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyses, Lexicon
 from met.text import strings
 
 _PREFIXES, _UNMARKED_PREFIXES, _GRAM = (3, 4, 5), (2, 3), 3
@@ -34,10 +35,10 @@ _TOKENS_AT_ONCE = 20_000_000
 _LENGTH_CLASSES = 40
 
 
-def auto() -> Analyser:
+def auto() -> Analyse:
     def analyse(lexicon: Lexicon) -> Analyses:
         if not len(lexicon):
-            return one_each(lexicon, lexicon.words)
+            return Analyses.one_each(lexicon, lexicon.words)
         suffixes = learnt_suffixes(lexicon.words)
         has_marks = lexicon.words.str.contains(r"\p{M}").sum() >= _MARKED_SHARE * len(lexicon)
         parts = []
@@ -48,7 +49,7 @@ def auto() -> Analyser:
                 terms = _terms(lexicon.words.slice(start, _WORDS_AT_ONCE), suffixes, has_marks)
                 parts.append(terms.to_frame("terms").select(pl.concat_list("terms", twins)).to_series())
                 advance(len(terms))
-        return one_each(lexicon, pl.concat(parts))
+        return Analyses.one_each(lexicon, pl.concat(parts))
 
     return analyse
 

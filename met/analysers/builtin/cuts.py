@@ -6,22 +6,23 @@ term.
 
 import polars as pl
 
+from met.analysers.analyser import Analyse
 from met.analysers.spec import whole_number
-from met.analyses import Analyser, one_each
+from met.analyses import Analyses
 
 
-def none() -> Analyser:
-    return lambda lexicon: one_each(lexicon, lexicon.words)
+def none() -> Analyse:
+    return lambda lexicon: Analyses.one_each(lexicon, lexicon.words)
 
 
-def trunc(length: str) -> Analyser:
+def trunc(length: str) -> Analyse:
     kept = whole_number(length, "trunc:N")
-    return lambda lexicon: one_each(lexicon, lexicon.words.str.head(kept))
+    return lambda lexicon: Analyses.one_each(lexicon, lexicon.words.str.head(kept))
 
 
-def ngram(length: str) -> Analyser:
+def ngram(length: str) -> Analyse:
     size = whole_number(length, "ngram:N")
-    return lambda lexicon: one_each(lexicon, ngrams_of(lexicon.words, size))
+    return lambda lexicon: Analyses.one_each(lexicon, ngrams_of(lexicon.words, size))
 
 
 def ngrams_of(words: pl.Series, size: int) -> pl.Series:

@@ -15,12 +15,12 @@ import polars as pl
 from scipy.sparse import csr_array, eye_array, vstack
 from scipy.sparse.csgraph import connected_components
 
-from met._util.parallel import on_threads
+from met._util.parallel import in_parallel
 from met._util.progress import progress
-from met.analysers.analyser import remembered
+from met.analysers.analyser import Analyse, cached_analyses
 from met.analysers.builtin.sorted_words import Integers, SortedWords, batches, pairs, run_ends, run_starts
 from met.analysers.spec import real_number, whole_number
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyses, Lexicon
 from met.errors import MetError
 
 MOST_PAIRS = 4_000_000_000
@@ -63,7 +63,7 @@ class Graph:
         return self._places[edges][np.lexsort((self._places[edges], -self._weights[edges]))].tolist()  # type: ignore[no-any-return]
 
 
-def gras(*, length: int | None = None, alpha: int = 4, delta: float = 0.8) -> Analyser:
+def gras(*, length: int | None = None, alpha: int = 4, delta: float = 0.8) -> Analyse:
     given_length = None if length is None else whole_number(length, "gras's length")
     fewest, cohesion = whole_number(alpha, "gras's alpha"), real_number(delta, "gras's delta", 0, 1)
 
@@ -74,9 +74,9 @@ def gras(*, length: int | None = None, alpha: int = 4, delta: float = 0.8) -> An
             for graph in graphs(words, given_length or mean_length(lexicon), fewest):
                 pivots[graph.words] = graph.words[_pivots(graph, cohesion)]
                 advance(len(graph.words))
-        return one_each(lexicon, words.in_given_order(words.words.gather(pl.Series(pivots))))
+        return Analyses.one_each(lexicon, words.in_given_order(words.words.gather(pl.Series(pivots))))
 
-    return remembered(analyse, f"gras(length={given_length}, alpha={fewest}, delta={cohesion})")
+    return cached_analyses(analyse, f"gras(length={given_length}, alpha={fewest}, delta={cohesion})")
 
 
 def mean_length(lexicon: Lexicon) -> int:
@@ -134,7 +134,7 @@ def graphs(words: SortedWords, length: int, fewest: int) -> Iterator[Graph]:
     starts = run_starts(splits["group"].to_numpy())
     bounds = np.append(starts, splits.height)
     parts = batches(np.add.reduceat(_partners(splits), starts), _PAIRS_AT_ONCE)
-    for graph in on_threads(lambda part: _graph(splits[bounds[part[0]] : bounds[part[1]]], counts), parts):
+    for graph in in_parallel(lambda part: _graph(splits[bounds[part[0]] : bounds[part[1]]], counts), parts):
         if graph:
             yield graph
 
@@ -186,7 +186,7 @@ def _pair_counts(splits: pl.DataFrame, fewest: int) -> csr_array:
         counts.eliminate_zeros()
         return counts.sorted_indices()
 
-    return vstack(list(on_threads(count, batches(by_suffix @ (ends - starts), _PAIRS_AT_ONCE))), format="csr")
+    return vstack(list(in_parallel(count, batches(by_suffix @ (ends - starts), _PAIRS_AT_ONCE))), format="csr")
 
 
 def _graph(splits: pl.DataFrame, counts: csr_array) -> Graph | None:

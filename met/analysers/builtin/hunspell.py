@@ -5,11 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
-from met._util.progress import note, progress
-from met.analysers.analyser import remembered
+from met._util.progress import progress
+from met.analysers.analyser import Analyse, cached_analyses
 from met.analysers.builtin.sorted_words import LONGEST_WORD
 from met.analysers.external.python_objects import describe, in_order
-from met.analyses import Analyser, Analyses, Lexicon
+from met.analyses import Analyses, Lexicon
+from met.diagnostics import diagnose
 from met.errors import MetError, quote, require
 
 
@@ -27,7 +28,7 @@ def locate(name: str, base: Path) -> list[Path]:
     )
 
 
-def hunspell(files: list[Path]) -> Analyser:
+def hunspell(files: list[Path]) -> Analyse:
     def look_up(lexicon: Lexicon) -> Analyses:
         try:
             with progress("hunspell"):
@@ -38,11 +39,11 @@ def hunspell(files: list[Path]) -> Analyser:
             raise MetError(f"cannot use the dictionary {files[1]}: {describe(error)}") from error
         return in_order(lexicon, stems, "hunspell")
 
-    look_up_once = remembered(look_up, "hunspell", "spylls", files)
+    look_up_once = cached_analyses(look_up, "hunspell", "spylls", files)
 
     def analyse(lexicon: Lexicon) -> Analyses:
         if not any(re.search(rb"SFX|PFX|COMPOUND|\sst:", file.read_bytes()) for file in files):
-            note(f"{files[0]} has no affix rules, so this dictionary stems nothing")
+            diagnose("no-affix-rules", file=files[0])
         return look_up_once(lexicon)
 
     return analyse

@@ -11,19 +11,20 @@ from typing import Any
 
 import polars as pl
 
+from met.analysers.analyser import Analyse
 from met.analysers.builtin.snowball import snowball
 from met.analysers.registry import LIGHT_LANGUAGES
-from met.analyses import Analyser, one_each
+from met.analyses import Analyses
 from met.errors import one_of
 from met.languages import language_code
 from met.text import clean
 
 
-def light(language: str) -> Analyser:
+def light(language: str) -> Analyse:
     rules = suffix_rules(one_of("language of light", language_code(language), LIGHT_LANGUAGES))
     if "snowball" in rules:
         return snowball(rules["snowball"])
-    return lambda lexicon: one_each(lexicon, clean(strip_suffixes(lexicon.words, rules)))
+    return lambda lexicon: Analyses.one_each(lexicon, clean(strip_suffixes(lexicon.words, rules)))
 
 
 def data_file(name: str) -> str:

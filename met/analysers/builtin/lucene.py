@@ -8,9 +8,10 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
+from met.analysers.analyser import Analyse
 from met.analysers.builtin.light import data_file, strip_suffixes, suffix_rules
 from met.analysers.registry import LUCENE_LANGUAGES
-from met.analyses import Analyser, one_each
+from met.analyses import Analyses
 from met.errors import one_of
 from met.languages import language_code
 from met.text import clean, matching
@@ -34,15 +35,15 @@ _VISARGA = (("ঃ(.)", "${1}${1}"), ("^(.{0,2})ঃ$", "${1}হ"), ("ঃ$", ""))
 _INTRICATE = "ক্ি|্[ব্]|^.?্য|ঃ"  # in any other word, all that those rules do is to drop each ya-phala
 
 
-def lucene(language: str) -> Analyser:
+def lucene(language: str) -> Analyse:
     code = one_of("language of lucene", language_code(language), LUCENE_LANGUAGES)
     rules = suffix_rules(code)
-    return lambda lexicon: one_each(lexicon, clean(strip_suffixes(_NORMALISERS[code](lexicon.words), rules)))
+    return lambda lexicon: Analyses.one_each(lexicon, clean(strip_suffixes(_NORMALISERS[code](lexicon.words), rules)))
 
 
-def normalise(language: str) -> Analyser:
+def normalise(language: str) -> Analyse:
     normaliser = _NORMALISERS[one_of("language of normalise", language_code(language), _NORMALISERS)]
-    return lambda lexicon: one_each(lexicon, clean(normaliser(lexicon.words)))
+    return lambda lexicon: Analyses.one_each(lexicon, clean(normaliser(lexicon.words)))
 
 
 def _indic(words: pl.Series) -> pl.Series:

@@ -6,17 +6,18 @@ from typing import Any
 
 import polars as pl
 
-from met._util.progress import note, progress
-from met.analysers.analyser import remembered
+from met._util.progress import progress
+from met.analysers.analyser import Analyse, cached_analyses
 from met.analysers.builtin.sorted_words import LONGEST_WORD
 from met.analysers.spec import real_number, whole_number
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyses, Lexicon
+from met.diagnostics import diagnose
 from met.errors import require
 
 _one_at_a_time = threading.Lock()  # the library keeps its random generator and its progress flag in modules
 
 
-def morfessor(*, words: int = 5000, corpusweight: float = 1.0, seed: int = 0) -> Analyser:
+def morfessor(*, words: int = 5000, corpusweight: float = 1.0, seed: int = 0) -> Analyse:
     require("morfessor", "morfessor")
     most = whole_number(words, "morfessor's words", most=100_000_000)
     weight = real_number(corpusweight, "morfessor's corpusweight", 0.001)
@@ -27,13 +28,13 @@ def morfessor(*, words: int = 5000, corpusweight: float = 1.0, seed: int = 0) ->
         with progress("morfessor"):
             model = _trained(_commonest(lexicon, most, generator), weight, generator)
             morphs = [model.viterbi_segment(w)[0] if len(w) <= LONGEST_WORD else [w] for w in lexicon.words.to_list()]
-        return one_each(lexicon, pl.Series(morphs, dtype=pl.List(pl.String)))
+        return Analyses.one_each(lexicon, pl.Series(morphs, dtype=pl.List(pl.String)))
 
-    segment_once = remembered(segment, f"morfessor(corpusweight={weight}, seed={seed}, words={most})", "morfessor")
+    segment_once = cached_analyses(segment, f"morfessor(corpusweight={weight}, seed={seed}, words={most})", "morfessor")
 
     def analyse(lexicon: Lexicon) -> Analyses:
         if len(lexicon) > most:
-            note(f"morfessor trains on the {most:,} commonest of {len(lexicon):,} words; morfessor(words=N) sets that")
+            diagnose("morfessor-words", count=most, total=len(lexicon))
         return segment_once(lexicon)
 
     return analyse

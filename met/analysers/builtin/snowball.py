@@ -2,7 +2,8 @@
 
 import Stemmer
 
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analysers.analyser import Analyse
+from met.analyses import Analyses, Lexicon
 from met.errors import one_of
 from met.languages import language_code, language_name
 from met.text import clean, strings
@@ -13,13 +14,13 @@ def languages() -> list[str]:
     return sorted({name if "_" in name else language_code(name) for name in Stemmer.algorithms()})
 
 
-def snowball(language: str) -> Analyser:
+def snowball(language: str) -> Analyse:
     known = Stemmer.algorithms()
     name = language if language in known else language_name(language_code(language))
     algorithm = one_of("Snowball stemmer", name, known)
 
     def analyse(lexicon: Lexicon) -> Analyses:
         stemmer = Stemmer.Stemmer(algorithm, 0)  # no cache: each word comes once
-        return one_each(lexicon, clean(strings(stemmer.stemWords(lexicon.words.to_list()))))
+        return Analyses.one_each(lexicon, clean(strings(stemmer.stemWords(lexicon.words.to_list()))))
 
     return analyse

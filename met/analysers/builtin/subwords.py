@@ -10,8 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from met.analysers.analyser import remembered
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analysers.analyser import Analyse, cached_analyses
+from met.analyses import Analyses, Lexicon
 from met.errors import MetError, quote, require
 from met.text import clean, strings
 
@@ -34,7 +34,7 @@ def locate(model: str, base: Path) -> list[Path]:
         raise MetError(f"cannot fetch {_FILE} of the model {quote(model)}: {' '.join(str(error).split())}") from error
 
 
-def subwords(files: list[Path]) -> Analyser:
+def subwords(files: list[Path]) -> Analyse:
     require("tokenizers", "hf")
 
     def analyse(lexicon: Lexicon) -> Analyses:
@@ -47,10 +47,11 @@ def subwords(files: list[Path]) -> Analyser:
         used = pieces.explode().drop_nulls().unique()
         texts = clean(strings(_text(tokeniser, model, token) for token in used))
         morphemes = pieces.list.eval(pl.element().replace_strict(used, texts, return_dtype=pl.String))
-        analyses = one_each(lexicon, morphemes.list.filter(pl.element() != ""))
-        return analyses if unknown is None else analyses.filter(~pieces.list.contains(unknown).gather(analyses["id"]))
+        if unknown is not None:
+            morphemes = morphemes.zip_with(~pieces.list.contains(unknown), morphemes.clear(len(morphemes)))
+        return Analyses.one_each(lexicon, morphemes.list.filter(pl.element() != ""))
 
-    return remembered(analyse, "hf", "tokenizers", files)
+    return cached_analyses(analyse, "hf", "tokenizers", files)
 
 
 def _load(file: Path) -> tuple[Any, dict[str, Any]]:

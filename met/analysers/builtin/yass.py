@@ -19,10 +19,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from met.analysers.analyser import remembered
+from met.analysers.analyser import Analyse, cached_analyses
 from met.analysers.builtin.sorted_words import LONGEST_WORD, Integers, SortedWords, pairs, run_ends, run_starts
 from met.analysers.spec import real_number
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyses, Lexicon
 from met.errors import one_of
 
 THRESHOLDS = {"d1": 0.046, "d2": 0.31, "d3": 1.5, "d4": 0.86}
@@ -92,15 +92,15 @@ def _complete_linkage(left: Integers, right: Integers) -> list[list[int]]:
     return [cluster for branch, cluster in cluster_of.items() if branch == cluster[0]]
 
 
-def yass(*, distance: str = "d3", threshold: float | None = None) -> Analyser:
+def yass(*, distance: str = "d3", threshold: float | None = None) -> Analyse:
     name = one_of("distance of yass", str(distance), THRESHOLDS)
     limit = THRESHOLDS[name] if threshold is None else real_number(threshold, "yass's threshold")
 
     def analyse(lexicon: Lexicon) -> Analyses:
         words = SortedWords(lexicon.words)
-        return one_each(lexicon, words.in_given_order(_stems(words, *clusters(words, name, limit))))
+        return Analyses.one_each(lexicon, words.in_given_order(_stems(words, *clusters(words, name, limit))))
 
-    return remembered(analyse, f"yass(distance={name}, threshold={limit})")
+    return cached_analyses(analyse, f"yass(distance={name}, threshold={limit})")
 
 
 def clusters(words: SortedWords, distance: str, threshold: float) -> tuple[Integers, Integers]:

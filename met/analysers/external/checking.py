@@ -1,6 +1,5 @@
 """Every problem of a submission at once. Lines are read and matched by the code that scoring uses."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -10,13 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met import limits
-from met.analysers.external.files import SwappedColumns, from_file, match_submission, match_words
+from met.analysers.external.files import FileAnalyser, SwappedColumns, match_submission, match_words
 from met.analyses import Lexicon, is_tag
 from met.errors import MetError
 from met.io.morphology.analysis_files import detect_format, loaded
 from met.io.morphology.submission import HEADINGS, Submission, analysis_sheet, parse_analyses, submission_of
 from met.io.source import Source
 from met.io.table import SEPARATOR_NAMES
+from met.results import Row
 from met.text import clean, fold, strings
 
 # Scoring refuses a file that has one of these.
@@ -28,13 +28,13 @@ _SHOWN_CHARACTERS = 80
 _NO_ROWS = pl.DataFrame(schema={"line": pl.UInt32, "word": pl.String})
 
 
-def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, NDArray[np.bool_], str | None]:
-    """The problems (`line`, `severity`, `problem`, `word`, `detail`), the words analysed, and how the file was read.
+def check_submission(source: Source, lexicon: Lexicon, in_topics: NDArray[np.bool_] | None) -> tuple[pl.DataFrame, Row]:
+    """The problems (`line`, `severity`, `problem`, `word`, `detail`), and a summary. `in_topics` is by word.
 
     The file is also read just as scoring reads it, so that any reason to refuse it is among the errors.
     """
     source = loaded(source)
-    refusal, analysed = _refusal(lambda: from_file(source)(lexicon)["id"])
+    refusal, analysed = _refusal(lambda: FileAnalyser(source)(lexicon)["id"])
     refusals, found = [refusal], [_unusable([])]
     format, submission = None, None
     with suppress(MetError):  # the refusal above
@@ -52,7 +52,24 @@ def check_submission(source: Source, lexicon: Lexicon) -> tuple[pl.DataFrame, ND
     is_analysed = np.bincount(analysed.to_numpy(), minlength=len(lexicon)) > 0
     reading = f"a submission: {submission.reading()}" if submission else format and f"the format {format}"
     order = pl.col("problem").cast(pl.Enum(ERRORS + WARNINGS))
-    return problems.sort(order, "line", maintain_order=True), is_analysed, reading
+    counts = dict(problems["problem"].value_counts().iter_rows())
+    errors = sum(counts.get(kind, 0) for kind in ERRORS)
+    summary: Row = {
+        "submission": str(source),
+        "reading": reading,
+        "accepted": not errors,
+        "words": len(lexicon),
+        "analysed": int(is_analysed.sum()),
+        "coverage": _share(is_analysed),
+        "topic_coverage": None if in_topics is None else _share(is_analysed[in_topics]),
+        "errors": errors,
+        "warnings": problems.height - errors,
+    } | {kind.replace(" ", "_"): counts.get(kind, 0) for kind in ERRORS + WARNINGS}
+    return problems.sort(order, "line", maintain_order=True), summary
+
+
+def _share(flags: NDArray[np.bool_]) -> float | None:
+    return float(flags.mean()) if len(flags) else None
 
 
 def _refusal(read: Callable[[], pl.Series]) -> tuple[MetError | None, pl.Series]:
@@ -72,10 +89,9 @@ def _read_past_malformed_lines(
 
 def _is_listed(refusal: MetError, problems: pl.DataFrame, source: Source) -> bool:
     """Whether the refusal is of a line that has its error already. Swapped columns are news even then."""
-    line = re.match(rf"{re.escape(str(source))}, line (\d+): ", str(refusal))
-    if line is None or isinstance(refusal, SwappedColumns):
+    if refusal.file != str(source) or isinstance(refusal, SwappedColumns):
         return False
-    return not problems.filter(line=int(line[1]), severity="error").is_empty()
+    return not problems.filter(line=refusal.line, severity="error").is_empty()
 
 
 def _unusable(reasons: list[str]) -> pl.DataFrame:

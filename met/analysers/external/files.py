@@ -3,69 +3,118 @@
 Its words are matched to those of the lexicon, and a file that was made for other words is refused.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from met._util.progress import note
+from met._util.digest import Recipe
+from met.analysers.analyser import Analyser, Listing
 from met.analyses import Analyses, Lexicon, is_tag
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, quote
 from met.io.morphology.analysis_files import detect_format, distinct_analyses, format_name, loaded, read_entries
-from met.io.morphology.sigmorphon import sigmorphon_entries
+from met.io.morphology.conllu import read_surface_tokens
+from met.io.morphology.sigmorphon import read_segmentations, segmentation_analyses, sigmorphon_entries
 from met.io.morphology.submission import parse_analyses, read_submission
 from met.io.source import Source
 from met.text import clean, fold
 
 USES = ("lemma", "morphemes")
-ONE_LINE_A_WORD: dict[str, Callable[[Source], pl.DataFrame]] = {
-    "submission": read_submission,
-    "literal": partial(read_submission, literal=True),
-    "sigmorphon": sigmorphon_entries,
-}
-_KEPT = ("id", "word", "morphemes", "lemma", "pos", "features", "structure", "analysis")
-
+_SUBMISSIONS = ("submission", "literal")
 # A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
 _FOREIGN_BELOW = 0.2
 _SWAPPED_FROM = 0.9
 _ENOUGH_TO_JUDGE = 20
 
 
+class SwappedColumns(MetError):
+    """The stems come first. It is a fault of the whole file, though its message cites a line."""
+
+
 @dataclass(frozen=True)
-class FileAnalyser:
+class FileAnalyser(Analyser):
     source: Source
-    format: str | None
-    use: str | None
+    format: str | None = None  # detected unless named
+    use: str | None = None  # cuts each analysis down to its lemma, or to its morphs without tags
+
+    @classmethod
+    def of(cls, source: Source, *, format: str | None = None, use: str | None = None) -> "FileAnalyser":
+        return cls(source, format and format_name(format), use and one_of("use", str(use), USES))
 
     def __call__(self, lexicon: Lexicon) -> Analyses:
-        source = loaded(self.source)
-        format = self.format or detect_format(source)
-        if format == "submission" and lexicon.as_written:
-            format = "literal"
-        if format in ONE_LINE_A_WORD:
-            if self.use == "lemma":
-                raise MetError(f"{source} is in the format {format}, which names no lemmas. Leave out use=lemma")
-            entries = match_submission(ONE_LINE_A_WORD[format](source), lexicon, source)
-            return parse_analyses(entries, source).select("id", "word", "morphemes", pl.col("^morphs$"))
-        return self.look_up(read_entries(source, format), lexicon)
+        file = self.opened()
+        if file.use == "lemma" and file.format in (*_SUBMISSIONS, "sigmorphon"):
+            raise MetError(f"{file.source} is in the format {file.format}, which names no lemmas. Leave out use=lemma")
+        if file.format not in _SUBMISSIONS:
+            return Analyses(lexicon, file._used(file._looked_up(lexicon)))
+        lines = read_submission(file.source, literal=file.format == "literal" or lexicon.as_written)
+        return Analyses(lexicon, parse_analyses(match_submission(lines, lexicon, file.source), file.source))
 
-    def look_up(self, entries: pl.DataFrame, lexicon: Lexicon) -> Analyses:
-        """The analyses of the lexicon's words, from the file as `read_entries` gave it."""
+    @property
+    def recipe(self) -> Recipe:
         source = self.source
-        # Rejected words are matched too, so that they borrow no analyses from another letter case.
-        matched = match_words(entries, lexicon)
-        refuse_foreign(entries["word"], matched, lexicon, source)
-        if missing := len(lexicon) - matched["id"].n_unique():
-            note(f"{source} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed")
-            _note_joined(entries["word"], lexicon.words.filter(~lexicon.words.is_in(matched["word"].implode())), source)
-        return self._used(distinct_analyses(matched))
+        return Recipe([source.path.suffixes, source.encoding, source.columns, self.format, self.use], [source.path])
 
-    def _used(self, analyses: Analyses) -> Analyses:
-        if self.use is None:
-            return analyses.select(name for name in _KEPT if name in analyses.columns)
+    @property
+    def has_listing(self) -> bool:
+        return True
+
+    def listing(self) -> Listing:
+        file = self.opened()
+        if file.format == "conllu":
+            rows = read_surface_tokens(file.source)
+            is_read = ~pl.col("lacks_host") & pl.col("form").str.contains(r"\p{L}")
+            return Listing.of(file.format, rows.select(word=clean(rows["form"]), is_read=is_read))
+        rows = read_submission(file.source, literal=True) if file.format in _SUBMISSIONS else file._entries
+        rows = rows.filter(pl.col("token" if "token" in rows.columns else "word").is_first_distinct())
+        return Listing.of(str(file.format), rows.select(word=clean(rows["word"]), is_read=True))
+
+    def opened(self) -> "FileAnalyser":
+        source = loaded(self.source)
+        if source is self.source and self.format:
+            return self
+        return replace(self, source=source, format=self.format or detect_format(source))
+
+    def analyse_lines(self, lexicon: Lexicon, ids: pl.Series, by_position: bool) -> tuple[Analyses, pl.Series] | None:
+        """The task pairs lines by position, as the first column of some real predictions is respelt."""
+        file = self.opened()
+        if file.format != "sigmorphon" or file.use:
+            return None
+        lines, words = read_segmentations(file.source), lexicon.words.gather(ids)
+        if not by_position or not _line_up(lines["word"], words, lexicon.language):
+            matched = match_words(lines, lexicon).unique("id", keep="first", maintain_order=True)
+            return file(lexicon), ids.to_frame().join(matched, on="id", how="left", maintain_order="left")["pieces"]
+        if respelt := (lines["word"] != words).sum():
+            diagnose("paired-by-position", file=file.source, count=respelt)
+        analyses = segmentation_analyses(lines.select("pieces").with_columns(id=ids, word=words))
+        distinct = analyses.filter(pl.struct("id", pl.col("morphemes").list.join("\t")).is_first_distinct())
+        return Analyses(lexicon, distinct.sort("id", maintain_order=True)), lines["pieces"]
+
+    @cached_property
+    def _entries(self) -> pl.DataFrame:
+        if self.format == "sigmorphon":
+            return sigmorphon_entries(read_segmentations(self.source))
+        return read_entries(self.source, self.format)
+
+    def _looked_up(self, lexicon: Lexicon) -> pl.DataFrame:
+        # Rejected words are matched too, so that they borrow no analyses from another letter case.
+        forms, matched = self._entries["word"], match_words(self._entries, lexicon)
+        refuse_foreign(forms, matched, lexicon, self.source)
+        if missing := len(lexicon) - matched["id"].n_unique():
+            diagnose("missing-words", file=self.source, count=missing, total=len(lexicon))
+            absent = lexicon.words.filter(~lexicon.words.is_in(matched["word"].implode()))
+            phrases = forms.filter(forms.str.contains(" ", literal=True)).unique(maintain_order=True)
+            joined = phrases.filter(phrases.str.split(" ").list.eval(pl.element().is_in(absent.implode())).list.any())
+            if len(joined) and self.format == "apertium":
+                diagnose("joined-words", file=self.source, examples=joined)
+        return distinct_analyses(matched)
+
+    def _used(self, analyses: pl.DataFrame) -> pl.DataFrame:
+        if self.use is None or self.format == "sigmorphon":
+            return analyses
         if self.use == "lemma":
             morphemes = pl.col("lemma").str.replace_all(r"\s+", "_").str.extract_all(".+")
         else:
@@ -74,23 +123,16 @@ class FileAnalyser:
         return distinct_analyses(used)
 
 
-def _note_joined(forms: pl.Series, missing: pl.Series, source: Source) -> None:
-    phrases = forms.filter(forms.str.contains(" ", literal=True)).unique(maintain_order=True)
-    joined = phrases.filter(phrases.str.split(" ").list.eval(pl.element().is_in(missing.implode())).list.any())
-    if len(joined):
-        note(
-            f"{source} has some of them only within longer units: {examples(joined)}. "
-            "Give lt-proc a list of words directly, since after apertium-destxt it joins neighbouring lines"
-        )
-
-
-def from_file(source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:
-    """`format` is detected unless named. `use` cuts each analysis down to its lemma, or to its morphs without tags."""
-    return FileAnalyser(source, format and format_name(format), use and one_of("use", str(use), USES))
-
-
-class SwappedColumns(MetError):
-    """The stems come first. It is a fault of the whole file, though its message cites a line."""
+def _line_up(predicted: pl.Series, gold: pl.Series, language: str | None) -> bool:
+    """Whether most lines hold the gold's word, and no word stands on another's line."""
+    if len(predicted) != len(gold):
+        return False
+    if not predicted.equals(gold) and predicted.sort().equals(gold.sort()):
+        return False
+    predicted, gold = fold(predicted, language), fold(gold, language)
+    differs = predicted != gold
+    displaced = predicted.filter(differs).is_in(gold.filter(differs).implode()).any()
+    return 2 * differs.sum() <= len(gold) and not displaced
 
 
 def match_words(entries: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
@@ -138,7 +180,7 @@ def refuse_foreign(words: pl.Series, matched: pl.DataFrame, lexicon: Lexicon, fi
         raise MetError(
             f"{file} matches almost nothing: {found:,} of its {words.n_unique():,} words are among the "
             f"{len(lexicon):,} to analyse. Is it for another language or script, or are its columns swapped? "
-            f"It has {examples(strangers)}; the words to analyse are like {examples(_spread(lexicon.words))}"
+            f"It has {examples(strangers)}; the words to analyse are like {examples(_evenly(lexicon.words))}"
         )
 
 
@@ -152,11 +194,8 @@ def match_submission(entries: pl.DataFrame, lexicon: Lexicon, file: object) -> p
     if repeats:
         matched = _without_repeats(matched, file)
     if missing := len(lexicon) - matched.height:
-        unknown = entries.height - matched.height
-        note(
-            f"{file} lacks {missing:,} of the {len(lexicon):,} words, which stay unanalysed"
-            + (f"; {unknown:,} of its {entries.height:,} entries are not needed" if unknown > 0 else "")
-        )
+        unneeded = max(0, entries.height - matched.height)
+        diagnose("missing-words", file=file, count=missing, total=len(lexicon), unneeded=unneeded, lines=entries.height)
     return matched
 
 
@@ -191,5 +230,5 @@ def _without_repeats(matched: pl.DataFrame, file: object) -> pl.DataFrame:
     return distinct
 
 
-def _spread(words: pl.Series) -> pl.Series:
+def _evenly(words: pl.Series) -> pl.Series:
     return words.gather_every(max(1, len(words) // 4), offset=len(words) // 8)

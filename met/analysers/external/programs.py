@@ -20,11 +20,13 @@ import psutil
 
 from met import limits
 from met._util.output import reads
-from met._util.progress import note, progress
-from met.analysers.external.files import from_file
-from met.analysers.external.python_objects import from_written
+from met._util.progress import progress
+from met.analysers.analyser import Analyse
+from met.analysers.external.files import FileAnalyser
+from met.analysers.external.python_objects import in_order
 from met.analysers.spec import QUOTED, real_number
-from met.analyses import Analyser, Analyses, Lexicon, one_each
+from met.analyses import Analyses, Lexicon
+from met.diagnostics import diagnose
 from met.errors import MetError, quote
 from met.io.source import Source, first_bad_byte, read_lines
 from met.text import clean
@@ -98,16 +100,22 @@ def locate(command: str, base: Path) -> CommandLine:
 
 
 def program(
-    command: CommandLine, *, timeout: float = 600, format: str | None = None, use: str | None = None
-) -> Analyser:
+    command: CommandLine,
+    *,
+    timeout: float = 600,
+    format: str | None = None,
+    use: str | None = None,
+    learns: bool | None = None,
+) -> Analyse:
+    """`learns` says whether the other words bear on an analysis. The registry reads it."""
     seconds = real_number(timeout, "cmd's timeout", 0.001)
     reading = {key: str(value) for key, value in {"format": format, "use": use}.items() if value is not None}
     name = f"cmd:{command.text}"
-    from_file(Source(Path(name)), **reading)  # refuses a bad format or use before the program runs
+    FileAnalyser.of(Source(Path(name)), **reading)  # refuses a bad format or use before the program runs
 
     def analyse(lexicon: Lexicon) -> Analyses:
         if not len(lexicon):
-            return one_each(lexicon, lexicon.words)
+            return Analyses.one_each(lexicon, lexicon.words)
         with tempfile.TemporaryDirectory(prefix="met-") as scratch, progress(name):
             words = Path(scratch, "words.txt")
             stdin = Path(os.devnull) if command.mentions(_IN) else words
@@ -115,10 +123,11 @@ def program(
             lexicon.words.to_frame().write_csv(words, include_header=False, quote_style="never")
             try:
                 output = Source(Path(f"the output of {name}"), content=_output(command, words, streams, seconds))
-                return from_file(output, **reading)(lexicon) if reading else _read_line_each(output, lexicon)
+                return FileAnalyser.of(output, **reading)(lexicon) if reading else _read_line_each(output, lexicon)
             except MetError as error:
                 tail = streams.error_tail()
-                raise MetError(f"{error}\nIts standard error ends:\n{tail}" if tail else str(error)) from error
+                problem = error.problem + (tail and f"\nIts standard error ends:\n{tail}")
+                raise MetError(problem, error.file, error.line) from error
 
     return analyse
 
@@ -152,11 +161,11 @@ def _read_line_each(output: Source, lexicon: Lexicon) -> Analyses:
             "it has no analysis, and messages to standard error; or name another layout, as in cmd(format=apertium):"
         )
     if names_words:
-        return from_file(output)(lexicon)
+        return FileAnalyser.of(output)(lexicon)
     if _repeats_words(lines, lexicon):
-        note(f"each line of {output} begins with its word, so the rest is taken as the analysis")
-        return from_file(output)(lexicon)
-    return from_written(lexicon, lines, str(output))
+        diagnose("lines-repeat-words", file=output)
+        return FileAnalyser.of(output)(lexicon)
+    return in_order(lexicon, lines, str(output))
 
 
 def _repeats_words(lines: pl.Series, lexicon: Lexicon) -> bool:

@@ -22,8 +22,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from met._util.digest import digest, short
-from met.analysers.external.python_objects import describe, from_function, in_order
-from met.analyses import Analyser, Analyses, Lexicon
+from met.analysers.analyser import Analyse
+from met.analysers.external.python_objects import FunctionAnalyser, describe, in_order
+from met.analyses import Analyses, Lexicon
 from met.errors import MetError, quote
 
 _one_at_a_time = threading.RLock()  # standard output, the import path and the folder belong to the whole process
@@ -51,13 +52,13 @@ def locate(argument: str, base: Path) -> Target:
     return Target(f"py:{argument}", file.absolute(), function, file.absolute().parent)
 
 
-def python_code(target: Target, /, **keywords: Any) -> Analyser:
+def python_code(target: Target, /, **keywords: Any) -> Analyse:
     """The spec's parameters reach the function as keywords."""
     return _Function(target, keywords)
 
 
 class _Function:
-    """Its code is read once, when it is first needed. A copy in another process reads it anew."""
+    """Its code is read once, when it is first needed."""
 
     def __init__(self, target: Target, keywords: dict[str, Any]) -> None:
         self._target, self._keywords, self._modules = target, keywords, OwnModules(target.folder)
@@ -66,26 +67,23 @@ class _Function:
         with _users_code(self._target.name), self._modules.in_place():
             return self._analyser(lexicon)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return _Function, (self._target, self._keywords)
-
     @functools.cached_property
-    def _analyser(self) -> Analyser:
+    def _analyser(self) -> Analyse:
         target = self._target
         module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
         function = attrgetter(target.function)(module)
         if not callable(function):
             raise MetError(f"{target.name}: {quote(target.function)} is not a function")
-        return from_function(functools.partial(function, **self._keywords), target.name)
+        return FunctionAnalyser(functools.partial(function, **self._keywords), target.name)
 
 
-def plug_in_factory(reference: str) -> Callable[..., Analyser]:
+def plug_in_factory(reference: str) -> Callable[..., Analyse]:
     """An entry point's factory returns a function from a Lexicon to one analysis a word."""
     with _users_code(reference):
         factory = resolve_name(reference)
 
     @functools.wraps(factory)
-    def build(*arguments: Any, **parameters: Any) -> Analyser:
+    def build(*arguments: Any, **parameters: Any) -> Analyse:
         with _users_code(reference):
             analyse_all = factory(*arguments, **parameters)
 

@@ -16,6 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met._util.buffers import cut_text, is_text, slices
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import Columns, Headings, Named, heading_key, how_to_name, is_prose, meanings, word_count
 from met.io.json_lines import JsonRecords
@@ -63,7 +64,7 @@ def documents_frame(rows: Sequence[tuple[str, str, str, int]]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=SCHEMA, orient="row")
 
 
-def parse_sgml(chunks: Sequence[Chunk], remarks: list[str]) -> pl.DataFrame:
+def parse_sgml(chunks: Sequence[Chunk]) -> pl.DataFrame:
     text = _Text(chunks)
     tags = _Tags(text)
     opens, closes = tags.pairs("doc")
@@ -86,7 +87,7 @@ def parse_sgml(chunks: Sequence[Chunk], remarks: list[str]) -> pl.DataFrame:
     for gap in gaps.str.contains(WORD).arg_true().head(3):
         stray = gaps[gap].lstrip()
         file, line = text.places(gap_starts[[gap]] + len(gaps[gap].encode()) - len(stray.encode())).row(0)
-        remarks.append(f"{file}, line {line}: text outside any <DOC> is left out: {quote(stray.rstrip())}")
+        diagnose("stray-text", file=file, line=line, text=stray.rstrip())
     return pl.DataFrame({"docno": strings(docnos), "text": text.between(starts, ends), **text.places(starts).to_dict()})
 
 
@@ -173,12 +174,12 @@ def unpadded(identity: str) -> str:
     return identity.lstrip("0") or "0" if identity.isdigit() else identity
 
 
-def settle_text(columns: Columns, searched: Sequence[str] = _READING_ORDER) -> list[str]:
-    """Ask if an unread column holds more words than what is taken for the text. Any other prose gets a remark."""
+def settle_text(columns: Columns, searched: Sequence[str] = _READING_ORDER) -> None:
+    """Ask if an unread column holds more words than what is taken for the text. Any other prose is diagnosed."""
     body = next((role for role in reversed(_READING_ORDER) if any(columns.cells(role))), "text")
     words = word_count(columns.cells(body))
     columns.settle("text", HEADINGS["text"], lambda cells: is_prose(cells) and word_count(cells) > words, body)
-    return columns.remark("text", is_prose, searched)
+    columns.diagnose_unread("text", is_prose, searched)
 
 
 def _headings(named: Named) -> Headings:
@@ -186,7 +187,7 @@ def _headings(named: Named) -> Headings:
     return {role: keys for role, keys in HEADINGS.items() if "text" not in named or role in ("docno", *named)}
 
 
-def parse_json(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -> pl.DataFrame:
+def parse_json(chunks: Sequence[Chunk], named: Named) -> pl.DataFrame:
     records = JsonRecords(_headings(named), "docs", named)
     documents = documents_frame(
         [
@@ -196,7 +197,7 @@ def parse_json(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -> pl.
         ]
     )
     for columns in records.columns():
-        remarks += settle_text(columns)
+        settle_text(columns)
     return documents.with_columns(text=without_html(documents["text"]))
 
 
@@ -210,7 +211,7 @@ def parse_smart(chunks: Sequence[Chunk]) -> pl.DataFrame:
     )
 
 
-def parse_delimited(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -> pl.DataFrame:
+def parse_delimited(chunks: Sequence[Chunk], named: Named) -> pl.DataFrame:
     frames = []
     for chunk in chunks:
         sheet = parse_table(
@@ -222,7 +223,7 @@ def parse_delimited(chunks: Sequence[Chunk], named: Named, remarks: list[str]) -
         if list(columns[columns.index(content[0]) :]) != content:  # a stray separator shifts text out of its column
             refuse_surplus(sheet, chunk.file)
         if None in columns:
-            remarks += settle_text(sheet.columns(chunk.file, "docs"))
+            settle_text(sheet.columns(chunk.file, "docs"))
         parts = _READING_ORDER if sheet.layout.has_header else dict.fromkeys(content)
         text = pl.concat_str(*parts, "rest", separator="\n", ignore_nulls=True)
         frames.append(sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line"))

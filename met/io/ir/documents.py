@@ -53,10 +53,10 @@ class Batch:
     def size(self) -> int:
         return sum(len(chunk.data) for chunk in self.chunks)
 
-    def documents(self, remarks: list[str]) -> pl.DataFrame:
-        """The frame of `chunk.SCHEMA`. What the user should know of the files is added to `remarks`."""
+    def documents(self) -> pl.DataFrame:
+        """The frame of `chunk.SCHEMA`."""
         runs = groupby(self.chunks, lambda chunk: chunk.format)
-        documents = pl.concat(self._parsed(format, list(chunks), remarks) for format, chunks in runs)
+        documents = pl.concat(self._parsed(format, list(chunks)) for format, chunks in runs)
         for faulty, problem in (
             (pl.col("docno") == "", "the document's id is empty"),
             (pl.col("text").str.len_bytes() > limits.RECORD_BYTES, _TOO_LARGE),
@@ -65,12 +65,12 @@ class Batch:
                 raise MetError.at(file, line, problem)
         return documents.with_columns(text=decode_entities(documents["text"]))
 
-    def _parsed(self, format: Format, chunks: list[Chunk], remarks: list[str]) -> pl.DataFrame:
+    def _parsed(self, format: Format, chunks: list[Chunk]) -> pl.DataFrame:
         if format in ("json", "table"):
-            return (parse_json if format == "json" else parse_delimited)(chunks, self.named, remarks)
+            return (parse_json if format == "json" else parse_delimited)(chunks, self.named)
         if self.named:
             raise MetError(f"{chunks[0].file} has no columns, so --column docs.{next(iter(self.named))} does not apply")
-        return parse_sgml(chunks, remarks) if format == "sgml" else parse_smart(chunks)
+        return parse_sgml(chunks) if format == "sgml" else parse_smart(chunks)
 
 
 _TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}"

@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from met import limits
-from met._util.progress import note, progress
-from met.errors import MetError, examples
+from met._util.progress import progress
+from met.diagnostics import diagnose
+from met.errors import MetError
 from met.io.archives import Member, files_under, members
 from met.io.columns import Columns, Named, how_to_name, named_columns
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, settle_text
@@ -54,7 +55,7 @@ def read_titled_texts(source: Source) -> pl.DataFrame:
                     skipped.append(str(name))
             advance(1)
     if skipped:
-        note(f"{len(skipped):,} files are not Markdown, JSON Lines, TSV or CSV, and are left out: {examples(skipped)}")
+        diagnose("skipped-files", count=len(skipped), examples=skipped)
     texts = pl.concat([*tables, pl.DataFrame(pages, schema=_SCHEMA, orient="row")]).fill_null("")
     numbered = "text-" + pl.int_range(1, pl.len() + 1).cast(pl.String)
     return texts.with_columns(pl.when(pl.col("docno") == "").then(numbered).otherwise("docno").alias("docno"))
@@ -109,8 +110,7 @@ def _separator(data: bytes, file: str, named: Named) -> str:
 
 def _settle(columns: Columns) -> None:
     columns.settle("title", _HEADINGS["title"])
-    for remark in settle_text(columns, ["text"]):
-        note(remark)
+    settle_text(columns, ["text"])
 
 
 def read_page(page: str) -> tuple[str, str]:

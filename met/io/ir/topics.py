@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from met._util.progress import note
 from met.errors import MetError, one_of, quote
 from met.io.columns import Cells, Columns, Named, has_letters, how_to_name, named_columns
 from met.io.ir.document_formats import SMART_BEGINNING, smart_records
@@ -116,8 +115,7 @@ def _json_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame:
 
 def _settle_title(columns: Columns) -> None:
     columns.settle("title", HEADINGS["title"])
-    for remark in columns.remark("title", has_letters):
-        note(remark)
+    columns.diagnose_unread("title", has_letters)
 
 
 def _smart_topics(text: str, source: Source) -> _Records:

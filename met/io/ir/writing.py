@@ -5,8 +5,6 @@ from collections.abc import Callable
 
 import polars as pl
 
-from met.errors import MetError, quote
-
 
 def json_documents(documents: pl.DataFrame) -> bytes:
     lines = io.BytesIO()
@@ -40,8 +38,14 @@ def qrels_lines(qrels: pl.DataFrame) -> str:
     return _lines(qrels.select("topic", pl.lit("0").alias("0"), "docno", "grade"))
 
 
+def without_spaces(rows: pl.DataFrame) -> pl.DataFrame:
+    """Ids as TREC's formats can hold them: `a b` as `a%20b`.
+
+    All characters up to `%` are escaped, so that ids stay distinct and in the order by which trec_eval breaks ties.
+    """
+    escapes = {chr(code): f"%{code:02X}" for code in range(1, ord("%") + 1)}
+    return rows.with_columns(pl.col("^(id|topic|docno)$").str.replace_many(escapes))
+
+
 def _lines(rows: pl.DataFrame) -> str:
-    for column in ("topic", "docno"):
-        for spaced in rows[column].filter(rows[column].str.contains(r"[ \t\r\n]")).head(1):
-            raise MetError(f"TREC's format cannot hold the id {quote(spaced)}, which has white space")
     return rows.write_csv(separator=" ", include_header=False, quote_style="never")

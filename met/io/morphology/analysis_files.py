@@ -7,7 +7,6 @@ from functools import partial
 
 import polars as pl
 
-from met.analyses import Analyses
 from met.errors import MetError, one_of, quote
 from met.io.morphology.conllu import read_conllu
 from met.io.morphology.gold_list import HEADINGS as GOLD_HEADINGS
@@ -81,12 +80,12 @@ def read_entries(source: Source, format: str | None = None) -> pl.DataFrame:
     return entries
 
 
-def read_analyses(source: Source, format: str | None = None) -> Analyses:
+def read_analyses(source: Source, format: str | None = None) -> pl.DataFrame:
     """The file's distinct analyses, in its order, with cleaned words and the `line` where each first appears."""
     return distinct_analyses(read_entries(source, format))
 
 
-def distinct_analyses(entries: pl.DataFrame) -> Analyses:
+def distinct_analyses(entries: pl.DataFrame) -> pl.DataFrame:
     """The entries that are analyses, each once."""
     analyses = entries.filter(pl.col("morphemes").is_not_null()).drop("token", strict=False)
     if "verdict" in analyses.columns:

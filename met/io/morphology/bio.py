@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from met._util.progress import note
+from met.diagnostics import diagnose
 from met.errors import MetError, quote
 from met.io.morphology.tagged import refuse_long_words
 from met.io.source import Source, read_lines, refuse
@@ -92,7 +92,7 @@ def _without_header(rows: pl.DataFrame, usual_width: int, source: Source) -> pl.
         is_header = not _TAG_HEADINGS.isdisjoint(map(heading_key, last["cells"][-2:]))
         is_title = last["width"] != usual_width and last["paragraph"] != top[first]["paragraph"]
         if is_title and not is_header:
-            note(f"{source}: {quote(top[0]['text'].strip())} on line {top[0]['line']} is taken as a title")
+            diagnose("title-line", file=source, line=top[0]["line"], text=top[0]["text"].strip())
         if is_header or is_title:
             return rows.slice(first)
     return rows

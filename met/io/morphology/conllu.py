@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from met._util.progress import note
-from met.analyses import Analyses
-from met.errors import MetError, examples, quote
+from met.diagnostics import diagnose
+from met.errors import MetError, quote
 from met.io.morphology.tagged import lemma_analyses
 from met.io.source import Source, read_lines, refuse
 
@@ -62,13 +61,16 @@ def read_surface_tokens(source: Source) -> pl.DataFrame:
     return tokens.select("line", "form", *described, lacks_host=lacks_host)
 
 
-def read_conllu(source: Source) -> Analyses:
+def read_conllu(source: Source) -> pl.DataFrame:
     """The distinct analyses of the tokens, with `line` and `count`."""
     tokens = read_surface_tokens(source)
     if len(unclear := tokens.filter("lacks_host")["form"]):
-        note(
-            f"{source}: {len(unclear):,} of {tokens.height:,} tokens are multiword tokens with no one host to give "
-            f"their lemma, and are left out: {examples(unclear.unique(maintain_order=True))}"
+        diagnose(
+            "hostless-tokens",
+            file=source,
+            count=len(unclear),
+            total=tokens.height,
+            examples=unclear.unique(maintain_order=True),
         )
     words = tokens.filter(~pl.col("lacks_host"))
     return lemma_analyses(words.select("line", "lemma", word="form", pos="upos", features="feats"), source)

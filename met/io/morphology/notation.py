@@ -12,7 +12,7 @@ from itertools import groupby
 
 import polars as pl
 
-from met.analyses import marks_unknown
+from met.analyses import is_tag
 from met.errors import MetError, examples, quote
 from met.text import NON_JOINER, matching, strings
 
@@ -26,6 +26,9 @@ _CATEGORY = r"[A-Z][A-Z0-9]+\b|[A-Z]\b"
 _MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentations, where `~` stands for nothing
 # What programs and spreadsheets write for nothing.
 _PLACEHOLDER = r"^(?:None|null|NULL|nan|NaN|NA|#?N/A|n/a|<NA>|undefined|UNK|UNKNOWN|--?|_|\[\])$"
+# What analysers write after a word that they do not know, or in its place.
+_UNKNOWN_MARK = r"(?i) ?(?:\+?\?+|\+unk(?:nown)?|<\+?(?:unk(?:nown)?|\?)>|\[unk\])$"
+_MAYBE_UNKNOWN = r"(?i)[*?]|unk"  # quicker to seek
 _IN_SPELLING = re.compile("[-'’._]")  # a lemma may have these where its word has none, as e-mail does
 
 _LINES_SAMPLED, _CHARACTERS_SEEN = 1000, 300
@@ -69,6 +72,16 @@ class Notation:
         rewritten = [self._plain(*row) for row in entries[others].select("word", "analysis").iter_rows()]
         analyses = entries.lazy().select(plain.str.strip_chars()).collect(engine="streaming").to_series()
         return entries.with_columns(analysis=analyses.scatter(others, strings(rewritten)))
+
+    def unmarked(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows of `word` and `morphemes`, which are cut already, so that only a mark at either end is dropped."""
+        if not self.marks:
+            return rows
+        marks, morpheme = "|".join(self.marks), pl.col("morphemes")
+        is_own = is_tag(morpheme) | pl.col("word").str.contains(morpheme, literal=True)
+        bare = pl.when(is_own).then(morpheme).otherwise(morpheme.str.replace_all(f"^(?:{marks})|(?:{marks})$", ""))
+        each = rows.with_row_index("row").explode("morphemes").with_columns(bare).filter(morpheme != "")
+        return each.group_by("row", "line", "word", maintain_order=True).agg(morpheme).drop("row")
 
     def _plain(self, word: str, analysis: str) -> str:
         """For a word that may hold a mark itself, or look like a tag, as `e-mails` and `NATO` do."""
@@ -256,3 +269,12 @@ def _is_absent(entries: pl.DataFrame) -> pl.Series:
 def _side(group: str) -> pl.Expr:
     side = pl.col("analysis").str.replace_all(_MORPH_AND_LABEL, group).str.replace_all(r"\:", ":", literal=True)
     return side.str.replace_all(r"(^|[\s,])~(?:\s+~)*($|[\s,])", "$1$2")
+
+
+def marks_unknown(words: pl.Series, written: pl.Series) -> pl.Series:
+    """Whether each written analysis only says that its word is unknown, as `*word`, `word+?` and `<unknown>` do."""
+    marked = written.str.contains(_MAYBE_UNKNOWN).fill_null(False)
+    at = marked.arg_true()
+    word, analysis = words.gather(at).str.to_lowercase(), written.gather(at).str.to_lowercase()
+    rest = analysis.str.replace(_UNKNOWN_MARK, "").str.strip_prefix("*")
+    return marked.scatter(at, (analysis != word) & (analysis != "*") & ((rest == word) | (rest == "")))

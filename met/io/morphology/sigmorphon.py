@@ -3,7 +3,6 @@
 import polars as pl
 
 from met import limits
-from met.analyses import Analyses
 from met.errors import MetError
 from met.io.morphology import submission
 from met.io.source import Source, refuse
@@ -39,23 +38,18 @@ def read_segmentations(source: Source) -> pl.DataFrame:
     )
 
 
-def segmentation_analyses(segmentations: pl.DataFrame) -> Analyses:
+def segmentation_analyses(segmentations: pl.DataFrame) -> pl.DataFrame:
     """The lines that have a morph, with `morphemes` for `pieces`. Other columns are kept."""
     morphemes = pl.col("pieces").list.filter(pl.element() != "")
     return segmentations.with_columns(morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0).drop("pieces")
 
 
-def read_sigmorphon(source: Source) -> Analyses:
+def read_sigmorphon(source: Source) -> pl.DataFrame:
     """One analysis per line, with its `line` and `category`."""
     return segmentation_analyses(read_segmentations(source)).select("word", "morphemes", "line", "category")
 
 
-def sigmorphon_entries(source: Source) -> pl.DataFrame:
-    """`line`, `word` and `analysis`, as `read_submission` gives them. The lines of one word become its alternatives."""
-    written = pl.col("pieces").list.join(" ").str.replace_all(",", " ", literal=True).fill_null("")
-    lines = read_segmentations(source).select("line", "word", analysis=written)
-    if lines["word"].is_unique().all():
-        return lines
-    alternatives = pl.col("analysis").unique(maintain_order=True).str.join(", ")
-    words = lines.group_by("word", maintain_order=True).agg(pl.col("line").first(), alternatives)
-    return words.select("line", "word", "analysis")
+def sigmorphon_entries(lines: pl.DataFrame) -> pl.DataFrame:
+    """`line`, `word` and `morphemes` for each of the segmentations, with null for a line that has no morph."""
+    analysed = segmentation_analyses(lines).select("line", "morphemes")
+    return lines.select("line", "word").join(analysed, on="line", how="left", maintain_order="left")

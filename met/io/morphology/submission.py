@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from met import limits
-from met._util.progress import note
-from met.analyses import Analyses
 from met.errors import MetError, quote
 from met.io.columns import Cells, has_letters, heading_key, how_to_name, meanings
 from met.io.layout import Layout
@@ -107,8 +105,7 @@ def analysis_sheet(source: Source, headings: Headings) -> Sheet:
     parts = [heading for heading in columns.unread if _PART_OF_AN_ANALYSIS.fullmatch(heading_key(heading))]
     columns.settle("word", HEADINGS["word"])
     columns.settle("analysis", [*HEADINGS["analysis"], *parts], holds_pieces)
-    for remark in columns.remark("analysis", has_letters):
-        note(remark)
+    columns.diagnose_unread("analysis", has_letters)
     return sheet
 
 
@@ -186,7 +183,7 @@ def _refuse_marked_words(sample: pl.DataFrame, source: Source) -> None:
         raise MetError.at(source, swapped["line"][0], problem)
 
 
-def parse_analyses(entries: pl.DataFrame, file: object) -> Analyses:
+def parse_analyses(entries: pl.DataFrame, file: object) -> pl.DataFrame:
     """Turn the `analysis` column into a row of cleaned `morphemes` per alternative. Other columns are kept."""
     analysis = pl.col("analysis")
     suspects = matching(entries["analysis"], f"{MAYBE_UNCLEAN}|{_NOT_SINGLY_SPACED}")
@@ -211,17 +208,17 @@ def parse_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     return split.rename({"analysis": "morphemes"}).collect()
 
 
-def submission_lines(analyses: Analyses) -> pl.DataFrame:
-    """One row per word: `word`, and `analysis` as a submission writes it."""
-    unwritable = analyses.filter(pl.col("morphemes").list.join("").str.contains(r"[,\s]"))
-    if unwritable.height:
-        word, morphemes = unwritable.select("word", "morphemes").row(0)
-        raise MetError(f"a submission cannot hold a space or comma in a morpheme, as {quote(word)} has: {morphemes}")
+def submission_lines(analyses: pl.DataFrame) -> pl.DataFrame:
+    """One row per word: `word`, and `analysis` as a submission writes it. None may be `is_unwritable`."""
     written = analyses.select("word", analysis=pl.col("morphemes").list.join(" "))
     if written["word"].is_unique().all():
         return written
     return written.group_by("word", maintain_order=True).agg(pl.col("analysis").str.join(", "))
 
 
-def submission_text(analyses: Analyses) -> str:
+def is_unwritable() -> pl.Expr:
+    return pl.col("morphemes").list.join("").str.contains(r"[,\s]")
+
+
+def submission_text(analyses: pl.DataFrame) -> str:
     return submission_lines(analyses).write_csv(separator="\t", include_header=False, quote_style="never")

@@ -10,9 +10,10 @@ import polars as pl
 
 from met import limits
 from met._util.buffers import distinct_rows
-from met._util.progress import note
-from met.analyses import TAG_MARK, Analyses, marks_unknown
+from met.analyses import TAG_MARK
+from met.diagnostics import diagnose
 from met.errors import MetError
+from met.io.morphology.notation import marks_unknown
 from met.io.source import refuse
 from met.text import clean
 
@@ -171,7 +172,7 @@ def _built_lemmas(stems: pl.DataFrame) -> pl.Series:
     ).to_series()
 
 
-def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
+def lemma_analyses(entries: pl.DataFrame, file: object) -> pl.DataFrame:
     """From `line`, `word`, `lemma`, `pos` and `features` (parted by `|`) to one row per distinct analysis.
 
     Rows are in order of first appearance, with its `line`, and the `count` of entries that agree. The morphemes are
@@ -185,10 +186,12 @@ def lemma_analyses(entries: pl.DataFrame, file: object) -> Analyses:
     word, lemma = pl.col("word"), pl.col("lemma")
     refuse_long_words(entries, file)
     entries = entries.filter(word.str.contains(r"\p{L}"))
-    for reason, unusable in (("hold a space", word.str.contains(r"\s")), ("have no lemma", lemma.fill_null("") == "")):
-        if left_out := entries.filter(unusable)["count"].sum():
-            note(f"{file}: {left_out:,} of {entries['count'].sum():,} forms {reason}, and are left out")
-            entries = entries.filter(~unusable)
+    if spaced := entries.filter(word.str.contains(r"\s"))["count"].sum():
+        diagnose("spaced-forms", file=file, count=spaced, total=entries["count"].sum())
+        entries = entries.filter(~word.str.contains(r"\s"))
+    if bare := entries.filter(lemma.fill_null("") == "")["count"].sum():
+        diagnose("forms-without-lemma", file=file, count=bare, total=entries["count"].sum())
+        entries = entries.filter(lemma.fill_null("") != "")
     if entries.is_empty():
         raise MetError(f"{file} holds no word with a lemma")
     features = pl.col("features").fill_null("").str.extract_all(r"[^|\s]+").list.unique().list.sort()

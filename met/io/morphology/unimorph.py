@@ -5,7 +5,6 @@ import re
 import polars as pl
 
 from met._util.buffers import distinct_rows
-from met.analyses import Analyses
 from met.errors import MetError
 from met.io.columns import named_columns
 from met.io.morphology.tagged import FEATURE, lemma_analyses
@@ -30,7 +29,7 @@ _DERIVATION = re.compile(
 _HEAD_BYTES = 1 << 16
 
 
-def read_unimorph(source: Source) -> Analyses:
+def read_unimorph(source: Source) -> pl.DataFrame:
     """The distinct analyses of the one-word forms, with `line` and `count`. Segmentations also have `structure`."""
     data = source.data()
     if found := _DERIVATION.search(data, 0, _HEAD_BYTES):

@@ -10,7 +10,7 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein, Prefix
 from rapidfuzz.process import cdist, cpdist
 
-from met._util.parallel import on_threads
+from met._util.parallel import in_parallel
 from met.collection.counts import Counts
 from met.retrieval.explain.moves import NO_QUERY_TERM, effects_of
 from met.retrieval.explain.search import Judge, Positions, Search
@@ -115,7 +115,7 @@ def _words_in(counts: Counts, documents: Positions) -> dict[int, Positions]:
         ids[shard.load("rows")] = shard.load("ids")
         return dict(zip(wanted.tolist(), np.split(ids[part.indices], part.indptr[1:-1]), strict=True))
 
-    return {d: words for part in on_threads(in_shard, range(len(counts.shards))) for d, words in part.items()}
+    return {d: words for part in in_parallel(in_shard, range(len(counts.shards))) for d, words in part.items()}
 
 
 def tried_edits(pairs: pl.DataFrame, search: Search, judges: Sequence[Judge], chosen: Sequence[int]) -> pl.DataFrame:
@@ -155,17 +155,17 @@ def tried_edits(pairs: pl.DataFrame, search: Search, judges: Sequence[Judge], ch
 
 def by_suffix_pair(edits: pl.DataFrame) -> pl.DataFrame:
     """The edits' effects, each made alone, added up."""
-    shown = pl.col("suffix", "partner_suffix").replace("", "∅")
     weightiest = edits.sort(pl.col("topic_change").abs(), descending=True, maintain_order=True)
     groups = weightiest.group_by("suffix", "partner_suffix", maintain_order=True).agg(
         pl.len().alias("words"),
         pl.col("topic_change", "ap_change", "map_change").sum(),
         edits_up=(pl.col("ap_change") > 0).sum(),
         edits_down=(pl.col("ap_change") < 0).sum(),
-        examples=pl.format("{}/{}", "word", "partner").head(_EXAMPLES).str.join(", "),
+        examples=pl.concat_list("word", "partner").head(_EXAMPLES),
     )
-    groups = groups.with_columns(pair="-" + pl.concat_str(shown, separator=" / -"))
-    return groups.sort(pl.col("topic_change").round(_DIGITS), "pair", descending=[True, False])
+    return groups.sort(
+        pl.col("topic_change").round(_DIGITS), "suffix", "partner_suffix", descending=[True, False, False]
+    )
 
 
 def _with_partners(edits: pl.DataFrame, pairs: pl.DataFrame, search: Search) -> pl.DataFrame:

@@ -6,7 +6,8 @@ from the reference's AP to the system's, so the shares add up to the gain.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -14,131 +15,160 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met._util.progress import progress
-from met.analyses import Analyses, one_each
-from met.collection.collection import Collection
+from met.diagnostics import about, pass_on
 from met.errors import MetError, examples, quote
-from met.report.tables import Row
-from met.retrieval.evaluation import Evaluation, Settings, evaluate
-from met.retrieval.explain import edits as candidates
-from met.retrieval.explain.edits import tried_edits
+from met.options import Retrieval
+from met.results import Evaluation, Explained, Row, SystemFacts
+from met.retrieval.evaluation import evaluate, reach
+from met.retrieval.explain import edits
 from met.retrieval.explain.search import Judge, Positions, Search, judges_of, row_of
-from met.retrieval.models import parse_model
+from met.retrieval.measures import AP, depth_of
+from met.retrieval.models import NotNative, parse_model
 from met.retrieval.rewriting import Rewriting
-from met.retrieval.run import DEPTH
 
-Named = tuple[str, Analyses]
-
-_WORDS_LISTED = 6
+OF_ONE_TOPIC = ("words", "documents")
+_MOVED_EACH_WAY = 2
 
 
 class Explanation:
-    """Always of AP, by the native engine, under the first model of the settings. The default reference is `none`."""
+    """Always of AP, and by the native engine. Each side is a system's name and its rewriting of the collection."""
 
-    def __init__(self, collection: Collection, system: Named, against: Named | None, settings: Settings) -> None:
-        self.collection = collection
-        self._settings = Settings.of(settings.models[:1], fields=settings.fields, sizes_index=False)
-        self._fields = collection.fields(settings.fields)
-        self._system = system
-        self._against = against or ("none", one_each(collection.lexicon, collection.lexicon.words).clear())
-        self._topics = collection.scored_topics
-        self.focus: list[int] = []  # the topics to explain in detail
+    def __init__(self, own: tuple[str, Rewriting], reference: tuple[str, Rewriting], options: Retrieval) -> None:
+        self._sides, self._collection = (own, reference), own[1].collection
+        self._options = options.model_copy(
+            update={"engine": "native", "models": (explained_model(options),), "measures": (AP,)}
+        )
+        self._fields, self._topics = self._collection.fields(options.fields), self._collection.scored_topics
+        self._depth = depth_of(AP, options.depth)
+        self._focus: list[int] = []
 
     def focus_on(self, topic_ids: Sequence[str]) -> None:
-        """Call it before reading any part but `topic_rows`."""
+        """Choose the topics to explain in detail, before asking for any part."""
         positions = {topic: at for at, topic in enumerate(self._topics["id"])}
         if unknown := [topic for topic in topic_ids if topic not in positions]:
             raise MetError(f"{quote(unknown[0])} is no judged topic. Their ids are like {examples(positions)}")
-        self.focus = [positions[topic] for topic in dict.fromkeys(topic_ids)]
+        self._focus = [positions[topic] for topic in dict.fromkeys(topic_ids)]
 
-    @cached_property
-    def evaluations(self) -> tuple[Evaluation, Evaluation]:
-        """The system's and the reference's."""
-        ((own,), (other,)) = (
-            evaluate(self.collection, *each, self._settings) for each in (self._system, self._against)
+    def of_moved_topics(self) -> Explained | None:
+        """Of the topics that gained most and lost most, if any moved."""
+        rows = self._topic_rows()
+        moved = [row for row in rows[:_MOVED_EACH_WAY] if row["gain"] > 0]
+        moved += [row for row in rows[-_MOVED_EACH_WAY:] if row["gain"] < 0]
+        self.focus_on([row["topic"] for row in moved])
+        return (
+            self.explained(["topics", *OF_ONE_TOPIC, "terms" if self._has_several_terms else "merges", "missed"])
+            if moved
+            else None
         )
-        return own, other
+
+    def explained(self, names: Sequence[str] = ()) -> Explained:
+        """The parts with these names, or else all that apply."""
+        parts: dict[str, Callable[[], list[Row]]] = {
+            "topics": self._topic_rows,
+            "words": lambda: self._by_topic(lambda at: word_rows(*self._searches, at)),
+            "documents": lambda: self._by_topic(lambda at: document_rows(*self._searches, self._judges[at], at)),
+            "terms": self._shares,
+            "merges": lambda: self._merges.to_dicts(),
+            "merge-suffixes": lambda: edits.by_suffix_pair(self._merges).to_dicts(),
+            "missed": lambda: self._missed.to_dicts(),
+            "missed-suffixes": lambda: edits.by_suffix_pair(self._missed).to_dicts(),
+        }
+        unwanted = () if self._focus else OF_ONE_TOPIC if self._has_several_terms else (*OF_ONE_TOPIC, "terms")
+        return Explained(
+            *self._evaluations,
+            coverage=reach(self._sides[0][1], self._fields)["coverage"],
+            stop_list=str(self._collection.stop_list),
+            depth=self._depth,
+            focus=self._topics["id"].gather(self._focus).to_list(),
+            reference_merges=self._reference_merges,
+            has_several_terms=self._has_several_terms,
+            parts={name: parts[name]() for name in names or [name for name in parts if name not in unwanted]},
+        )
 
     @cached_property
-    def topic_rows(self) -> list[Row]:
+    def _evaluations(self) -> tuple[Evaluation, Evaluation]:
+        def evaluation(name: str, rewriting: Rewriting) -> Evaluation:
+            with about(collection=self._collection.name, system=name, scoring="retrieval"):
+                pass_on(SystemFacts(self._collection.name, name, **reach(rewriting, self._fields)).idleness())
+                return evaluate(rewriting, name, self._options)[0]
+
+        return evaluation(*self._sides[0]), evaluation(*self._sides[1])
+
+    def _topic_rows(self) -> list[Row]:
         """Every judged topic, the greatest gain first."""
-        own, other = self.evaluations
+        own, other = self._evaluations
         queries = dict(self._topics.select("id", pl.concat_str(self._fields, separator=" ")).iter_rows())
         rows = [
             {"topic": topic, "query": queries.get(topic, ""), "baseline": old, "score": new, "gain": new - old}
-            for topic, old, new in zip(own.topics, other.values, own.values, strict=True)
+            for topic, old, new in zip(self._collection.judged.topics, other.values, own.values, strict=True)
         ]
         return sorted(rows, key=lambda row: -row["gain"])
 
-    @property
-    def focus_ids(self) -> list[str]:
-        return self._topics["id"].gather(self.focus).to_list()
+    def _by_topic(self, rows_of: Callable[[int], list[Row]]) -> list[Row]:
+        return [{"topic": self._topics["id"][at]} | row for at in self._focus for row in rows_of(at)]
 
-    @property
-    def has_other_reference(self) -> bool:
-        """Whether the reference changes any word, so that it has merges of its own."""
-        return bool(self._reference.rewriting.is_changed.any())
-
-    @cached_property
-    def has_several_terms(self) -> bool:
-        words = self._search.query_words.filter(pl.col("topic").is_in(self._chosen))
-        return bool(words.select("topic", "word").is_duplicated().any())
-
-    @cached_property
-    def merges(self) -> pl.DataFrame:
-        return self._tried(candidates.splits(self._search, self._reference.rewriting, self._chosen))
-
-    @cached_property
-    def missed(self) -> pl.DataFrame:
-        if self.has_other_reference:
-            return self._tried(candidates.lost_merges(self._search, self._reference.rewriting, self._chosen))
-        return self._tried(candidates.lookalikes(self._search, self._judges, self._chosen))
-
-    @cached_property
-    def shares(self) -> pl.DataFrame:
+    def _shares(self) -> list[Row]:
         """A row per topic and query term, the greatest share first."""
-        search = self._search
-        shares = term_shares(search, self._reference, self._judges, self._chosen)
+        search = self._searches[0]
+        shares = term_shares(*self._searches, self._judges, self._chosen)
         words = search.query_words.with_columns(word=search.spelt(search.query_words["word"]))
         words = words.group_by("topic", "term").agg(pl.col("word").unique(maintain_order=True).str.join(" "))
         shares = shares.join(words, on=["topic", "term"], maintain_order="left")
-        return shares.select(
+        rows = shares.select(
             topic=self._topics["id"].gather(shares["topic"]),
             word="word",
             term=search.terms.gather(shares["term"]),
             documents=np.diff(search.counts.indptr)[shares["term"].to_numpy()],
             share="share",
-        ).sort("share", descending=True, maintain_order=True)
+        )
+        return rows.sort("share", descending=True, maintain_order=True).to_dicts()
 
-    def word_rows(self) -> list[Row]:
-        rows = (word_rows(self._search, self._reference, topic) for topic in self.focus)
-        return [{"topic": topic} | row for topic, part in zip(self.focus_ids, rows, strict=True) for row in part]
+    @cached_property
+    def _merges(self) -> pl.DataFrame:
+        return self._tried(edits.splits(self._searches[0], self._sides[1][1], self._chosen))
 
-    def document_rows(self) -> list[Row]:
-        rows = (document_rows(self._search, self._reference, self._judges[at], at) for at in self.focus)
-        return [{"topic": topic} | row for topic, part in zip(self.focus_ids, rows, strict=True) for row in part]
+    @cached_property
+    def _missed(self) -> pl.DataFrame:
+        if self._reference_merges:
+            return self._tried(edits.lost_merges(self._searches[0], self._sides[1][1], self._chosen))
+        return self._tried(edits.lookalikes(self._searches[0], self._judges, self._chosen))
+
+    def _tried(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return edits.tried_edits(pairs, self._searches[0], self._judges, self._chosen)
+
+    @property
+    def _reference_merges(self) -> bool:
+        return bool(self._sides[1][1].is_changed.any())
+
+    @property
+    def _has_several_terms(self) -> bool:
+        words = self._searches[0].query_words.filter(pl.col("topic").is_in(self._chosen))
+        return bool(words.select("topic", "word").is_duplicated().any())
 
     @property
     def _chosen(self) -> list[int]:
-        return self.focus or list(range(self._topics.height))
+        return self._focus or list(range(self._topics.height))
 
     @cached_property
-    def _search(self) -> Search:
-        return self._search_with(self._system[1])
-
-    @cached_property
-    def _reference(self) -> Search:
-        return self._search_with(self._against[1])
+    def _searches(self) -> tuple[Search, Search]:
+        model = parse_model(self._options.models[0])
+        own, reference = (Search(rewriting, self._topics, self._fields, model) for _, rewriting in self._sides)
+        return own, reference
 
     @cached_property
     def _judges(self) -> list[Judge]:
-        return judges_of(self.collection, self._topics, self._fields)
+        return judges_of(self._collection, self._topics, self._fields, self._depth)
 
-    def _search_with(self, analyses: Analyses) -> Search:
-        model = parse_model(self._settings.models[0])
-        return Search(Rewriting(self.collection, analyses), self._topics, self._fields, model)
 
-    def _tried(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return tried_edits(pairs, self._search, self._judges, self._chosen)
+def explained_model(options: Retrieval) -> str:
+    """The first of the models that the native engine has."""
+    for model in options.models:
+        with suppress(NotNative):
+            return str(parse_model(model))
+    raise MetError(
+        f"explanations come from the native engine, which lacks {examples(options.models)}. "
+        "Add a --model that it has, such as InL2"
+    )
 
 
 def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
@@ -158,8 +188,7 @@ def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
                 "documents": len(row_of(search.counts, term)[0]),
                 "searched": term in searched,
                 "merged_count": len(merged),
-                "merged": _listed(search, merged, counts[merged]),
-                "all_merged": _listed(search, merged, counts[merged], len(merged)),
+                "merged": _counted(search, merged, counts[merged]),
             }
         )
     return rows
@@ -168,7 +197,7 @@ def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
 def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -> list[Row]:
     """A row per relevant document whose rank changed, by the change in its reciprocal rank."""
     before, after = _ranks(reference, judge, topic), _ranks(search, judge, topic)
-    ranked = np.flatnonzero(np.minimum(before, after) <= DEPTH)
+    ranked = np.flatnonzero(np.minimum(before, after) <= judge.depth)
     before, after = before[ranked], after[ranked]
     matched_before, matched_after = _matching_words(reference, topic), _matching_words(search, topic)
     gained, lost = np.setdiff1d(matched_after, matched_before), np.setdiff1d(matched_before, matched_after)
@@ -185,21 +214,21 @@ def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -
             {
                 "docno": search.collection.docnos[int(ranked[at])],
                 "move": "rose" if rose else "fell",
-                "baseline_rank": int(before[at]) if before[at] <= DEPTH else None,
-                "rank": int(after[at]) if after[at] <= DEPTH else None,
-                "gained": _listed(search, gained, in_gained[:, [at]].sum(axis=1)),
-                "lost": _listed(search, lost, in_lost[:, [at]].sum(axis=1)),
-                "rivals": _listed(search, words, in_rivals),
+                "baseline_rank": int(before[at]) if before[at] <= judge.depth else None,
+                "rank": int(after[at]) if after[at] <= judge.depth else None,
+                "gained": _counted(search, gained, in_gained[:, [at]].sum(axis=1)),
+                "lost": _counted(search, lost, in_lost[:, [at]].sum(axis=1)),
+                "rivals": _counted(search, words, in_rivals),
             }
         )
     return rows
 
 
 def _ranks(search: Search, judge: Judge, topic: int) -> Positions:
-    """Every document's rank; DEPTH + 1 if it is not retrieved."""
+    """Every document's rank; one past the depth if it is not retrieved."""
     scores = judge.total(search.weighted(topic).values())
     (ranking,) = judge.rankings(scores[None], np.arange(len(scores)))
-    ranks = np.full(len(scores), DEPTH + 1)
+    ranks = np.full(len(scores), judge.depth + 1)
     ranks[ranking] = np.arange(1, len(ranking) + 1)
     return ranks
 
@@ -208,12 +237,10 @@ def _matching_words(search: Search, topic: int) -> NDArray[np.integer]:
     return np.unique(search.members[list(search.weighted(topic))].indices)
 
 
-def _listed(search: Search, words: NDArray[np.integer], counts: NDArray[np.integer], most: int = _WORDS_LISTED) -> str:
+def _counted(search: Search, words: NDArray[np.integer], counts: NDArray[np.integer]) -> dict[str, int]:
     """The words that occur, commonest first, each with its count."""
     order = np.argsort(-counts.astype(np.int64), kind="stable")[: np.count_nonzero(counts)]
-    shown = zip(search.spelt(words[order[:most]].astype(np.intp)), counts[order[:most]], strict=True)
-    more = f" and {len(order) - most:,} more" if len(order) > most else ""
-    return ", ".join(f"{word} ({count})" for word, count in shown) + more
+    return dict(zip(search.spelt(words[order].astype(np.intp)), counts[order].tolist(), strict=True))
 
 
 def term_shares(search: Search, reference: Search, judges: Sequence[Judge], topics: Sequence[int]) -> pl.DataFrame:

@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.parallel import cores, on_processes
+from met._util.parallel import cores, in_parallel
 from met._util.progress import progress
 from met.retrieval.explain.search import (
     ABSENT,
@@ -29,17 +29,16 @@ from met.retrieval.explain.search import (
     row_of,
 )
 from met.retrieval.models import Values
-from met.retrieval.run import DEPTH
 
 NO_QUERY_TERM = -1  # as a source, a term that no topic uses; as a target, a new term
 _VARIANTS_TOGETHER = 500
 _TRIALS_WORTH_PROCESSES = 30_000
+_MANY_DOCUMENTS = 10_000
 _NOISE = 1e-12
 
 Effects = tuple[Positions, int, Values]  # moves, a topic, and its AP after each
 
 _SCORES_PER_STEP = 1_000_000
-_LEADERS = 2 * DEPTH
 
 
 def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> pl.DataFrame:
@@ -52,7 +51,7 @@ def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> 
         shares = 2 * cores()
         with progress("Trying each edit", shares) as advance:
             parts = []
-            for part in on_processes(partial(trial.changes, shares=shares), range(shares)):
+            for part in in_parallel(partial(trial.changes, shares=shares), range(shares), processes=True):
                 parts.append(part)
                 advance(1)
     return pl.concat(parts).sort("move", "topic")
@@ -131,7 +130,7 @@ class _Trial:
         """In a large collection words of like frequency go together, which keeps the bounds on their scores tight."""
         rows = self._word_rows[moves]
         shares = (self._postings.indptr[rows + 1] - self._postings.indptr[rows]) / max(1, term_documents)
-        sizes = np.digitize(shares, [0.02, 0.2]) * (len(self._search.lengths) > 10 * DEPTH)
+        sizes = np.digitize(shares, [0.02, 0.2]) * (len(self._search.lengths) > _MANY_DOCUMENTS)
         for size in np.unique(sizes):
             alike = np.flatnonzero(sizes == size)
             yield from np.split(alike, range(_VARIANTS_TOGETHER, len(alike), _VARIANTS_TOGETHER))
@@ -196,8 +195,8 @@ class Variants:
         floors = lowest_retrieved(self._scores(everyone, judge.relevant, others, weight))
         highest = others + weight * self._highest
         rivals = (highest >= floors.min()).nonzero()[0]
-        if len(rivals) > 2 * _LEADERS:
-            floors = np.maximum(floors, self._cuts(everyone, rivals, others, weight))
+        if len(rivals) > 4 * judge.depth:
+            floors = np.maximum(floors, self._cuts(everyone, rivals, others, weight, judge.depth))
             rivals = rivals[highest[rivals] >= floors.min()]
         # Variants with like floors go together, so that one which sinks a relevant document does not slow the rest.
         waiting = np.argsort(floors, kind="stable")[: np.count_nonzero(floors < np.inf)]
@@ -211,13 +210,13 @@ class Variants:
             values[rows] = judge.average_precisions(self._scores(rows, rivals, others, weight), rivals)
         return values
 
-    def _cuts(self, rows: Positions, rivals: Positions, others: Values, weight: float) -> Values:
-        """For each variant, a score that DEPTH documents reach."""
+    def _cuts(self, rows: Positions, rivals: Positions, others: Values, weight: float, depth: int) -> Values:
+        """For each variant, a score that `depth` documents reach."""
         present = others.copy()
         present[self._unchanged.documents] += weight * self._unchanged.scores
-        leaders = rivals[np.argpartition(-present[rivals], _LEADERS)[:_LEADERS]]
+        leaders = rivals[np.argpartition(-present[rivals], 2 * depth)[: 2 * depth]]
         scores = self._scores(rows, leaders, others, weight)
-        return np.partition(np.where(is_retrieved(scores), scores, -np.inf), -DEPTH, axis=1)[:, -DEPTH]
+        return np.partition(np.where(is_retrieved(scores), scores, -np.inf), -depth, axis=1)[:, -depth]
 
     def _scores(self, rows: Positions, documents: Positions, others: Values, weight: float) -> Values:
         scores = self._by_kind[rows].take(self._kinds[documents], axis=1)

@@ -19,7 +19,7 @@ from met.retrieval.measures import average_precision
 from met.retrieval.models import Model, Postings, Values
 from met.retrieval.own_documents import own_documents
 from met.retrieval.rewriting import Rewriting
-from met.retrieval.run import DEPTH, best_per_topic, in_judging_order, judging_keys
+from met.retrieval.run import best_per_topic, in_judging_order, judging_keys
 from met.retrieval.term_index import TermIndex
 
 Positions = NDArray[np.intp]
@@ -65,6 +65,7 @@ class Judge:
     id_order: NDArray[np.integer]
     relevant: Positions  # sorted
     relevant_count: int  # with those that the collection lacks
+    depth: int
     own_document: int = -1  # the query itself, which is never retrieved
 
     def total(self, terms: Iterable[tuple[Scored, float]], start: Values | None = None) -> Values:
@@ -100,7 +101,7 @@ class Judge:
         starts = np.append(0, kept.sum(axis=1).cumsum())
         entries = scores[kept], np.broadcast_to(documents, scores.shape)[kept], starts
         matrix = csr_array(entries, shape=(len(scores), len(self.id_order)))
-        return in_judging_order(best_per_topic(matrix), self.id_order)[0]
+        return in_judging_order(best_per_topic(matrix, self.depth), self.id_order)[0]
 
     def _by_ranking(self, scores: Values, documents: Positions) -> Values:
         rows, ranks = np.isin(self.rankings(scores, documents), self.relevant, kind="table").nonzero()
@@ -115,10 +116,10 @@ class Judge:
         own = keys[:, columns] >> 32
         keys.sort(axis=1)
         cut_in_a_tie = np.zeros(len(scores), dtype=bool)
-        if len(documents) > DEPTH:
-            first_out, last_in = (keys[:, [-DEPTH - 1, -DEPTH]] >> 32).T
+        if len(documents) > self.depth:
+            first_out, last_in = (keys[:, [-self.depth - 1, -self.depth]] >> 32).T
             cut_in_a_tie |= (first_out == last_in) & (last_in > 0) & (own == last_in[:, None]).any(axis=1)
-        rows, ranks = (keys[:, : -DEPTH - 1 : -1] & 1).astype(bool).nonzero()
+        rows, ranks = (keys[:, : -self.depth - 1 : -1] & 1).astype(bool).nonzero()
         return average_precision(rows, ranks + 1, np.full(len(scores), self.relevant_count)), cut_in_a_tie
 
     def _by_counting(
@@ -133,21 +134,21 @@ class Judge:
         higher, level = _count(rounded[:, None] > own), rounded[:, None] == own
         ranks = 1 + higher + _count(level & (order > order[columns, None]))
         cut_in_a_tie = np.zeros(len(scores), dtype=bool)
-        if len(documents) > DEPTH:
-            found &= higher < DEPTH
-            cut_in_a_tie |= (found & (higher + _count(level) > DEPTH)).any(axis=1)
+        if len(documents) > self.depth:
+            found &= higher < self.depth
+            cut_in_a_tie |= (found & (higher + _count(level) > self.depth)).any(axis=1)
         rows, ranks = found.nonzero()[0], ranks[found]
         ranks = ranks[np.lexsort((ranks, rows))] if len(columns) > 1 else ranks
         return average_precision(rows, ranks, np.full(len(scores), self.relevant_count)), cut_in_a_tie
 
 
-def judges_of(collection: Collection, topics: pl.DataFrame, fields: Sequence[str]) -> list[Judge]:
+def judges_of(collection: Collection, topics: pl.DataFrame, fields: Sequence[str], depth: int) -> list[Judge]:
     relevant = collection.judged.qrels.filter(pl.col("grade") > 0).group_by("topic").agg("document")
     documents = dict(relevant.iter_rows())
     id_order = collection.counts.documents["id_order"].to_numpy()
     lists = [documents.get(topic, []) for topic in topics["id"]]
     return [
-        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each), own)
+        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each), depth, own)
         for each, own in zip(lists, own_documents(collection, topics, fields).tolist(), strict=True)
     ]
 

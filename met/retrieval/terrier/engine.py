@@ -9,18 +9,18 @@ from scipy.sparse import csr_array
 
 from met._util.progress import progress
 from met.retrieval.models import NegativeRule, without_negative
-from met.retrieval.rewriting import Queries, Rewriting
-from met.retrieval.run import DEPTH, Run, best_per_topic, only, undefined_notes
-from met.retrieval.term_index import TermIndex
+from met.retrieval.run import Run, best_per_topic, only
+from met.retrieval.term_index import Queries, TermCounts, TermIndex
 from met.retrieval.terrier.index import Index, index_of
 from met.retrieval.terrier.java import TERRIER_VERSION, started_pyterrier, terrier
 from met.retrieval.terrier.models import TerrierModel, parse_terrier_model
 
+SIGNATURE = f"terrier-{TERRIER_VERSION}"
+IS_THREAD_SAFE = False  # its settings belong to the whole process
 # Only matching runs: no query language, term pipeline or look-up of ids.
 _STAGES = {"matchopql": "on", "localmatching": "on"} | dict.fromkeys(
     ("terrierql", "parsecontrols", "parseql", "applypipeline", "filters", "decorate"), "off"
 )
-_OFTEN_UNDEFINED = "BB2"
 
 
 def model_name(text: str) -> str:
@@ -31,20 +31,16 @@ def leaves_out_negative(model: str) -> bool:
     return parse_terrier_model(model).leaves_out is not None
 
 
-def signature() -> str:
-    return f"terrier-{TERRIER_VERSION}"
-
-
-def retrieve(rewriting: Rewriting, queries: Queries, models: Sequence[str], depth: int = DEPTH) -> Iterator[Run]:
+def retrieve(counts: TermCounts, queries: Queries, models: Sequence[str], depth: int) -> Iterator[Run]:
     """A run for each model, all from one index. A document whose score is not a finite number is not retrieved."""
     started_pyterrier()
-    index = index_of(rewriting)
+    index, parsed = index_of(counts), list(map(parse_terrier_model, models))
     stand_ins = index.stand_ins(queries.terms)
-    frequencies = TermIndex(rewriting, queries.terms)
-    for model in map(parse_terrier_model, models):
-        counts = frequencies.searched(queries.counts, model.leaves_out)
-        scores, undefined = search(index, counts, stand_ins, model, depth)
-        yield Run.of(queries.topic_ids, scores, rewriting.collection, undefined_notes(model, undefined))
+    frequencies = TermIndex(counts, queries.terms) if any(model.leaves_out for model in parsed) else None
+    for model in parsed:
+        searched = frequencies.searched(queries.counts, model.leaves_out) if frequencies else queries.counts
+        scores, undefined = search(index, searched, stand_ins, model, depth)
+        yield Run.of(queries.topic_ids, scores, counts.id_order, undefined)
 
 
 def search(
@@ -67,7 +63,7 @@ def search(
             query = " ".join(pt.terrier.Retriever.matchop(stand_ins[term], count) for term, count in terms)
             if query and model.leaves_out and "qe" in controls:
                 query = _expanded(pt, manager, opened, query, controls, model.leaves_out)
-            for asked in (size,) if model.name == _OFTEN_UNDEFINED else (min(depth, size), size):
+            for asked in (size,) if model.formula.often_undefined else (min(depth, size), size):
                 row = _answer(pt, manager, query, last_pass | {"end": str(asked - 1)}, size)
                 if (finite := np.isfinite(row.data)).all():
                     break

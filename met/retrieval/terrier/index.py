@@ -1,4 +1,4 @@
-"""A cached Terrier index of a rewritten collection, built from the count matrix.
+"""A cached Terrier index of a rewritten collection, built from its term counts.
 
 Terrier limits the length of terms and ids, so a document is known by its position, and a term by `_` and its place
 among the sorted terms. Short ASCII terms keep their spelling, which bears on ties in query expansion.
@@ -15,12 +15,9 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from met._util.cache import cached
-from met._util.digest import digest
-from met._util.parallel import on_threads
 from met._util.progress import progress
-from met.collection.counts import Shard
 from met.errors import MetError
-from met.retrieval.rewriting import Rewriting, count_matrix
+from met.retrieval.term_index import TermCounts
 from met.retrieval.terrier.java import TERRIER_VERSION, terrier
 
 _TERMS = "terms.arrow"
@@ -49,45 +46,31 @@ class Index:
             index.close()
 
 
-def index_of(rewriting: Rewriting) -> Index:
-    """Built now, unless the cache holds that of a system that rewrites these documents alike."""
-    collection = rewriting.collection
-    key = [TERRIER_VERSION, collection.counts.digest, digest(collection.stop_list.words), rewriting.digest]
-    label = f"Terrier's index of {collection.name}"
-    return Index(cached("terrier", key, lambda folder: _build(rewriting, folder), label=label))
+def index_of(counts: TermCounts) -> Index:
+    """Built now, unless the cache holds that of equal counts."""
+    label = f"Terrier's index of {counts.name}"
+    return Index(cached("terrier", [TERRIER_VERSION, counts.key], lambda folder: _build(counts, folder), label=label))
 
 
-def _build(rewriting: Rewriting, folder: Path) -> None:
-    counts = rewriting.collection.counts
-    rows = rewriting.terms_of(np.arange(counts.words.height))
-    terms = rows["term"].unique().sort()
+def _build(counts: TermCounts, folder: Path) -> None:
+    terms = counts.terms()
     if terms.is_empty():
-        raise MetError(f"{rewriting.collection.name} holds only stop words, and Terrier cannot index nothing")
+        raise MetError(f"{counts.name} holds only stop words, and Terrier cannot index nothing")
     name = pl.when(pl.col("term").str.contains(_KEPT)).then("term").otherwise(pl.format("_{}", pl.int_range(pl.len())))
     named = terms.to_frame("term").with_columns(name=name)
     named.write_ipc(folder / _TERMS)
-    places = terms.search_sorted(rows["term"]).to_numpy()
-    by_word = count_matrix(rows["word"].to_numpy(), places, (counts.words.height, len(terms)))
-
+    _, parts = counts.counts_of(terms)
     records, postings = folder / "documents.jsonl", 0
     with progress("Indexing with Terrier"):
         with records.open("wb") as file:
-            for block in on_threads(lambda shard: _rewritten(shard, by_word), counts.shards):
-                _as_json(block, named["name"]).write_csv(file, include_header=False, quote_style="never")
-                postings += block.nnz
+            for part in parts():
+                _as_json(part.T.tocsr(), named["name"]).write_csv(file, include_header=False, quote_style="never")
+                postings += part.nnz
         with terrier() as pt:
             _index_records(pt, records, folder)
             with Index(folder).opened(pt) as index:
-                _check(index, (len(rewriting.lengths), len(terms), postings, int(rewriting.lengths.sum())))
+                _check(index, (len(counts.lengths), len(terms), postings, int(counts.lengths.sum())))
     records.unlink()
-
-
-def _rewritten(shard: Shard, by_word: csr_array) -> csr_array:
-    """The shard's documents x terms counts."""
-    words = shard.load("ids")[np.argsort(shard.load("rows"))]
-    block = csr_array(shard.matrix().T.tocsr() @ by_word[words])
-    block.sort_indices()
-    return block
 
 
 def _as_json(block: csr_array, names: pl.Series) -> pl.DataFrame:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from met._util.progress import note
-from met.errors import MetError, examples
+from met.diagnostics import diagnose
+from met.errors import MetError
 from met.io.morphology.bio import BioFile
 from met.studies.running_text import first_difference, misaligned
 
@@ -53,14 +53,14 @@ def predicted_entities(file: BioFile, gold: Gold, scheme: str | None) -> pl.Data
     _check_tokens(file, gold.file)
     tags = _predicted_columns(file, gold.file)
     if "inner" in gold.levels and len(tags) == 1:
-        note(f"{file.source} has one level, so it misses every nested entity. --level outer leaves those out")
+        diagnose("one-level", file=file.source)
     sentence = gold.file.tokens["sentence"] + file.tokens["sentence"]  # a break in either file ends an entity
     entities = _entities(file, tags, sentence, gold.levels, scheme or scheme_of(tags[0], sentence, gold.scheme))
     known = {tag[2:] for column in gold.file.tags for tag in column.unique()}
     spelling = {name.lower(): name for name in sorted(known)}
     types = {name: name if name in known else spelling.get(name.lower(), name) for name in entities["type"].unique()}
     if strange := sorted(set(types.values()) - known):
-        note(f"{file.source} has types that the gold lacks, which count as wrong: {examples(strange, 5)}")
+        diagnose("strange-types", file=file.source, examples=strange)
     return entities.with_columns(pl.col("type").replace(types)) if types else entities
 
 
@@ -72,7 +72,7 @@ def _entities(
         entities, ill_formed = decode(column, sentence, scheme)
         parts.append(entities.with_columns(level=pl.lit(level)).select(SPAN))
         if ill_formed and level in levels:
-            note(f"{file.source}: {ill_formed:,} runs of {level} tags are not {scheme.upper()}, and so no entities")
+            diagnose("ill-formed-tags", file=file.source, count=ill_formed, level=level, scheme=scheme.upper())
     return pl.concat(parts).filter(pl.col("level").is_in(levels)).sort("start", maintain_order=True)
 
 

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from met._util.progress import note
 from met.analysers.systems import System
+from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.morphology.entity_codes import SHEET, read_entity_codes
 from met.io.sheets import write_sheet
@@ -30,10 +30,7 @@ def coded(entities: pl.DataFrame, table: Source, analyser: System | None, langua
     )
     entities = entities.join(forms, on=_FORM, how="left", maintain_order="left")
     if uncoded := entities.filter(code.is_null(), pl.col("fault").is_null())["entity"].to_list():
-        note(
-            f"{len(uncoded):,} of the {entities.height:,} gold entities have no code, and are left out of the tables "
-            f"of codes: {examples(dict.fromkeys(uncoded))}. Each needs a code, or a target and --analyser"
-        )
+        diagnose("uncoded-entities", count=len(uncoded), total=entities.height, examples=dict.fromkeys(uncoded))
     return entities
 
 
@@ -69,7 +66,7 @@ def _looked_up(forms: pl.DataFrame, rows: pl.DataFrame, table: Source) -> pl.Dat
     if found.is_empty():
         raise MetError(f"{table} has none of the gold's entities, such as {examples(forms['entity'])}")
     if (unused := rows.join(found, on="line", how="anti", maintain_order="left")).height:
-        note(f"{table}: {unused.height:,} rows match no entity that is scored: {examples(unused['entity'])}")
+        diagnose("unused-codes", file=table, count=unused.height, examples=unused["entity"])
     is_target = pl.col("line").is_null() & pl.col("entity").is_in(rows["target"].drop_nulls().implode())
     forms = forms.join(found, on=_FORM, how="left", maintain_order="left")
     return forms.with_columns(target=pl.when(is_target).then("entity").otherwise("target")).drop("line")
@@ -89,8 +86,11 @@ def _with_derived_codes(forms: pl.DataFrame, analyser: System | None, language: 
     return forms.with_columns(code=code, derived=pl.col("code").is_null() & code.is_not_null()).drop("suggested")
 
 
-def write_review(sheet: Source, entities: pl.DataFrame, tokens: pl.DataFrame) -> None:
-    """A row for each distinct entity and type: first those without a code, then the relevant, each by frequency."""
+def write_review(sheet: Source, entities: pl.DataFrame, tokens: pl.DataFrame) -> int:
+    """A row for each distinct entity and type: first those without a code, then the relevant, each by frequency.
+
+    Returns how many rows were new.
+    """
     forms = entities.with_columns(count=pl.len().over(SHEET.keys)).unique(SHEET.keys, keep="first", maintain_order=True)
     forms = forms.with_columns(context=_contexts(forms, tokens))
     order = [-pl.col("count").cast(pl.Int64)]
@@ -102,8 +102,7 @@ def write_review(sheet: Source, entities: pl.DataFrame, tokens: pl.DataFrame) ->
             derived=derived.then("code"),
             code=derived.then(None).otherwise("code"),
         )
-    added = write_sheet(sheet, SHEET, forms.sort(order, maintain_order=True))
-    note(f"{sheet}: {added:,} rows added. Fill in target, code (or ok) and fault, then pass the sheet to --codes")
+    return write_sheet(sheet, SHEET, forms.sort(order, maintain_order=True))
 
 
 def _contexts(forms: pl.DataFrame, tokens: pl.DataFrame) -> pl.Series:

@@ -229,7 +229,7 @@ def _keys(texts: pl.Series, language: str | None) -> dict[str, str]:
 
 
 def _segmentations(words: pl.Series, system: System, language: str | None) -> dict[str, list[Segmentation]]:
-    analyses = system.analyse(replace(Lexicon.of(words, language), as_written=True))
+    analyses = system.analyser(replace(Lexicon.of(words, language), as_written=True)).frame
     read = [(row["word"], segmentation(row)) for row in analyses.iter_rows(named=True)]
     if read and not any(analysis.is_labelled for _, analysis in read):
         raise MetError(

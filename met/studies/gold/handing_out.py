@@ -1,6 +1,7 @@
 """What participants get: training and test words with no lemma in both, and running text that hides the test words."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -8,9 +9,32 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from met.errors import MetError
-from met.io.morphology.gold_list import FALSE
+from met.io.morphology.analysis_files import distinct_analyses
+from met.io.morphology.gold_list import FALSE, gold_list_text
+from met.io.morphology.submission import submission_text
 from met.io.morphology.word_lists import TOKEN
+from met.io.source import Source
+from met.metrics.full_form import full_gold
+from met.metrics.gold import GoldFile
+from met.results import Row
 from met.text import fold
+
+
+def split_gold(source: Source, test_share: float, seed: int, language: str | None) -> dict[str, tuple[str, Row]]:
+    """The text and the sizes of `train` and `test`. Gold that came as a submission stays one."""
+    file = GoldFile.read(source)
+    analyses, parts = full_gold(file.entries), {}
+    tested = pl.col("word").is_in(words_to_test(analyses, test_share, seed, language).implode())
+    as_submission = file.format == "submission" and not analyses["structure"].has_nulls()
+    for name, side in (("train", ~tested), ("test", tested)):
+        part = analyses.filter(side)
+        text = (
+            submission_text(distinct_analyses(file.entries).filter(side))
+            if as_submission
+            else gold_list_text(part, Path(f"{name}.tsv"))
+        )
+        parts[name] = text, {"words": part["word"].n_unique(), "lemmas": part["lemma"].drop_nulls().n_unique()}
+    return parts
 
 
 def words_to_test(gold: pl.DataFrame, test_share: float, seed: int, language: str | None) -> pl.Series:

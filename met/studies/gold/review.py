@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from met.diagnostics import diagnose
 from met.errors import MetError, quote
 from met.io.morphology.gold_list import (
     CELLS,
@@ -22,15 +23,15 @@ from met.io.morphology.gold_list import (
 from met.io.morphology.tagged import morphs_of
 from met.io.sheets import SheetKind, read_sheet
 from met.io.source import Source, refuse
-from met.metrics.counts import count_columns, share
 from met.metrics.full_form import NO_POS, keyed, mapped
+from met.metrics.metric import ratio
 from met.metrics.tag_mapping import TagMapping
-from met.report.tables import Column, Table
+from met.results import Row
 from met.studies.outputs import Output
 
 REVIEW = SheetKind("review", CELLS, ("verdict", "comment"), ("steps", "proposals", "systems"), {"verdict": VERDICTS})
 _ADDED = "(reviewer)"  # in place of the systems, once an added row has been carried to another sheet
-_TALLIES = ("possible", "false", "undecided", "unjudged", "added", "miss", "non_word")
+TALLIES = ("possible", "false", "undecided", "unjudged", "added", "miss", "non_word")
 _PROPOSED = pl.col("proposals").cast(pl.Float64, strict=False).max().fill_null(0)  # of one word's rows
 
 
@@ -110,7 +111,7 @@ def reviewed_gold(rows: pl.DataFrame) -> tuple[pl.DataFrame, int]:
     return gold.sort("line"), rows["word"].n_unique() - gold["word"].n_unique()
 
 
-def tally_table(rows: pl.DataFrame, notes: Sequence[str]) -> Table:
+def tally(rows: pl.DataFrame) -> list[Row]:
     """Precision and recall are those of the proposals: possible ones against false ones, and against misses.
 
     A word whose every proposal is false is missed too. A missed word has no part of speech until its analysis is
@@ -126,23 +127,20 @@ def tally_table(rows: pl.DataFrame, notes: Sequence[str]) -> Table:
     all_false = (verdict == FALSE).fill_null(False).all() & ((~pl.col("added")).sum() >= _PROPOSED)
     missed = rows.filter(all_false.over("word")).unique("word").with_columns(pos=pl.lit(NO_POS), outcome=pl.lit(MISS))
     outcomes = pl.concat([rows.select(pl.col("pos").fill_null(NO_POS), outcome=outcome), missed["pos", "outcome"]])
-    sums = [(pl.col("outcome") == name).sum().alias(name) for name in _TALLIES]
+    sums = [(pl.col("outcome") == name).sum().alias(name) for name in TALLIES]
     by_pos = outcomes.group_by("pos").agg(sums).sort("pos").to_dicts()
     total = outcomes.select(pl.lit("all").alias("pos"), *sums).row(0, named=True)
     tallies = [*by_pos, total]
     for row in tallies:
-        row["precision"] = share(row["possible"], row["possible"] + row["false"])
-        row["recall"] = share(row["possible"], row["possible"] + row["added"] + row["miss"])
+        row["precision"] = ratio(row["possible"], row["possible"] + row["false"])
+        row["recall"] = ratio(row["possible"], row["possible"] + row["added"] + row["miss"])
     if unjudged := rows.filter(bare, verdict.is_null()).height:
-        tallies = [row | {"recall": None} for row in tallies]
-        notes = [*notes, f"Recall is undefined, since {unjudged:,} unrecognised words have no verdict."]
-    elif total["miss"] and len(by_pos) > 1:
-        tallies = [*(row | {"recall": None} for row in by_pos), total]
-        problem = f"{total['miss']:,} missed words have none. Fill in their analyses"
-        notes = [*notes, f"Recall by part of speech is undefined, since {problem}."]
-    columns = [Column("pos", "part of speech"), *count_columns(*_TALLIES)]
-    columns += [Column("precision", "P", "score"), Column("recall", "R", "score")]
-    return Table("tallies", "Verdicts", columns, tallies, notes)
+        diagnose("unjudged-unrecognised", count=unjudged)
+        return [row | {"recall": None} for row in tallies]
+    if total["miss"] and len(by_pos) > 1:
+        diagnose("missed-without-pos", count=total["miss"])
+        return [*(row | {"recall": None} for row in by_pos), total]
+    return tallies
 
 
 def _refuse_contradictions(rows: pl.DataFrame, sheet: Source) -> None:

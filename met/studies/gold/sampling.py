@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -13,10 +14,9 @@ from met.io.morphology.analysis_files import detect_format, loaded
 from met.io.morphology.conllu import read_conllu
 from met.io.morphology.word_lists import read_word_counts
 from met.io.source import Source
-from met.metrics.counts import count_columns
 from met.metrics.full_form import NO_POS, full_form, mapped
 from met.metrics.tag_mapping import TagMapping
-from met.report.tables import Column, Row, Table
+from met.results import Row
 
 UNANALYSED = "(unanalysed)"
 
@@ -31,14 +31,14 @@ def candidates(corpus: Source, system: System | None, mapping: TagMapping | None
     if system is None:
         return counts.with_columns(pos=pl.lit(NO_POS))
     lexicon = Lexicon(counts["word"], counts["count"].to_numpy(), language)
-    classes = mapped(full_form(system.analyse(lexicon)), mapping).select("word", pl.col("pos").fill_null(NO_POS))
+    classes = mapped(full_form(system.analyser(lexicon).frame), mapping).select("word", pl.col("pos").fill_null(NO_POS))
     return counts.join(classes.unique(), on="word", how="left").with_columns(pl.col("pos").fill_null(UNANALYSED))
 
 
 def draw(
-    words: pl.DataFrame, *, size: int, band: str, min_frequency: int, pos: list[str], seed: int
-) -> tuple[pl.DataFrame, Table]:
-    """The drawn candidates, and a table of each part of speech's band. No part of speech affects another's draw."""
+    words: pl.DataFrame, *, size: int, band: str, min_frequency: int, pos: Sequence[str], seed: int
+) -> tuple[pl.DataFrame, list[Row]]:
+    """The drawn candidates, and a row for each part of speech's band. No part of speech affects another's draw."""
     known = sorted(words["pos"].unique())
     drawn, rows = [], list[Row]()
     for name in dict.fromkeys(one_of("part of speech", each, known) for each in pos) or known:
@@ -56,10 +56,7 @@ def draw(
             f"no word occurs {min_frequency} times or more and is in the band {quote(band)}. "
             "For a list without frequencies, give --min-frequency 1"
         )
-    columns = [Column("pos", "part of speech"), *count_columns("types", "frequent")]
-    columns += [Column("median", "median", "number"), *count_columns("in_band", "drawn")]
-    note = f"{sample['word'].n_unique():,} distinct words, with the seed {seed}."
-    return sample, Table("bands", "Sample", columns, rows, [note])
+    return sample, rows
 
 
 def _in_band(band: str, median: float) -> pl.Expr:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from met._util.buffers import distinct_rows
-from met._util.progress import note
+from met.diagnostics import diagnose
 from met.errors import MetError
 from met.io.morphology.analysis_files import detect_format, loaded
 from met.io.morphology.conllu import read_tokens
@@ -44,7 +44,7 @@ def read_gold(source: Source, pos: str) -> Stage:
     if gold.readings.is_empty():
         raise MetError(f"{source} has no word with a tag in its column {pos.upper()}")
     if untagged := gold.units.height - gold.readings.height:
-        note(f"{source}: {untagged:,} of {gold.units.height:,} words have no {pos.upper()}, and are not scored")
+        diagnose("untagged-words", file=source, count=untagged, total=gold.units.height, column=pos.upper())
     return gold
 
 

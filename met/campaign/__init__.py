@@ -1,1 +1,0 @@
-"""Shared tasks: the config, the runner and stored results."""

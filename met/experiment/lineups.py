@@ -1,0 +1,161 @@
+"""Who takes part on each dataset. Names, `baselines` and the reference are resolved here, for every command."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from met.analysers.systems import LANG, Loader, System, Unusable, is_baselines
+from met.diagnostics import about, diagnose
+from met.errors import MetError, quote, unknown
+from met.experiment.datasets import Data
+from met.experiment.model import Experiment
+from met.experiment.submissions import Submission, find_submissions
+from met.results import BASELINE
+
+
+@dataclass(frozen=True)
+class Lineup:
+    listed: list[System]  # the submissions by name, and then the other systems in their order
+    references: list[System]  # further systems that those are compared with
+
+    @property
+    def everyone(self) -> list[System]:
+        return [*self.references, *self.listed]
+
+
+def needs_language(experiment: Experiment, data: Data) -> bool:
+    """Whether its systems depend on a language that only its text can tell."""
+    given = [each for item in (*experiment.systems, *data.options.systems, experiment.against) for each in _items(item)]
+    return data.language is None and any(
+        is_baselines(each) or (isinstance(each, str) and LANG in each) for each in given
+    )
+
+
+def line_up(
+    experiment: Experiment, languages: Mapping[Data, str | None], keep_going: bool
+) -> tuple[dict[Data, Lineup], str | None]:
+    """Each dataset's systems, and the name of the reference if one is asked for."""
+    submissions = _submissions(experiment, languages)
+    loaders = {data: _loader(experiment, data, language, keep_going) for data, language in languages.items()}
+    listed = {}
+    for data, loader in loaders.items():
+        with about(collection=data.name):
+            systems = _listed(experiment, data, loader)
+        submitted = _submitted([each for each in submissions if each.language == data.name], systems, loader)
+        listed[data] = [*submitted, *systems]
+    if not keep_going and not any(listed.values()):
+        raise MetError("give at least one system to score, such as trunc:4 or a submission's path")
+    against, further = _reference(experiment, listed, loaders)
+    lineups = {}
+    for data, systems in listed.items():
+        references = [further[data]] if further else []
+        names = [each.name for each in (*references, *systems)]
+        if data.has_collection and BASELINE not in names and (keep_going or against not in names):
+            references.insert(0, loaders[data].system(BASELINE))
+        lineups[data] = Lineup(systems, references)
+    return lineups, against
+
+
+def _items(given: Any) -> list[Any]:
+    return [each for item in given for each in _items(item)] if isinstance(given, list | tuple) else [given]
+
+
+def _loader(experiment: Experiment, data: Data, language: str | None, keep_going: bool) -> Loader:
+    """{lang} is the dataset's name if the user chose that, as in a config, and else its language."""
+    is_named = any(name == data.name for name, _ in experiment.datasets)
+    lang = data.name if is_named else language or data.name
+    return Loader(data.options.encoding, language, experiment.folder, lang, data.has_words, keep_going)
+
+
+def _listed(experiment: Experiment, data: Data, loader: Loader) -> list[System]:
+    shared = {each for each in experiment.systems if isinstance(each, str)}
+    own = [each for each in data.options.systems if not (isinstance(each, str) and each in shared)]
+    systems = loader.systems([*experiment.systems, *own])
+    learners = [] if data.has_words else [each.name for each in systems if each.analyser.learns]
+    if learners and not loader.keep_going:
+        raise _needs_words(learners[0])
+    if learners:
+        with about(scoring="gold"):
+            diagnose("learners-not-scored", systems=learners)
+    return [each for each in systems if each.name not in learners]
+
+
+def _needs_words(learner: str) -> MetError:
+    return MetError(
+        f"{learner} learns from a word list, and the gold's words are no fair one. "
+        "Give a corpus's words with --words FILE, as `met terms COLLECTION --counts` writes them"
+    )
+
+
+def _submissions(experiment: Experiment, languages: Mapping[Data, str | None]) -> list[Submission]:
+    codes = {data.name: language for data, language in languages.items()}
+    submissions, strays = find_submissions(experiment.submissions, experiment.folder, codes)
+    if experiment.submissions and not submissions:
+        diagnose("no-submissions", patterns=experiment.submissions)
+    if strays:
+        diagnose("stray-files", examples=strays)
+    return submissions
+
+
+def _submitted(submissions: Sequence[Submission], others: Sequence[System], loader: Loader) -> list[System]:
+    """A file that is found is only ever read, whatever its name."""
+    taken = {BASELINE, *(each.name for each in others)}
+    paths: dict[str, list[Path]] = {}
+    for each in submissions:
+        paths.setdefault(each.system, []).append(each.path.absolute())
+
+    def system(name: str, files: list[Path]) -> System:
+        if name in taken:
+            problem = f"the name {quote(name)} is taken by a system of the config, or the baseline. Rename {files[0]}"
+            return System(f"{name} (submission)", Unusable(problem), str(files[0]))
+        if len(files) > 1:
+            problem = f"it has several files: {', '.join(map(str, files))}. Keep one"
+            return System(name, Unusable(problem), str(files[0]))
+        if not files[0].is_file():
+            return System(name, Unusable(f"{files[0]} is not a file"), str(files[0]))
+        return replace(loader.system(files[0]), name=name)
+
+    return [system(name, files) for name, files in paths.items()]
+
+
+def _reference(
+    experiment: Experiment, listed: Mapping[Data, list[System]], loaders: Mapping[Data, Loader]
+) -> tuple[str | None, dict[Data, System]]:
+    """The name of the system that `against` names or repeats; or else a further system, under a name of its own."""
+    against, names = experiment.against, list(dict.fromkeys(each.name for own in listed.values() for each in own))
+    if against is None:
+        return None, {}
+    floors: list[str] = []
+    if not any(data.has_collection for data in listed):
+        from met.metrics.scoring import floors_of
+
+        floors = floors_of(experiment.metrics)
+    if isinstance(against, str):
+        alike = [name for name in (*names, *floors) if name.lower() == against.strip().lower()]
+        if alike:
+            return against if against in alike else alike[0], {}
+    try:
+        wanted = {data: loader.system(against) for data, loader in loaders.items()}
+    except MetError:
+        if isinstance(against, str) and get_close_matches(against.lower(), [name.lower() for name in names]):
+            raise unknown("system in --against", against, [*names, *floors]) from None
+        raise
+    if learner := next((each for data, each in wanted.items() if each.analyser.learns and not data.has_words), None):
+        raise _needs_words(learner.name)
+    twins = {
+        next((each.name for each in listed[data] if _repeats(each, system)), None) for data, system in wanted.items()
+    }
+    if len(twins) == 1 and None not in twins:
+        return twins.pop(), {}
+    name = next(iter(wanted.values())).name
+    while name in names or (name == BASELINE and any(each.origin != BASELINE for each in wanted.values())):
+        name += " (reference)"
+    return name, {data: replace(system, name=name) for data, system in wanted.items()}
+
+
+def _repeats(listed: System, wanted: System) -> bool:
+    """A spec under another name is another row. A file is the same under any name."""
+    is_alike = listed.full_name == wanted.full_name if wanted.full_name else listed.name == wanted.name
+    return is_alike and wanted.analyser.recipe is not None and listed.analyser.recipe == wanted.analyser.recipe

@@ -1,0 +1,59 @@
+"""Names, columns and legends that the tables of scores share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from met.report.tables import Column
+from met.results import BASELINE, Row
+from met.statistics.paired import DEFAULT_TEST, RANK_TEST
+from met.statistics.significance import SIGNIFICANCE_LEVEL
+
+TEST_NAMES = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
+P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
+
+
+def gain_columns(test: str, collection: str | None = None) -> list[Column]:
+    """The % improvement, with the star on what was tested: a rank test says nothing of a mean.
+
+    With `collection`, they are that collection's columns of the leaderboard.
+    """
+    end = "" if collection is None else f":{collection}"
+    change = Column(f"change{end}", collection or "% improvement", "change", marked_by=f"p{end}")
+    shift = Column(f"shift{end}", f"{collection} shift" if collection else "Shift", "difference", marked_by=f"p{end}")
+    return [replace(change, marked_by=None), shift] if test == RANK_TEST else [change]
+
+
+def shared_setting(rows: Sequence[Row]) -> str:
+    """The model and measure, where all rows share them, to end a title with."""
+    shared = [rows[0][key] for key in ("model", "measure") if len({row[key] for row in rows}) == 1]
+    return f" ({', '.join('MAP' if name == 'AP' else name for name in shared)})" if shared else ""
+
+
+def score_name(rows: Sequence[Row]) -> str:
+    (measure, *others) = {row["measure"] for row in rows}
+    return "Score" if others else "MAP" if measure == "AP" else str(measure)
+
+
+def reference_name(rows: Sequence[Row]) -> str:
+    names = dict.fromkeys(row["against"] for row in rows)
+    return " or ".join("no stemming" if name == BASELINE else name for name in names)
+
+
+def collection_name(row: Row) -> str:
+    language, collection = row["language"], row["collection"]
+    return f"{language} ({collection})" if language and language.lower() != collection.lower() else str(collection)
+
+
+def significance_note(test: str) -> str:
+    note = (
+        f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TEST_NAMES[test]} over topics, with Holm's correction across systems."
+    )
+    shift = " It tests the shift, not the mean: the Hodges-Lehmann estimate of the gain on a topic that is not tied."
+    return note + shift if test == RANK_TEST else note
+
+
+def interval_note(of: str) -> str:
+    return (
+        f"CI: the 95% interval of {of}, from the same test. It leaves out 0 exactly when p raw < {SIGNIFICANCE_LEVEL}. "
+        "Only p Holm and the star allow for the number of systems."
+    )

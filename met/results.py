@@ -1,0 +1,189 @@
+"""What an experiment found, as data. It is what is stored, and every table and chart is a view of it."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from met.diagnostics import Diagnostic
+from met.version import __version__
+
+if TYPE_CHECKING:
+    import altair as alt
+    import pandas as pd
+
+    from met.report.tables import Output
+
+Row: TypeAlias = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
+
+BASELINE = "none"
+
+
+@dataclass(frozen=True)
+class DatasetFacts:
+    collection: str  # the dataset's name
+    language: str | None = None
+    failure: str | None = None
+    terms: int | None = None
+    bytes: int | None = None
+    documents: int | None = None
+    stop_list: str = "none"
+    topics: Mapping[str, str | None] = field(default_factory=dict)  # the topic set in its order, with the titles
+    test_words: int | None = None
+    training_words: int | None = None
+    words_in_both: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class SystemFacts:
+    """One system on one dataset, whatever the model, measure or metric."""
+
+    collection: str
+    system: str
+    is_listed: bool = True  # else it is only a reference, and has no rows of its own
+    failure: str | None = None
+    coverage: float | None = None
+    topic_coverage: float | None = None
+    query_coverage: float | None = None
+    changed: float | None = None
+    changes_queries: bool | None = None  # whether any query word finds other postings than without stemming
+    postings: int | None = None
+    vocabulary: int | None = None
+    strength: Mapping[str, float | None] | None = None
+
+    def idleness(self) -> list[Diagnostic]:
+        """Whether its scores are those of no stemming, though it is another system."""
+        if self.system == BASELINE or (self.changed != 0 and self.changes_queries is not False):
+            return []
+        code = "changes-nothing" if self.changed == 0 else "changes-no-query"
+        return [Diagnostic(code, {}, self.collection, self.system, "retrieval")]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One system's scores under one model and measure."""
+
+    collection: str
+    system: str
+    model: str
+    measure: str
+    values: list[float]  # for the dataset's topics, in their order; none if the measure is undefined there
+    settings: Mapping[str, str]  # all that fixes the values
+
+    @property
+    def is_total(self) -> bool:
+        """Counts such as NumRet are summed over topics, and all else is averaged."""
+        return self.measure.startswith("Num")
+
+    @property
+    def score(self) -> float | None:
+        return float(np.sum(self.values) if self.is_total else np.mean(self.values)) if self.values else None
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Why a system's AP differs from a reference's."""
+
+    own: Evaluation
+    reference: Evaluation
+    coverage: float | None
+    stop_list: str
+    depth: int
+    focus: list[str]  # the topics that are explained in detail
+    reference_merges: bool  # whether the reference changes any word
+    has_several_terms: bool  # whether the system gives a query word several
+    parts: dict[str, list[Row]]  # by the name of their table
+
+
+@dataclass(frozen=True)
+class Results:
+    """The scores of an experiment. `results["leaderboard"]` is one of its tables, as a pandas frame."""
+
+    datasets: Sequence[DatasetFacts] = ()
+    systems: Sequence[SystemFacts] = ()
+    evaluations: Sequence[Evaluation] = ()
+    # `scores` has a row for each system, metric and level. Some metrics add rows under other names.
+    gold_rows: Mapping[str, Sequence[Row]] = field(default_factory=dict)
+    # Stored explanations hold only what their tables show, and come back as those tables.
+    explanations: Sequence[Explained | Row] = ()
+    diagnostics: Sequence[Diagnostic] = ()
+    against: str | None = None
+    test: str = "randomisation"
+    seed: int = 0
+    title: str | None = None
+    note: str | None = None
+    met: str = __version__  # the version that scored the systems
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Results":
+        """From a results.json, or the folder that holds it."""
+        from met.report.stored import read_results
+
+        return read_results(Path(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """As results.json, from which `met report` draws every table."""
+        from met.report.stored import save_results
+
+        save_results(self, path)
+
+    @property
+    def scores(self) -> "pd.DataFrame":
+        """A row for each collection, system, model and measure, with its test against the reference."""
+        return self["scores"]
+
+    @property
+    def topics(self) -> "pd.DataFrame":
+        """A row for each of those and each topic."""
+        return self["topics"]
+
+    @property
+    def gold(self) -> "pd.DataFrame":
+        """A row for each gold, system, metric and level."""
+        return self["gold"]
+
+    @property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """Every table, by name."""
+        return {table.name: table.frame() for table in self._output.tables}
+
+    def __getitem__(self, table: str) -> "pd.DataFrame":
+        return self._output.table(table).frame()
+
+    def plot(self, table: str | None = None) -> "alt.TopLevelMixin":
+        """The charts of a table, by default the leading one. A notebook shows them, and `.save(path)` writes them."""
+        from met.report.charts import chart_of
+
+        return chart_of(self._output.drawn(table))
+
+    def to_latex(self, table: str | None = None) -> str:
+        """A table for the booktabs package, by default the main one."""
+        from met.report.render import render
+
+        return render(self._output.picking(table), "latex")
+
+    def to_html(self) -> str:
+        """The whole report, as one page."""
+        from met.report.html import report_html
+
+        return report_html(self._output)
+
+    def __repr__(self) -> str:
+        from met.report.render import render
+
+        return render(self._output, "table")
+
+    def _repr_html_(self) -> str:
+        from met.report.html import notebook_html
+
+        return notebook_html(self._output)
+
+    @cached_property
+    def _output(self) -> "Output":
+        from met.report.campaign import results_output
+
+        return results_output(self)

@@ -1,1 +1,0 @@
-"""Comparisons of systems with a reference, and the tables that follow from them."""
