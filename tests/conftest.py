@@ -10,6 +10,7 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 _ABSENT_DATA = ("../shared", "model")
+pytest_plugins = ["tests.campaigns"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -27,6 +28,31 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the real data in ../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The demo's collections."""
+    return ROOT / "data"
+
+
+@pytest.fixture(scope="session")
+def hindi(data):
+    from met.collection.load import load_collection
+
+    return load_collection(data / "hi")
+
+
+@pytest.fixture(scope="session")
+def java():
+    """PyTerrier, with Terrier running."""
+    from met.errors import MetError
+    from met.retrieval.terrier.java import started_pyterrier
+
+    try:
+        return started_pyterrier()
+    except MetError as error:
+        pytest.skip(f"no Terrier: {error}")
 
 
 @dataclass
@@ -58,6 +84,16 @@ def cli(capsys, monkeypatch):
         return Outcome(stopped.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def said():
+    """The messages of what has been diagnosed outside any command."""
+    from met.diagnostics import collecting
+    from met.report.messages import message
+
+    with collecting() as diagnostics:
+        yield lambda: "\n".join(map(message, diagnostics))
 
 
 @pytest.fixture

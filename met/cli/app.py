@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import met
+from met.cli.main import INTERRUPTED
 from met.commands.command import REQUIRED, Command, Parameter
 from met.errors import MetError, quote, unknown, visible
 from met.options import Argument
@@ -63,6 +64,12 @@ class _Group(click.Group):
             ]
             return _Group(found, _GOLD_COMMANDS, name=cmd_name, help=_with_examples(str(found.__doc__), examples))
         return _Command(cmd_name, found.declared)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would print a line, and give the status of an error
+            sys.exit(INTERRUPTED)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in self._functions and not args[0].startswith("-"):

@@ -138,10 +138,9 @@ def _reference(
             return against if against in alike else alike[0], {}
     try:
         wanted = {data: loader.system(against) for data, loader in loaders.items()}
-    except MetError:
-        if isinstance(against, str) and get_close_matches(against.lower(), [name.lower() for name in names]):
-            raise unknown("system in --against", against, [*names, *floors]) from None
-        raise
+    except MetError as error:
+        is_mistyped = isinstance(against, str) and get_close_matches(against.lower(), [name.lower() for name in names])
+        raise MetError(f"against: {unknown('system', against, [*names, *floors]) if is_mistyped else error}") from error
     if learner := next((each for data, each in wanted.items() if each.analyser.learns and not data.has_words), None):
         raise _needs_words(learner.name)
     twins = {

@@ -92,7 +92,7 @@ class TextTerms:
         found = self._analysed(strings([*self._list, *words]))
         if differing := [word for word in self._list if found[word] != self._known[word]]:
             raise self._no_collection(f"analyses {quote(differing[0])} differently among other words")
-        self._list += words
+        self._list.extend(words)
         return found
 
     def _among_term_list(self, words: pl.Series, before: Rewriting) -> Terms:

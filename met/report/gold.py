@@ -112,9 +112,10 @@ def _metric_table(name: str, rows: Sequence[Row]) -> Table:
         notes.append("Features are not morphs: common ones link most words, so read the scores against the floors.")
     if any(map(_is_scored, rows)):
         notes.append(f"Floors: {'; '.join(text for floor, text in _FLOORS.items() if floor in metric.floors)}.")
-    columns, panels = _figure_columns(name), [_gold_key(rows), "level"]
+    columns, panels = _figure_columns(name), [_gold_key(rows), *(each.key for each in varying_columns(rows, ["level"]))]
     if metric.plotted:
-        x, y = (next(column.heading for column in columns if column.key == key) for key in metric.plotted)
+        headings = {each.key: each.heading if each.heading.isupper() else each.heading.lower() for each in columns}
+        x, y = (headings[key] for key in metric.plotted)
         chart = Chart("scatter", f"{metric.title}: {y} against {x}", *metric.plotted, "system", panels=panels)
     else:
         chart = Chart("bars", metric.title, "system", metric.tested, panels=panels)

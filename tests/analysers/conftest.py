@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from met.analysers.systems import load_system
+from met.analysers.systems import Loader
 from met.analyses import Lexicon
 from met.text import strings
 
@@ -13,7 +13,7 @@ def analyse():
     def analyses(system, words, counts=None, **options):
         listed = strings(words.split() if isinstance(words, str) else words, "word")
         lexicon = Lexicon(listed, np.array(counts or [1] * len(listed), dtype=np.int64))
-        frame = load_system(system, **options).analyse(lexicon)
+        frame = Loader(**options).system(system).analyser(lexicon).frame
         assert frame["id"].is_sorted() and (listed.gather(frame["id"]) == frame["word"]).all()
         found = {}
         for word, morphemes in frame.select("word", "morphemes").iter_rows():

@@ -1,32 +1,26 @@
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from met import MetError
-from met.analysers.chain import chain
-from met.analysers.spec import Spec, parse_grid, parse_spec
-from met.analysers.systems import load_system, load_systems
-from met.analyses import Lexicon, one_each
+from met.analysers.analyser import Analyser
+from met.analysers.chain import Chain
+from met.analysers.spec import Spec, parse_spec
+from met.analysers.systems import Loader
+from met.analyses import Analyses, Lexicon
 from met.text import strings
 
-PIECES = [
-    "yass", "gras", "trunc", "light", "baselines", "threshold", "alpha", "hi", "4", "-1", "1e999", "nan", "None", "{", "}",
-    *":()[],='\"\\ ~/.*\0क", ">>",
-]  # fmt: skip
+VALUES = st.integers() | st.floats(-1e9, 1e9) | st.booleans() | st.text(":()[],=' ~/.*क>1", min_size=1)
 
 
-@settings(max_examples=500)
-@given(st.lists(st.sampled_from(PIECES), max_size=9).map("".join))
-def test_any_text_gives_a_system_or_a_message(text):
-    with suppress(MetError):
-        assert load_system(text).name
-    with suppress(MetError):
-        assert len(parse_grid(text).specs) > 1
+@given(st.dictionaries(st.sampled_from(["a", "b_1", "c"]), VALUES), st.sampled_from(["{}={}", " {} = {} "]))
+def test_a_spec_reads_back_as_typed_and_as_printed(parameters, layout):
+    typed = f"name({','.join(layout.format(key, repr(value)) for key, value in parameters.items())})"
+    assert parse_spec(typed) == parse_spec(str(parse_spec(typed))) == Spec("name", None, parameters)
 
 
 @given(
@@ -56,12 +50,12 @@ def test_a_printed_spec_parses_back(named, parameters):
 )  # fmt: skip
 def test_bad_specs_name_their_cause(text, problem):
     with pytest.raises(MetError, match=problem):
-        load_system(text)
+        Loader().system(text)
 
 
 def test_names_are_canonical_unless_given():
     specs = ["YASS( threshold=1,distance=d2 )", "trunc:4>>ngram:3", "mine = trunc:4 >> yass(threshold=1)"]
-    assert [each.name for each in load_systems(specs)] == [
+    assert [each.name for each in Loader().systems(specs)] == [
         "yass(distance=d2, threshold=1)",
         "trunc:4 >> ngram:3",
         "mine",
@@ -70,7 +64,7 @@ def test_names_are_canonical_unless_given():
 
 def test_baselines_suit_the_language_and_repeat_nothing():
     def names(language):
-        return [system.name for system in load_systems(["trunc:4", "baselines"], None, language)]
+        return [system.name for system in Loader(language=language).systems(["trunc:4", "baselines"])]
 
     assert set(names("hi")) - set(names(None)) == {"light:hi", "lucene:hi", "snowball:hindi"}
     assert set(names("ta")) - set(names("xx")) == {"snowball:tamil"}
@@ -79,7 +73,8 @@ def test_baselines_suit_the_language_and_repeat_nothing():
 
 def test_fingerprints_follow_what_can_change_the_output(write, tmp_path):
     def of(given, **options):
-        return load_system(given, base=tmp_path, **options).fingerprint
+        recipe = Loader(base=tmp_path, **options).system(given).analyser.recipe
+        return recipe and recipe.fingerprint()
 
     write("a.tsv", "walked\twalk\n")
     same = [of("a.tsv"), of(Path("a.tsv")), of("named=a.tsv")]
@@ -112,6 +107,12 @@ def test_a_chain_feeds_morphemes_and_combines_alternatives(analyse, write, tmp_p
 def test_a_later_link_learns_from_summed_counts():
     matrix, seen = csr_array(np.array([[1, 0], [0, 5], [2, 1]])), []
     lexicon = Lexicon(strings(["walks", "cat", "walked"]), matrix.sum(axis=1), postings=lambda rows: matrix[rows])
-    chain([load_system("trunc:4").analyse, lambda inner: seen.append(inner) or one_each(inner, inner.words)])(lexicon)
+
+    class Watching(Analyser):
+        def __call__(self, inner):
+            seen.append(inner)
+            return Analyses.one_each(inner, inner.words)
+
+    Chain([Loader().system("trunc:4").analyser, Watching()])(lexicon)
     assert seen[0].words.to_list() == ["cat", "walk"] and seen[0].counts.tolist() == [5, 4]
     assert seen[0].postings(np.array([1])).toarray().tolist() == [[3, 1]]

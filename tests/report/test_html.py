@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -6,7 +7,7 @@ from playwright.sync_api import sync_playwright
 
 from met.errors import MetError
 from met.report.html import MOST_ROWS, report_html, write_report
-from met.report.tables import Chart, Column, Result, Table
+from met.report.tables import Chart, Column, Output, Table
 
 MARKUP = "</svg><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
 NAMES = [MARKUP, "हिन्दी", "constructor", "__proto__", "trunc:10", "trunc:9", "a.b['c'] & \x1b\uffff"]
@@ -25,7 +26,7 @@ ROWS = [
     for place, (name, gain) in enumerate(zip(NAMES, GAINS, strict=True))
 ]
 LONG = [{"system": f"topic {place}", "gain.%": place - 1000.25} for place in range(1500)]
-RESULT = Result(
+RESULT = Output(
     [
         Table("scores", MARKUP, COLUMNS, ROWS, notes=[MARKUP], charts=CHARTS, findings=[MARKUP]),
         Table("topics", "Topics", COLUMNS, LONG, on_request=True, excerpt_by="gain.%"),
@@ -37,7 +38,7 @@ RESULT = Result(
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return write_report(RESULT, tmp_path_factory.mktemp("report") / "report.html", "Title </title>")
+    return write_report(replace(RESULT, title="Title </title>"), tmp_path_factory.mktemp("report") / "report.html")
 
 
 @pytest.fixture(scope="module")
@@ -111,13 +112,13 @@ def test_every_kind_of_plot_is_an_svg_file_that_names_its_systems(report):
 
 
 def test_the_same_result_gives_the_same_bytes(report):
-    assert report_html(RESULT, "Title </title>") == report.read_text(encoding="utf-8")
+    assert report_html(replace(RESULT, title="Title </title>")) == report.read_text(encoding="utf-8")
 
 
 def test_a_users_file_is_not_overwritten(write):
     theirs = write("notes.html", "mine")
     with pytest.raises(MetError, match="is kept"):
-        write_report(Result([RESULT.tables[2]]), theirs, "Title")
+        write_report(Output([RESULT.tables[2]]), theirs)
     with pytest.raises(MetError, match="is a folder"):
-        write_report(RESULT, theirs.parent, "Title")
+        write_report(RESULT, theirs.parent)
     assert theirs.read_text() == "mine"

@@ -43,7 +43,7 @@ def test_beirs_layout_with_titles_and_one_note(cli, write):
     write("b/queries.jsonl", '{"_id": "claim", "text": "Rain ruins crops"}\n{"_id": "x", "text": "hail"}')
     folder = write("b/qrels/test.tsv", "query-id\tcorpus-id\tscore\nclaim\treply\t1\nx\ty\t1\n").parent.parent
     assert cli("score", folder, "trunc:4", "--format", "json").rows[0]["score"] == 1
-    assert cli("score", folder, "trunc:4", "trunc:3").out.count("for 1 of 2 topics") == 1
+    assert cli("score", folder, "trunc:4", "trunc:3").out.count("For 1 of 2 topics") == 1
 
 
 def test_a_retriever_neither_finds_nor_reranks_the_query_itself():

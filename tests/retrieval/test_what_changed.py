@@ -50,17 +50,18 @@ def test_query_coverage_counts_the_running_words_of_the_scored_topics(folder):
 )
 def test_a_system_that_changes_nothing_is_called_out(folder, system, says):
     table = met.score.result(folder, "none", ("mine", system)).main
-    assert [len(row["warnings"]) for row in table.rows] == [0, 1 if says else 0]
+    assert [sum("changed" in each for each in row["warnings"]) for row in table.rows] == [0, 1 if says else 0]
     assert [says in note for note in table.notes if note.startswith("mine")] == ([True] if says else [])
 
 
-def test_the_reference_is_not_called_out(folder):
-    assert list(met.score(folder, "trunc:20", "trunc:4", "none", against="trunc:20")["warnings"]) == [[], [], []]
+def test_a_reference_that_changes_nothing_is_called_out_in_the_rows_that_rest_on_it(folder):
+    own, other = met.score(folder, "trunc:20", "trunc:4", against="trunc:20")["warnings"]
+    assert own[-1].startswith("no word is changed") and other[-1] == f"the reference: {own[-1]}"
 
 
 def test_warnings_are_a_list_in_json_and_one_cell_in_tsv(cli, folder):
     arguments = "score", folder, "trunc:4", "trunc:20", "--measure", "Bpref", "--format"
     lists = [row["warnings"] for row in cli(*arguments, "json").rows]
     cells = [row["warnings"] for row in csv.DictReader(io.StringIO(cli(*arguments, "tsv").out), delimiter="\t")]
-    assert list(map(len, lists)) == [1, 2]
+    assert list(map(len, lists)) == [2, 3]
     assert cells == [" | ".join(each) for each in lists]

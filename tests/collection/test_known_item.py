@@ -1,0 +1,129 @@
+import gzip
+import json
+import shutil
+
+import pytest
+
+import met
+from met.io.ir.titled_texts import read_page
+
+TEXTS = [
+    ("Rivers, in flood", 'The river rose; "towns" flooded.'),
+    ("null", "Nothing at all."),
+    ("Cats", "A cat sleeps."),
+]
+JSON_LINES = "".join(json.dumps({"title": title, "text": text}) + "\n" for title, text in TEXTS)
+TSV = "".join(f"{title}\t{text}\n" for title, text in TEXTS)
+CSV = "Title,Body\n" + "".join(f'"{title}","{text.replace(chr(34), chr(34) * 2)}"\n' for title, text in TEXTS)
+
+
+def pairs(folder):
+    """Each topic with each of its relevant texts."""
+    lines = {
+        name: (folder / name).read_text("utf-8").splitlines() for name in ("topics.tsv", "qrels.txt", "corpus.jsonl")
+    }
+    topics = dict(line.split("\t") for line in lines["topics.tsv"])
+    texts = {record["docno"]: record["text"] for record in map(json.loads, lines["corpus.jsonl"])}
+    return [(topics[topic], texts[docno]) for topic, _, docno, _ in map(str.split, lines["qrels.txt"])]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", JSON_LINES),
+        ("a.txt", JSON_LINES),
+        ("a.jsonl.gz", gzip.compress(JSON_LINES.encode())),
+        ("a.tsv", TSV),
+        ("a.tsv", "\ufeffMy texts\n\ntitle\ttext\n" + TSV.replace("\n", " \r\n\r\n")),
+        ("a.tsv", "text\tid\ttitle\n" + "".join(f"{text}\tno {n}\t{title}\n" for n, (title, text) in enumerate(TEXTS))),
+        ("a.csv", CSV),
+        ("a.csv", CSV.replace('","', '";"').replace("Title,", "Title;")),
+    ],
+)
+def test_every_form_gives_the_same_collection(write, tmp_path, name, content):
+    sizes = met.collect(write(name, content), tmp_path / "out").iloc[0]
+    assert (sizes["documents"], sizes["topics"], sizes["judgments"]) == (3, 3, 3)
+    assert pairs(tmp_path / "out") == TEXTS
+
+
+def test_markdown_in_a_folder_or_archive_can_be_scored(write, tmp_path):
+    write("pages/my cats.md", "# Cats\n\nA *cat* [sleeps](https://example.org/cats).")
+    write("pages/more/dogs.md", '---\ntitle: "Dogs"\ntags: dogs\n---\n# Dogs\nA dog barks.')
+    write("pages/logo.png", b"\x89PNG\0")
+    for source in (tmp_path / "pages", shutil.make_archive(tmp_path / "packed", "zip", tmp_path / "pages")):
+        met.collect(source, tmp_path / "out")
+        assert pairs(tmp_path / "out") == [("Dogs", "A dog barks."), ("Cats", "A cat sleeps.")]
+    assert "my%20cats.md" in (tmp_path / "out/qrels.txt").read_text()
+    row = met.score(tmp_path / "out", "trunc:3").iloc[0]
+    assert (row["baseline"], row["score"]) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("Big *cats*\n===\nThey roar.\n\n## Diet\nMeat.", ("Big cats", "They roar.\nDiet\nMeat.")),
+        ("```\n# comment\n```\n# Real #\n<p>a &amp; b</p>", ("Real", "# comment\na & b")),
+        ("+++\ntitle = 'Hugo'\n+++\nText", ("Hugo", "Text")),
+        ("No heading.", ("", "No heading.")),
+    ],
+)
+def test_pages(page, expected):
+    assert read_page(page) == expected
+
+
+def test_a_title_that_opens_its_body_is_removed(write, tmp_path):
+    texts = [("Big cats", "BIG CATS: They roar, big cats do."), ("Cat", "Cats sleep."), ("नदी", "नदी\n\nनदियाँ बहती हैं।")]
+    met.collect(write("a.jsonl", "\n".join(json.dumps({"title": t, "body": b}) for t, b in texts)), tmp_path / "out")
+    assert [text for _, text in pairs(tmp_path / "out")] == ["They roar, big cats do.", "Cats sleep.", "नदियाँ बहती हैं।"]
+
+
+def test_shared_missing_and_bodiless_titles(cli, write, tmp_path):
+    source = write("a.tsv", "Cats\tOne.\nDogs\t\n\tUntitled.\ncats!\tTwo.\n")
+    outcome = cli("collect", source, "--out", tmp_path / "out", "--format", "json")
+    assert outcome.rows[0]["documents"] == 3
+    assert pairs(tmp_path / "out") == [("Cats", "One."), ("Cats", "Two.")]
+    assert "no body" in outcome.err
+    assert "no title" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.tsv", "1\tCats\tA cat.\n", "line 1: there are more than two columns"),
+        ("a.tsv", "Cats\tA cat.\nDogs bark\n", "line 2: expected title<TAB>text"),
+        ("a.tsv", "A cat sleeps all day.\tCats\nA dog barks.\tDogs\n", "columns seem swapped"),
+        ("a.tsv", "id\ttext\n1\tA cat.\n", "no title column"),
+        ("a.tsv", "id\ttitle\ttext\n1\tA\tb\n1\tC\td\n", "more than one text: '1'"),
+        ("a.jsonl", '{"title": "Cats", "text": "A cat."}\n{"title"', "line 2"),
+        ("a.jsonl", "", "no text with both"),
+        ("a.md", b"# Caf\xe9\nText", "not UTF-8"),
+    ],
+)
+def test_bad_input_writes_nothing(write, tmp_path, name, content, message):
+    with pytest.raises(met.MetError, match=message):
+        met.collect(write(name, content), tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_collecting_again_replaces_all_or_nothing(write, tmp_path):
+    out = tmp_path / "out"
+    met.collect(write("a.tsv", TSV), out, lang="en", stopwords="iso")
+    assert "the" in (out / "stopwords.txt").read_text().split()
+    met.collect(write("a.tsv", "Dogs\tA dog.\n"), out)
+    assert not (out / "stopwords.txt").exists()
+    write("out/corpus.jsonl", '{"docno": "text-1", "text": "Edited."}\n')
+    with pytest.raises(met.MetError, match="not as met wrote it"):
+        met.collect(write("a.tsv", TSV), out)
+    assert pairs(out) == [("Dogs", "Edited.")]
+
+
+def test_the_language_is_recorded(write, tmp_path):
+    source, out = write("a.tsv", "IRMAK\tBir ırmak akar.\nKedi\tBir kedi uyur.\n"), tmp_path / 'my "news"'
+    met.collect(source, out, lang="Turkish", stopwords=write("stop.txt", "bir"))
+    rows = met.score(out, "baselines")
+    assert "snowball:turkish" in rows["system"].tolist()
+    assert (rows["collection"][0], rows["baseline"][0]) == (out.name, 1)
+    assert "bir" not in met.terms(out).iloc[:, 0].tolist()
+    met.collect(source, out)
+    with pytest.raises(met.MetError, match="--lang tr"):
+        met.score(out / "collection.toml", "none")
