@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 from timing import print_header, print_row, time_call, time_process
 
-from met.analysers.systems import load_system
+from met.analysers.systems import Loader
 from met.analyses import Lexicon
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
@@ -42,8 +42,8 @@ def grown(real: pl.DataFrame, size: int) -> pl.DataFrame:
 
 
 def time_one(words: Path, spec: str) -> None:
-    listed, system = pl.read_parquet(words), load_system(spec)
-    print(time_call(lambda: system.analyse(Lexicon(listed["word"], listed["count"].to_numpy()))))
+    listed, system = pl.read_parquet(words), Loader().system(spec)
+    print(time_call(lambda: system.analyser(Lexicon(listed["word"], listed["count"].to_numpy()))))
 
 
 def main() -> None:

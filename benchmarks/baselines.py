@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from met.api.score import score
-
+from met import score
 from met.errors import MetError
 from met.languages import language_name
-from met.report.tables import Column, Row, cell_text
+from met.report.tables import Column, cell_text
+from met.results import Row
 from met.statistics.significance import is_significant
 
 DEVELOPMENT, HELD_OUT = ("bn", "gu", "hi"), ("mr", "or", "ta")

@@ -18,17 +18,17 @@ os.environ["TQDM_DISABLE"] = "1"
 
 import morphoeval
 import polars as pl
-from met.api.morph import morph
-from met.metrics.catalogue import METRICS
 from timing import MET, print_header, print_row, time_call, time_process
 
-from met.analysers.systems import load_system
+from met import morph
+from met.analysers.systems import Loader
 from met.io.morphology.sigmorphon import read_sigmorphon
 from met.io.morphology.submission import read_submission, submission_text
 from met.io.source import Source
-from met.metrics.gold import load_gold
-from met.metrics.pairs import Sampling
-from met.metrics.predictions import predict
+from met.metrics.gold import GoldFile, labelled
+from met.metrics.predictions import Answer, Prediction
+from met.metrics.scoring import METRICS
+from met.options import Settings
 
 PEERS: dict[str, Callable[..., tuple[float, float]]] = {
     "emma-2": morphoeval.emma2,
@@ -60,9 +60,10 @@ def peer_reading(path: Path) -> object:
 
 def metric_alone(metric: str, gold: Path, system: Path) -> float:
     """Both files are read anew, so that nothing is left from an earlier timing."""
-    reference = load_gold(Source(gold))
-    prediction = predict(reference, load_system(system))
-    return time_call(lambda: METRICS[metric].score(reference, [prediction], Sampling()))
+    reference = labelled(GoldFile.read(Source(gold)))
+    answer = Answer.of(Loader().system(system).analyser, reference, None, with_order=False)
+    prediction = Prediction.of(reference, "", answer)
+    return time_call(lambda: METRICS[metric].score(reference, [prediction], Settings()))
 
 
 def compare(metric: str, gold: Path, system: Path) -> None:

@@ -9,14 +9,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from met.retrieval.score_tables import score_tables
 from scipy import stats
 from timing import print_header, print_row, time_call
 
 import met
-from met.report.html import write_report
-from met.report.tables import Result
-from met.retrieval.evaluation import Evaluation
+from met.results import DatasetFacts, Evaluation, Results, SystemFacts
 from met.statistics.paired import TESTS, compare
 from met.statistics.significance import is_significant
 
@@ -45,12 +42,11 @@ def by_scipy(scores):
 
 
 def report(scores, path):
-    topics = [str(topic) for topic in range(scores.shape[1])]
-    baseline, *others = (
-        Evaluation("made-up", None, name, "InL2", "AP", topics, own, 1, 1, 1, "none", {"system": name}, [])
-        for name, own in zip(["none", *(f"system {n}" for n in range(1, len(scores)))], scores.tolist(), strict=True)
-    )
-    write_report(Result(score_tables([baseline], others)), path, "Benchmark")
+    dataset = DatasetFacts("made-up", topics=dict.fromkeys(map(str, range(scores.shape[1]))))
+    by_name = dict(zip(["none", *(f"system {n}" for n in range(1, len(scores)))], scores.tolist(), strict=True))
+    systems = [SystemFacts("made-up", name, is_listed=name != "none") for name in by_name]
+    evaluations = [Evaluation("made-up", name, "InL2", "AP", own, {"system": name}) for name, own in by_name.items()]
+    path.write_text(Results([dataset], systems, evaluations).to_html(), encoding="utf-8")
 
 
 def speed():

@@ -46,8 +46,8 @@ def agree(
     text: Words to analyse: text, CoNLL-U or a word list, labelled by genre or variant. Commas give several labels.
         Default: the words of the systems that are files.
     mapping: A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.
-    level: What is compared: morphemes, lemma, features (the lemma and its tags), lemma-pos, tags, pos, compounds or
-        full.
+    level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
+        compounds or full.
     gold: Put precision and recall on the cards.
     lang: The language, such as ta or Tamil.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
@@ -317,8 +317,8 @@ def morph(
     repeats: pairs: the runs to average. Default: 100.
     cell: analyses: list the words behind a column, perhaps of one part of speech: fp, fn:NOUN.
     gold_format: The gold's format, such as unimorph. Default: detected.
-    level: What is compared: morphemes, lemma, features (the lemma and its tags), lemma-pos, tags, pos, compounds or
-        full. Default: by what the gold holds.
+    level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
+        compounds or full. Default: by what the gold holds.
     mapping: A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.
     train: The training gold, to report test words that it also holds.
     words: A corpus's words, perhaps with counts. Analysers that learn need them.
@@ -769,8 +769,8 @@ class gold:
         words: Keep only these words.
         conflicts: How to settle them. Default: undecided.
         mapping: A tag mapping, such as maxif.
-        level: What is compared: morphemes, lemma, features (the lemma and its tags), lemma-pos, tags, pos, compounds or
-            full. Default: full.
+        level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
+            compounds or full. Default: full.
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
@@ -864,8 +864,8 @@ class gold:
         out: Write the gold list here.
         text: Words to analyse. Default: those of the systems' files.
         mapping: A tag mapping, such as maxif.
-        level: What is compared: morphemes, lemma, features (the lemma and its tags), lemma-pos, tags, pos, compounds or
-            full.
+        level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
+            compounds or full.
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.

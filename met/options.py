@@ -101,8 +101,10 @@ Mappings = Annotated[
     Many[PathName],
     Option("A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.", "NAME|FILE", "mapping"),
 ]
-_LEVEL_NAMES = "morphemes, lemma, features (the lemma and its tags), lemma-pos, tags, pos, compounds or full"
-Level = Annotated[str | None, Option(f"What is compared: {_LEVEL_NAMES}."), checked_by("met.metrics.levels:level_name")]
+_LEVEL_NAMES = "morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos, compounds or full"
+Level = Annotated[
+    str | None, Option(f"What is compared: {_LEVEL_NAMES}."), checked_by("met.metrics.levels:level_of_sets")
+]
 Levels = Annotated[
     Many[str],
     Option(f"What is compared: {_LEVEL_NAMES}. Default: by what the gold holds.", keyword="level"),

@@ -255,7 +255,7 @@ def _compare(gold: _Side, system: _Side, mapping: TagMapping | None) -> tuple[Co
 
 def _foreign_message(gold: _Side, system: _Side, mapping: TagMapping | None) -> str:
     if untagged := next((side for side in (gold, system) if not side.tags.total), None):
-        return f"{untagged.name} has no tags to compare at the level {gold.level}. Try --level lemma"
+        return f"{untagged.name} has no tags to compare at the level {gold.level}. Try --level lemma-only"
     return (
         f"{system.name} has tags such as {examples(system.tags.counts['tag'])}, but {gold.name} has "
         f"{examples(gold.tags.counts['tag'])}{f', even under {mapping.name}' if mapping else ''}. Bring them together "

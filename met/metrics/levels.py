@@ -1,4 +1,4 @@
-"""The levels at which analyses are compared. A level means the same for every metric, and in every command."""
+"""The levels at which analyses are compared. A level in a result means the same for every metric and command."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -41,6 +41,11 @@ def level_name(given: str) -> str:
 
 def level_names(given: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(level_name, given)))
+
+
+def level_of_sets(given: str) -> str:
+    """A full analysis by its lemma keeps its inflection, so among sets of analyses `lemma` asks for `features`."""
+    return "features" if (name := level_name(given)) == "lemma" else name
 
 
 def as_labels(analyses: Analyses, name: str) -> Analyses:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import polars as pl
 
@@ -12,30 +13,31 @@ from met.analyses import Analyses, Lexicon
 from met.diagnostics import about, collecting, diagnose, pass_on
 from met.errors import MetError, one_of
 from met.languages import language_name
-from met.metrics import boundaries, comma, emma, lemma_accuracy, paice, pairs, sigmorphon
 from met.metrics.analysis_sets import ANALYSIS_SETS, GoldSets, score_analysis_sets
 from met.metrics.differences import differences
 from met.metrics.gold import Gold, GoldFile, UnfitGold, labelled
+from met.metrics.levels import level_of_sets
 from met.metrics.metric import F_FIGURES, Metric, Score
 from met.metrics.predictions import Answer, Prediction
 from met.metrics.tag_mapping import TagMapping
 from met.options import Metrics, Settings
 from met.results import Row
 
-METRICS = {
-    "pairs": pairs.PAIRS,
-    "emma": emma.EMMA,
-    "emma-2": emma.EMMA_2,
-    "comma-b0": comma.B0,
-    "comma-b1": comma.B1,
-    "comma-s0": comma.S0,
-    "comma-s1": comma.S1,
-    "bpr": boundaries.BPR,
-    "bpr-s": boundaries.BPR_S,
-    "sigmorphon": sigmorphon.SIGMORPHON,
-    "paice": paice.PAICE,
-    "lemma": lemma_accuracy.LEMMA_ACCURACY,
+_PLACES = {
+    "pairs": "pairs:PAIRS",
+    "emma": "emma:EMMA",
+    "emma-2": "emma:EMMA_2",
+    "comma-b0": "comma:B0",
+    "comma-b1": "comma:B1",
+    "comma-s0": "comma:S0",
+    "comma-s1": "comma:S1",
+    "bpr": "boundaries:BPR",
+    "bpr-s": "boundaries:BPR_S",
+    "sigmorphon": "sigmorphon:SIGMORPHON",
+    "paice": "paice:PAICE",
+    "lemma": "lemma_accuracy:LEMMA_ACCURACY",
 }
+METRICS: dict[str, Metric] = {name: resolve_name(f"met.metrics.{place}") for name, place in _PLACES.items()}
 _ALL = "all"
 _SPELLINGS = {"emma2": "emma-2", "lemma-accuracy": "lemma", "accuracy": "lemma", "mc-pairs": "pairs"}
 _LABELS, _SETS = "labels", "sets"  # the two lists of words that a system is asked for
@@ -65,7 +67,7 @@ class GoldStandard:
 
     labels: list[Gold]  # one for each level
     sets: GoldSets | None
-    levels: Sequence[str]
+    levels: Sequence[str]  # of the sets
     mappings: Mapping[str | None, TagMapping | None]
 
     @classmethod
@@ -78,8 +80,11 @@ class GoldStandard:
         language: str | None = None,
     ) -> "GoldStandard":
         by_labels, by_sets, _ = asked_of_systems(options)
+        if by_labels and by_sets and "lemma" in levels:
+            raise MetError("with these metrics, --level lemma could be lemma-only or features. Give one of those")
         labels = [labelled(file, level, language) for level in levels or [""]] if by_labels else []
-        return cls(labels, GoldSets.of(file, language) if by_sets else None, levels, mappings or {None: None})
+        sets = GoldSets.of(file, language) if by_sets else None
+        return cls(labels, sets, list(dict.fromkeys(map(level_of_sets, levels))), mappings or {None: None})
 
     @property
     def lexicons(self) -> list[Lexicon]:

@@ -29,7 +29,12 @@ _SPLIT = [
     for prefix, heading in (("non_affix_", "Non-affix"), ("affix_", "Affix"))
     for column in _F_COLUMNS
 ]
-_LEVEL_NAMES = {"morphemes": "morpheme", "features": "lemma and features", "lemma-pos": "lemma and part of speech"}
+_LEVEL_NAMES = {
+    "morphemes": "morpheme",
+    "lemma-only": "lemma",
+    "features": "lemma and features",
+    "lemma-pos": "lemma and part of speech",
+}
 _FLOORS = {
     BASELINE: "none leaves words as they are",
     "trunc:4": "trunc:4 keeps four code points",
@@ -178,8 +183,8 @@ def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row
     )
     counts = count_columns("tp", "fp", "fn", *rare, "words")
     legend = (
-        ["The level lemma compares lemmas alone, and features adds their tags."]
-        if any(row["level"] == "lemma" for row in rows)
+        ["The level features compares lemmas with all their tags. lemma-only leaves the tags out."]
+        if any(row["level"] == "features" for row in rows)
         else []
     )
     tables = [

@@ -31,8 +31,8 @@ class _Section:
     cut: str | None  # says which rows are shown, if not all are
 
 
-def report_html(output: Output) -> str:
-    return _page(output, _sections(output))
+def report_html(output: Output, title: str | None = None) -> str:
+    return _page(replace(output, title=title or output.title), _sections(output))
 
 
 def notebook_html(output: Output) -> str:

@@ -8,7 +8,10 @@ from met.errors import one_of
 from met.retrieval.run import Run
 from met.retrieval.term_index import Queries, TermCounts
 
-ENGINES = {"native": "met.retrieval.native", "terrier": "met.retrieval.terrier.engine"}
+ENGINES = {
+    "native": "met.retrieval.native",
+    "terrier": "met.retrieval.terrier.engine",
+}
 
 
 class Engine(Protocol):

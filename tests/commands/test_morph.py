@@ -1,6 +1,7 @@
 """`met morph` as people use it."""
 
 import math
+import re
 
 import pytest
 
@@ -287,3 +288,13 @@ def test_gold_of_one_word(write):
     rows = morph.result(write("gold.txt", "a\ta\n"), "none", "trunc:1", metric="all").main.rows[:12]
     defined = {row["metric"] for row in rows if row["f"] is not None}
     assert defined == {"emma", "emma-2", "comma-b1", "comma-s1", "sigmorphon"}
+
+
+def test_a_level_means_the_same_for_every_metric(write):
+    gold, system = write("gold.tsv", UNIMORPH), write("mine.tsv", re.sub(r";.*", ";FUT", UNIMORPH))
+    scores = morph(gold, system, metric=["emma", "analyses"], level=["lemma-only", "lemma-pos", "features"])
+    own = scores[scores["system"] == "mine"]
+    assert len(own) == 6 and list(own["f"] == 1) == list(own["level"] != "features")
+    assert morph(gold, system, metric="analyses", level="lemma")["level"][0] == "features"
+    with pytest.raises(MetError, match="could be lemma-only or features"):
+        morph(gold, system, metric=["emma", "analyses"], level="lemma")

@@ -239,7 +239,7 @@ def test_bible_sections(sections, data):
 
 
 @settings(max_examples=25)
-@given(st.dictionaries(WORD.map("on {}".format), TEXT, min_size=2, max_size=4), st.data())
+@given(st.dictionaries(WORD, TEXT.map("The text is about {}".format), min_size=2, max_size=4), st.data())
 def test_titled_texts(save, texts, data):
     keys, rows = ("title", "text"), list(texts.items())
     name, written = choose(

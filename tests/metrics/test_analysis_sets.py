@@ -48,7 +48,7 @@ def test_coarser_levels_forgive_more(score):
         "compounds": "Priester<NN>Weih<V>e<SUFF><+NN><Fem><Nom><Sg>",
         "features": "Priesterweihe<+NN><Fem><Nom><Sg>",
         "lemma-pos": "Priesterweihe<+NN><Fem><Acc><Sg>",
-        "lemma": "Priesterweihe<+V>",
+        "lemma-only": "Priesterweihe<+V>",
     }
     levels = ["full", *wrong_from]
     for first_right, analysis in wrong_from.items():

@@ -1,4 +1,4 @@
-"""The figures of the reference tools, on real data."""
+"""The figures of the reference tools, on real data and on a small model-written input."""
 
 import csv
 import re
@@ -10,6 +10,43 @@ from met import morph
 
 FIGURES = ("precision", "recall", "f")
 SPLITS = {"mc-pairs": "", "mc-pairs-affix": "affix_", "mc-pairs-nonaffix": "non_affix_"}
+
+GOLD = """\
+bake\tbake_V
+bakes\tbake_V +3SG
+baked\tbake_V +PAST, bake_V +PCP
+baker\tbake_V er_s
+bakers\tbake_V er_s +PL
+bonbons\tbon bon +PL
+leaves\tleaf_N +PL, leave_V +3SG
+leaf\tleaf_N
+left\tleave_V +PAST, left_A
+lefties\tleft_A y_s +PL
+undo\tun_p do_V
+undoes\tun_p do_V +3SG
+unbaked\tun_p bake_V +PCP
+doer\tdo_V er_s
+does\tdo_V +3SG, doe_N +PL
+quay\tquay_N
+"""
+SYSTEM = """\
+does\tdo +s, doe +s
+bakers\tbak er +s
+quay\tqua y
+bake\tbak e
+unbaked\tun bak +ed
+leaf\tlea f
+bonbons\tbon bon +s
+left\tlea ft, left
+baked\tbak +ed
+undo\tun do
+lefties\tleft y +s
+doer\tdoe r
+bakes\tbak e +s, bak +s
+leaves\tlea ve +s
+baker\tbak er
+undoes\tundo e +s
+"""
 
 
 def read_rows(path):
@@ -50,6 +87,24 @@ def test_word_pairs_equal_the_perl_scripts(folder):
     assert undefined == {
         (f"{name}.gold.txt", f"affix_{key}") for name in ("plain", "alt") for key in ("precision", "f")
     }
+
+
+@pytest.mark.parametrize(
+    ("samples", "seed", "precision", "recall"),
+    [
+        (1000, 0, [80.42, 80.69, 79.41], [81.41, 78.28, 86.84]),
+        (1000, 1, [81.94, 73.91, 96.15], [80.77, 72.87, 92.74]),
+        (1000, 42, [69.23, 75.00, 58.33], [78.41, 68.27, 93.06]),
+        (9, 0, [77.38, 72.22, 92.86], [83.33, 78.38, 100.00]),
+        (9, 7, [75.00, 81.25, 62.50], [82.29, 83.04, 81.25]),
+        (5, 3, [80.00, 78.95, 100.00], [76.67, 73.91, 78.38]),
+    ],
+)
+def test_word_pairs_equal_the_perl_scripts_without_the_real_data(write, samples, seed, precision, recall):
+    """The percentages of all labels, non-affixes and affixes from Morpho Challenge's scripts 2.1, on Perl 5.36."""
+    row = morph(write("gold.txt", GOLD), write("mine.txt", SYSTEM), samples=samples, seed=seed, repeats=1).iloc[0]
+    ours = [100 * row[split + figure] for figure in FIGURES[:2] for split in ("", "non_affix_", "affix_")]
+    assert ours == pytest.approx(precision + recall, abs=0.0051)
 
 
 def test_comma_and_bpr_equal_morphoeval(folder):

@@ -12,7 +12,7 @@ from met.report import stored
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* failed:RuntimeWarning")  # the frozen file holds a failure
 
-FROZEN = Path(__file__).parent / "results-version-1.json"  # never to be written again: later mets must read it
+FROZEN = Path(__file__).parents[1] / "released/results.json"
 
 
 def test_report_draws_the_same_bytes_from_the_results_alone(campaign, new_campaign, cli):
@@ -113,8 +113,8 @@ def test_damaged_results_are_refused_with_the_place(write, place):
 def test_saved_results_give_every_table_again(data, tmp_path):
     tamil = {"collection": data / "ta", "gold": data / "ta/gold-test.txt", "train": data / "ta/gold-train.txt"}
     options = {
-        "metric": ["pairs", "paice", "analyses"],
-        "level": "lemma",
+        "metric": ["pairs", "lemma", "analyses"],
+        "level": "lemma-only",
         "repeats": 2,
         "against": "trunc:3",
         "measure": ["AP", "Bpref"],

@@ -117,7 +117,7 @@ def _together(
             raise MetError(
                 f"{first} ({examples(tags.counts['tag']) or 'no tags'}) and {name} "
                 f"({examples(other.counts['tag']) or 'no tags'}) have different tagsets. "
-                "Give a --mapping, such as maxif, or --level lemma"
+                "Give a --mapping, such as maxif, or --level lemma-only"
             )
     for name, use in uses.items():
         if mapping and (uncovered := [tag for tag in use.counts["tag"] if not mapping.covers(tag)]):
