@@ -254,7 +254,7 @@ def split(
     from met.io.source import Source
     from met.report.studies.gold import files_table
     from met.report.tables import Output
-    from met.studies.gold.handing_out import split_gold
+    from met.studies.gold.splitting import split_gold
 
     folder = OutputFolder(out)
     folder.claim("train.tsv", "test.tsv")
@@ -283,7 +283,7 @@ def hide(
     from met.io.source import Source
     from met.report.studies.gold import files_table
     from met.report.tables import Output
-    from met.studies.gold import handing_out
+    from met.studies.gold import hiding
 
     if not texts:
         raise MetError("give at least one text to hide the words in")
@@ -291,11 +291,11 @@ def hide(
     folder.claim("ts.txt", "uul.txt", "uts.txt")
     words = _read_gold(gold, encoding)["word"].unique()
     running = [read_sentences(Source.of(path, "words", encoding)) for path in texts]
-    hidden = handing_out.can_be_hidden(words, running)
+    hidden = hiding.can_be_hidden(words, running)
     words, left_out = words.filter(hidden), words.filter(~hidden).sort()
     if words.is_empty():
         raise MetError(f"no word of {gold} can be hidden, since none is a single token: {examples(left_out)}")
-    text, planted = handing_out.hide(words, running, tokens, seed)
+    text, planted = hiding.hide(words, running, tokens, seed)
     if planted:
         diagnose("words-planted")
     if len(left_out):
@@ -303,7 +303,7 @@ def hide(
     rows = [
         {"file": str(folder.write(f"{name}.txt", _lines(lines))), "lines": len(lines)}
         | {"gold_words": len(words), "planted": planted, "left_out": len(left_out)}
-        for name, lines in handing_out.input_formats(text).items()
+        for name, lines in hiding.input_formats(text).items()
     ]
     return Output([files_table("Text to hand out", rows)])
 

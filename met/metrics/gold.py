@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -16,9 +17,11 @@ from met.io.morphology.held import Held
 from met.io.morphology.sigmorphon import read_segmentations, sigmorphon_entries
 from met.io.source import Source
 from met.languages import writing_of
-from met.metrics.labelling import Labelling
 from met.metrics.levels import LEVELS, as_labels, refuse_oversized
 from met.text import clean
+
+if TYPE_CHECKING:
+    from met.metrics.labelling import Labelling
 
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
 _WITHOUT_MORPHS = ("unimorph", "conllu")
@@ -81,7 +84,9 @@ class Gold:
         return self.analyses.lexicon
 
     @cached_property
-    def labelling(self) -> Labelling:
+    def labelling(self) -> "Labelling":
+        from met.metrics.labelling import Labelling  # and with it scipy, which reading gold does not need
+
         return Labelling.of(self.analyses)
 
     @cached_property

@@ -7,7 +7,7 @@ from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.levels import LEVELS
 from met.metrics.scoring import METRICS
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
-from met.report.wording import P_COLUMNS, interval_note
+from met.report.wording import P_COLUMNS, interval_note, uncovered_table
 from met.results import BASELINE, Results, Row
 from met.statistics.significance import SIGNIFICANCE_LEVEL
 
@@ -40,7 +40,7 @@ _FLOORS = {
     "trunc:4": "trunc:4 keeps four code points",
     "one label": "one label gives all words the same analysis",
 }
-_MOST_ROWS_SHOWN, _MOST_TAGS_SHOWN = 20, 30
+_MOST_ROWS_SHOWN = 20
 _GOLDEN = (
     "forms", "analyses", "equal_forms", "equal_analyses", "different_number", "more", "fewer", "different_pos",
     "unanalysed",
@@ -220,18 +220,3 @@ def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row
         columns = [*keys, *text_columns(words, "word", "outcome", "analysis")]
         tables.append(Table("words", "The words behind the count", columns, words))
     return tables
-
-
-def uncovered_table(rows: Sequence[Row]) -> Table:
-    rows = list({tuple(row.values()): row for row in rows}.values())
-    columns = text_columns(rows, "mapping", "source", "tag")
-    columns += [Column("analyses", "analyses", "count"), Column("example", "example")]
-    notes = []
-    if any(row["mapping"] for row in rows):
-        notes.append(
-            "The mapping does not cover these tags, so words that bear one are set aside, not scored as wrong."
-        )
-    elif rows:
-        notes.append("They count as differences. Where that is only notation, give a --mapping.")
-    title = "Tags that only one side uses"
-    return Table("uncovered", title, columns, rows, notes, on_request=not 0 < len(rows) <= _MOST_TAGS_SHOWN)

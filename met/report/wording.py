@@ -1,15 +1,16 @@
-"""Names, columns and legends that the tables of scores share."""
+"""Names, columns, legends and tables that several views share."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.report.tables import Column
+from met.report.tables import Column, Table, text_columns
 from met.results import BASELINE, Row
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 from met.statistics.significance import SIGNIFICANCE_LEVEL
 
 TEST_NAMES = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
 P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
+_MOST_TAGS_SHOWN = 30
 
 
 def gain_columns(test: str, collection: str | None = None) -> list[Column]:
@@ -57,3 +58,18 @@ def interval_note(of: str) -> str:
         f"CI: the 95% interval of {of}, from the same test. It leaves out 0 exactly when p raw < {SIGNIFICANCE_LEVEL}. "
         "Only p Holm and the star allow for the number of systems."
     )
+
+
+def uncovered_table(rows: Sequence[Row]) -> Table:
+    rows = list({tuple(row.values()): row for row in rows}.values())
+    columns = text_columns(rows, "mapping", "source", "tag")
+    columns += [Column("analyses", "analyses", "count"), Column("example", "example")]
+    notes = []
+    if any(row["mapping"] for row in rows):
+        notes.append(
+            "The mapping does not cover these tags, so words that bear one are set aside, not scored as wrong."
+        )
+    elif rows:
+        notes.append("They count as differences. Where that is only notation, give a --mapping.")
+    title = "Tags that only one side uses"
+    return Table("uncovered", title, columns, rows, notes, on_request=not 0 < len(rows) <= _MOST_TAGS_SHOWN)

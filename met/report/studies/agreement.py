@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from met.report.gold import uncovered_table
 from met.report.tables import Chart, Column, Table, count_columns, text_columns
+from met.report.wording import uncovered_table
 from met.results import Row
 from met.studies.agreement import ALL
 
