@@ -95,7 +95,7 @@ def look_up(kind: str, key: object, state: object = None) -> Path | None:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CacheEntry:
     kind: str
     label: str
     folder: Path
@@ -103,12 +103,12 @@ class Entry:
     size: int
 
 
-def entries() -> list[Entry]:
+def entries() -> list[CacheEntry]:
     """All that met has put in the cache, with what interrupted work left."""
     return [entry for folder in sorted(cache_root().glob(f"*/{_HEX}/*")) if (entry := _entry(folder))]
 
 
-def remove(entry: Entry) -> bool:
+def remove(entry: CacheEntry) -> bool:
     """Delete the entry's own files, and the folders that this empties. False if it is being built or used."""
     from filelock import FileLock, Timeout
 
@@ -126,7 +126,7 @@ def remove(entry: Entry) -> bool:
     return False
 
 
-def _entry(folder: Path) -> Entry | None:
+def _entry(folder: Path) -> CacheEntry | None:
     if folder.is_symlink() or not re.fullmatch(f"{_HEX}|{_DRAFT.pattern}", folder.name):
         return None
     try:
@@ -135,7 +135,7 @@ def _entry(folder: Path) -> Entry | None:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             label = str(manifest["label"])
             files = [*(file for file in files if str(file.relative_to(folder)) in manifest["sizes"]), folder / MANIFEST]
-        return Entry(folder.parent.parent.name, label, folder, files, sum(file.stat().st_size for file in files))
+        return CacheEntry(folder.parent.parent.name, label, folder, files, sum(file.stat().st_size for file in files))
     except (OSError, ValueError, KeyError, TypeError):  # not met's, or removed meanwhile
         return None
 

@@ -104,8 +104,8 @@ def count_batch(task: CountingTask) -> Counted:
     del by_document
     lengths = counts.sum(axis=1)
     matrix = counts.T.tocsr()
-    for row in (words.str.len_chars() > limits.WORD_CHARACTERS).arg_true().head(1):
-        file, line = documents.select("file", "line").row(matrix.indices[matrix.indptr[row]])
+    if len(too_long := (words.str.len_chars() > limits.WORD_CHARACTERS).arg_true()):
+        file, line = documents.select("file", "line").row(matrix.indices[matrix.indptr[too_long[0]]])
         raise MetError.at(
             file, line, f"the document has a word over the limit of {limits.WORD_CHARACTERS:,} characters"
         )

@@ -11,7 +11,7 @@ from met.diagnostics import about, diagnose
 from met.errors import MetError, quote, unknown
 from met.experiment.datasets import Data
 from met.experiment.model import Experiment
-from met.experiment.submissions import Submission, find_submissions
+from met.experiment.submissions import SubmittedFile, find_submissions
 from met.results import BASELINE
 
 
@@ -89,7 +89,7 @@ def _needs_words(learner: str) -> MetError:
     )
 
 
-def _submissions(experiment: Experiment, languages: Mapping[Data, str | None]) -> list[Submission]:
+def _submissions(experiment: Experiment, languages: Mapping[Data, str | None]) -> list[SubmittedFile]:
     codes = {data.name: language for data, language in languages.items()}
     submissions, strays = find_submissions(experiment.submissions, experiment.folder, codes)
     if experiment.submissions and not submissions:
@@ -99,7 +99,7 @@ def _submissions(experiment: Experiment, languages: Mapping[Data, str | None]) -
     return submissions
 
 
-def _submitted(submissions: Sequence[Submission], others: Sequence[System], loader: Loader) -> list[System]:
+def _submitted(submissions: Sequence[SubmittedFile], others: Sequence[System], loader: Loader) -> list[System]:
     """A file that is found is only ever read, whatever its name."""
     taken = {BASELINE, *(each.name for each in others)}
     paths: dict[str, list[Path]] = {}

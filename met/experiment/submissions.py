@@ -16,7 +16,7 @@ _CLUTTER = re.compile(r"(^|/)(__MACOSX/|~\$|(readme[^/]*|thumbs\.db|desktop\.ini
 
 
 @dataclass(frozen=True)
-class Submission:
+class SubmittedFile:
     system: str
     language: str  # its name in the config
     path: Path
@@ -31,7 +31,7 @@ def checked_patterns(patterns: Sequence[str]) -> Sequence[str]:
 
 def find_submissions(
     patterns: Sequence[str], base: Path, languages: Mapping[str, str | None]
-) -> tuple[list[Submission], list[Path]]:
+) -> tuple[list[SubmittedFile], list[Path]]:
     """The submissions, and the files beside them that fit no pattern. `languages` maps names to codes.
 
     Letter case does not matter, a language may be spelt out (`Hindi.tsv`), and a file may be compressed.
@@ -43,7 +43,7 @@ def find_submissions(
         language_name(code).lower(): name for name, code in languages.items() if code and codes.count(code) < 2
     }
     spellings |= {name.lower(): name for name in languages}
-    found: dict[Path, Submission] = {}
+    found: dict[Path, SubmittedFile] = {}
     near: set[Path] = set()
     for pattern in patterns:
         parts = user_path(pattern).parts
@@ -55,7 +55,7 @@ def find_submissions(
                 language = spellings[match["lang"].lower()] if LANG in pattern else next(iter(languages))
                 found.setdefault(
                     root / name,
-                    Submission(match["system"].encode(errors="backslashreplace").decode(), language, root / name),
+                    SubmittedFile(match["system"].encode(errors="backslashreplace").decode(), language, root / name),
                 )
             elif not _CLUTTER.search(name):
                 near.add(root / name)

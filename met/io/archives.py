@@ -99,7 +99,7 @@ def _content(file: File) -> bytes:
         return stream.read()
 
 
-class _Sipped:
+class _BoundedReads:
     """A stream that refuses large reads: tarfile loads a header whole, whatever size it claims."""
 
     def __init__(self, stream: IO[bytes]) -> None:
@@ -115,7 +115,7 @@ class _Sipped:
 
 
 def _tar_files(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=cast(IO[bytes], _Sipped(stream)), mode="r:") as archive:
+    with tarfile.open(fileobj=cast(IO[bytes], _BoundedReads(stream)), mode="r:") as archive:
         while entry := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header
             skipped = _CLUTTER.search(entry.name) or entry.isdir()

@@ -48,7 +48,7 @@ CELLS = (*OUTCOMES, *WORD_CELLS, "analyses", "equal_analyses", "set_aside")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class SetComparison:
     """`gold` and `system` are keyed at `level`. The words in `set_aside` are in no count but their own."""
 
     gold: pl.DataFrame
@@ -238,7 +238,7 @@ def _judged(gold: pl.DataFrame, file: str) -> pl.DataFrame:
     return gold
 
 
-def _compare(gold: _Side, system: _Side, mapping: TagMapping | None) -> tuple[Comparison, list[Row]]:
+def _compare(gold: _Side, system: _Side, mapping: TagMapping | None) -> tuple[SetComparison, list[Row]]:
     if are_foreign(gold.tags, system.tags):
         raise MetError(_foreign_message(gold, system, mapping))
     rows: list[Row] = []
@@ -250,7 +250,7 @@ def _compare(gold: _Side, system: _Side, mapping: TagMapping | None) -> tuple[Co
             set_aside = pl.concat([set_aside, side.tags.words_with(strange)]).unique()
     if mapping and len(set_aside):
         diagnose("set-aside", count=len(set_aside), mapping=mapping.name, examples=[row["tag"] for row in rows])
-    return Comparison(gold.analyses, system.analyses, gold.level, set_aside), rows
+    return SetComparison(gold.analyses, system.analyses, gold.level, set_aside), rows
 
 
 def _foreign_message(gold: _Side, system: _Side, mapping: TagMapping | None) -> str:

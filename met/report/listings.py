@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import polars as pl
 
-from met._util.cache import Entry, cache_root
+from met._util.cache import CacheEntry, cache_root
 from met.analysers import registry
 from met.analysers.external.checking import ERRORS, WARNINGS
 from met.analyses import Analyses
@@ -159,7 +159,7 @@ def _suffix_lists() -> Table:
     return Table("suffix-lists", "The light stemmers' lists", columns, rows, on_request=True)
 
 
-def cache_table(entries: Sequence[Entry], are_removed: bool) -> Table:
+def cache_table(entries: Sequence[CacheEntry], are_removed: bool) -> Table:
     from rich.filesize import decimal
 
     groups: dict[tuple[str, str], list[int]] = {}

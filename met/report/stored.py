@@ -34,7 +34,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Score(BaseModel):
+class StoredScore(BaseModel):
     model: str
     measure: str
     score: float | None
@@ -44,7 +44,7 @@ class Score(BaseModel):
     notes: list[str]
 
     @model_validator(mode="after")
-    def _named_as_ranked(self) -> "Score":
+    def _named_as_ranked(self) -> "StoredScore":
         """Unless its settings say that negative weights were dropped, a plain BM25 is BM25(negative=keep)."""
         if NEGATIVE not in self.settings:
             self.model = name_keeping(self.model)
@@ -57,7 +57,7 @@ class Heading(_Part):
     kind: Kind
 
 
-class Explanation(_Part):
+class StoredTable(_Part):
     name: str
     title: str
     columns: list[Heading]
@@ -77,8 +77,8 @@ class SystemResult(_Part):
     postings: int | None = None
     vocabulary: int | None = None
     strength: dict[str, float | None] | None = None
-    scores: list[Score] = []
-    explanations: list[Explanation] | None = None
+    scores: list[StoredScore] = []
+    explanations: list[StoredTable] | None = None
 
 
 class GoldResult(_Part):
@@ -217,7 +217,7 @@ def _language(results: Results, dataset: DatasetFacts) -> LanguageResult:
 def _system(results: Results, facts: SystemFacts) -> SystemResult:
     whose = facts.collection, facts.system
     scores = [
-        Score(
+        StoredScore(
             model=each.model,
             measure=each.measure,
             score=each.score,
@@ -233,10 +233,10 @@ def _system(results: Results, facts: SystemFacts) -> SystemResult:
     for each in results.explanations:
         if isinstance(each, Explained) and (each.own.collection, each.own.system) == whose:
             explanations += [
-                Explanation.model_validate(table, from_attributes=True) for table in moved_topic_tables(each)
+                StoredTable.model_validate(table, from_attributes=True) for table in moved_topic_tables(each)
             ]
         elif not isinstance(each, Explained) and (each["collection"], each["system"]) == whose:
-            explanations.append(Explanation.model_validate(each))
+            explanations.append(StoredTable.model_validate(each))
     return SystemResult(
         name=facts.system,
         notes=_messages(results, *whose),

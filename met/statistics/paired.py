@@ -30,7 +30,7 @@ _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # as in scipy
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedTest:
     """What is None is undefined. Differences are the system's score less the reference's."""
 
     p_raw: float | None
@@ -49,10 +49,10 @@ def known_test(name: str) -> str:
     return one_of("test", _OTHER_NAMES.get(name.strip().lower(), name), TESTS)
 
 
-def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> Comparison:
+def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> PairedTest:
     differences = topic_differences(scores, reference)
     if not len(differences) or not np.isfinite(differences).all():
-        return Comparison(None, None, None, 0, 0, 0, None, 0)
+        return PairedTest(None, None, None, 0, 0, 0, None, 0)
     if test == RANK_TEST and differences.any():
         found = signed_rank_test(differences)
     else:
@@ -61,7 +61,7 @@ def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> Co
     direction = int(np.sign(differences.sum().round(DECIMALS) if shift is None else shift))
     wins, ties, losses = (int(np.sum(np.sign(differences) == sign)) for sign in (1, 0, -1))
     detectable = detectable_difference(differences)
-    return Comparison(found.p_raw, found.ci_low, found.ci_high, wins, ties, losses, detectable, direction, shift)
+    return PairedTest(found.p_raw, found.ci_low, found.ci_high, wins, ties, losses, detectable, direction, shift)
 
 
 def topic_differences(scores: ArrayLike, reference: ArrayLike) -> Floats:

@@ -19,7 +19,7 @@ from met.metrics.metric import ratio
 from met.metrics.tag_mapping import TagMapping
 from met.metrics.tagsets import TagUse, are_foreign, tag_rows
 from met.results import Row
-from met.studies.outputs import Output
+from met.studies.outputs import SystemOutput
 from met.text import fold
 
 ALL = "all"
@@ -28,7 +28,7 @@ ALL = "all"
 class Compared:
     """A system's output under one mapping and at one level."""
 
-    def __init__(self, output: Output, mapping: TagMapping | None, level: str, language: str | None) -> None:
+    def __init__(self, output: SystemOutput, mapping: TagMapping | None, level: str, language: str | None) -> None:
         self.name, self._level, self._language = output.name, level, language
         self.analyses, self._unmapped = mapped(output.analyses, mapping), output.analyses
         self.has_stems = output.has_stems
@@ -54,7 +54,7 @@ class Compared:
 
 
 def agreement(
-    outputs: Sequence[Output], mappings: Mapping[str | None, TagMapping | None], level: str, language: str | None
+    outputs: Sequence[SystemOutput], mappings: Mapping[str | None, TagMapping | None], level: str, language: str | None
 ) -> dict[str, list[Row]]:
     """`agreement` has a row for each cell of the matrix, and `uncovered` one for each tag that a mapping lacks."""
     rows: list[Row] = []
@@ -111,7 +111,9 @@ def _by_classes(one: Compared, other: Compared) -> list[int | None]:
     return [common.height, pairs("stem", "stem_right"), pairs("stem"), pairs("stem_right")]
 
 
-def profiles(outputs: Sequence[Output], texts: Mapping[str, pl.DataFrame], lexicon: Lexicon) -> dict[str, list[Row]]:
+def profiles(
+    outputs: Sequence[SystemOutput], texts: Mapping[str, pl.DataFrame], lexicon: Lexicon
+) -> dict[str, list[Row]]:
     """What can be said of each analyser by itself: `tokenisation`, `coverage` and its `card`."""
     ambiguity = {output.name: _analyses_per_word(output, lexicon.language) for output in outputs}
     return {
@@ -121,12 +123,12 @@ def profiles(outputs: Sequence[Output], texts: Mapping[str, pl.DataFrame], lexic
     }
 
 
-def _analyses_per_word(output: Output, language: str | None) -> pl.DataFrame:
+def _analyses_per_word(output: SystemOutput, language: str | None) -> pl.DataFrame:
     """`word` and its number of `analyses`, superfluous ones apart."""
     return keyed(output.analyses, "full", language).group_by("word").agg(analyses=pl.col("key").n_unique())
 
 
-def _tokenisation(outputs: Sequence[Output], ambiguity: Mapping[str, pl.DataFrame]) -> list[Row]:
+def _tokenisation(outputs: Sequence[SystemOutput], ambiguity: Mapping[str, pl.DataFrame]) -> list[Row]:
     """A token is common as often as the system that found it least often found it."""
     found = {output.name: output.tokens for output in outputs if output.tokens is not None}
     rows = []
@@ -144,7 +146,7 @@ def _tokenisation(outputs: Sequence[Output], ambiguity: Mapping[str, pl.DataFram
 
 
 def _coverages(
-    outputs: Sequence[Output],
+    outputs: Sequence[SystemOutput],
     ambiguity: Mapping[str, pl.DataFrame],
     texts: Mapping[str, pl.DataFrame],
     lexicon: Lexicon,
@@ -175,7 +177,7 @@ def _coverage(words: pl.DataFrame, ambiguity: pl.DataFrame) -> Row:
     }
 
 
-def _card(output: Output) -> Row:
+def _card(output: SystemOutput) -> Row:
     analyses = output.analyses
     stems = analyses.select("lemma", "structure").unique()
     cut = stems.filter(pl.col("structure") != pl.col("lemma"))

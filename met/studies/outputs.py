@@ -12,7 +12,7 @@ from met.metrics.full_form import full_form
 
 
 @dataclass(frozen=True)
-class Output:
+class SystemOutput:
     name: str
     analyses: pl.DataFrame  # in full form
     format: str | None  # these two only for a system with a listing of its own
@@ -22,7 +22,7 @@ class Output:
 
 def run_systems(
     systems: Sequence[System], words: pl.DataFrame | None, language: str | None
-) -> tuple[list[Output], Lexicon]:
+) -> tuple[list[SystemOutput], Lexicon]:
     """Analyse the given `word`s (with their `count`), or else each listing's own, and all of those for the rest."""
     analysers = {system.name: system.analyser.opened() for system in systems}
     listings = {name: analyser.listing() for name, analyser in analysers.items() if analyser.has_listing}
@@ -38,10 +38,10 @@ def run_systems(
         analyses = analyser(
             Lexicon.of(listings[name].tokens.filter(pl.col("read") > 0)["word"], language) if is_own else lexicon
         )
-        outputs.append(Output(name, full_form(analyses.frame), format, tokens, analyses.gives_stems()))
+        outputs.append(SystemOutput(name, full_form(analyses.frame), format, tokens, analyses.gives_stems()))
     return outputs, lexicon
 
 
-def shared_level(outputs: Sequence[Output]) -> str:
+def shared_level(outputs: Sequence[SystemOutput]) -> str:
     """The level at which different tools can be expected to agree."""
     return "features" if any(output.analyses["pos"].count() for output in outputs) else "morphemes"

@@ -22,11 +22,11 @@ from met.io.ir.qrels import read_qrels
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import read_topics
 from met.io.ir.usfm import read_sections
-from met.io.morphology.analysis_files import read_analyses
 from met.io.morphology.bio import read_bio
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
 from met.text import tokenise
+from tests.io.reading import read_analyses
 
 WORD = st.sampled_from(["null", "nan", "na", "true", "café", "किताबें", "மரம்", "ক়লম", "ab", "inf"])
 TOKEN = WORD | st.sampled_from(['"', ",", ";", "&", "'", "<", "007"])

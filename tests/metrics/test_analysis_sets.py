@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import met
-from met.io.morphology.analysis_files import read_analyses
 from met.io.source import Source
 from met.metrics.full_form import full_form, spelt_out
 from met.metrics.tag_mapping import load_mapping, shipped_mappings
+from tests.io.reading import read_analyses
 
 
 def sfst(sets):

@@ -8,7 +8,7 @@ from scipy import stats
 
 from met.errors import MetError
 from met.statistics.holm import holm
-from met.statistics.paired import TESTS, Comparison, compare, detectable_difference, known_test, mean_test
+from met.statistics.paired import TESTS, PairedTest, compare, detectable_difference, known_test, mean_test
 from met.statistics.significance import Agreement, agreement, ranks
 
 
@@ -106,12 +106,12 @@ def test_wilcoxon_ranks_equal_differences_equally():
 @pytest.mark.parametrize("test", TESTS)
 def test_identical_systems_give_p_1(test):
     shift = 0.0 if test == "wilcoxon" else None
-    assert compare([0.1 + 0.2] * 9, [0.3] * 9, test, 0) == Comparison(1.0, 0.0, 0.0, 0, 9, 0, None, 0, shift)
+    assert compare([0.1 + 0.2] * 9, [0.3] * 9, test, 0) == PairedTest(1.0, 0.0, 0.0, 0, 9, 0, None, 0, shift)
 
 
 def test_t_is_undefined_without_spread():
     assert compare([0.3, 0.2, 0.4], [0.2, 0.1, 0.3], "t", 0).p_raw is None
-    assert compare([1.0], [0.5], "t", 0) == Comparison(None, None, None, 1, 0, 0, None, 1)
+    assert compare([1.0], [0.5], "t", 0) == PairedTest(None, None, None, 1, 0, 0, None, 1)
 
 
 @pytest.mark.parametrize("test", TESTS)

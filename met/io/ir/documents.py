@@ -61,7 +61,8 @@ class Batch:
             (pl.col("docno") == "", "the document's id is empty"),
             (pl.col("text").str.len_bytes() > limits.RECORD_BYTES, _TOO_LARGE),
         ):
-            for file, line in documents.filter(faulty).select("file", "line").head(1).rows():
+            if (found := documents.filter(faulty)).height:
+                file, line = found.select("file", "line").row(0)
                 raise MetError.at(file, line, problem)
         return documents.with_columns(text=decode_entities(documents["text"]))
 

@@ -48,7 +48,7 @@ def read_sections(book: str, file: object, heading_markers: Collection[str] = ("
             if headings or not sections:
                 docno = f"{name}.{chapter}.{verse}"
                 earlier = sum(section.docno.rstrip(ascii_lowercase) == docno for section in sections[-25:])
-                sections.append(Section(docno + ascii_lowercase[earlier] * bool(earlier), headings))
+                sections.append(Section(docno + ascii_lowercase[earlier] if earlier else docno, headings))
                 headings = []
             sections[-1].pieces.append(text)
     return sections

@@ -80,11 +80,6 @@ def read_entries(source: Source, format: str | None = None) -> pl.DataFrame:
     return entries
 
 
-def read_analyses(source: Source, format: str | None = None) -> pl.DataFrame:
-    """The file's distinct analyses, in its order, with cleaned words and the `line` where each first appears."""
-    return distinct_analyses(read_entries(source, format))
-
-
 def distinct_analyses(entries: pl.DataFrame) -> pl.DataFrame:
     """The entries that are analyses, each once."""
     analyses = entries.filter(pl.col("morphemes").is_not_null()).drop("token", strict=False)

@@ -13,7 +13,7 @@ from rapidfuzz.process import cdist, cpdist
 from met._util.parallel import in_parallel
 from met.collection.counts import Counts
 from met.retrieval.explain.moves import NO_QUERY_TERM, effects_of
-from met.retrieval.explain.search import Judge, Positions, Search
+from met.retrieval.explain.search import Positions, Ranker, Search
 from met.retrieval.rewriting import Rewriting
 
 _SHORTEST_PREFIX = 2
@@ -38,19 +38,19 @@ def splits(search: Search, reference: Rewriting, topics: Sequence[int]) -> pl.Da
     return _movable(both_ways, search).with_columns(target=pl.lit(NO_QUERY_TERM, pl.Int64))
 
 
-def lookalikes(search: Search, judges: Sequence[Judge], topics: Sequence[int]) -> pl.DataFrame:
+def lookalikes(search: Search, rankers: Sequence[Ranker], topics: Sequence[int]) -> pl.DataFrame:
     """Each word of a topic's relevant documents that resembles one of its query words, given that word's term."""
     asked = _asked(search, topics)
-    relevant = np.unique(np.concatenate([judges[topic].relevant for topic in topics]))
+    relevant = np.unique(np.concatenate([rankers[topic].relevant for topic in topics]))
     words_in = _words_in(search.collection.counts, relevant)
     words = np.unique(np.concatenate([asked["word"].to_numpy(), *words_in.values()]))
     spellings = np.array(search.spelt(words).to_list(), dtype=object)
     lengths = search.spelt(words).str.len_chars().to_numpy()
     found = [np.zeros((0, 2), dtype=np.int64)]
     for topic, query in asked.group_by("topic").agg("word").iter_rows():
-        if not len(judges[topic].relevant):
+        if not len(rankers[topic].relevant):
             continue
-        seen = words.searchsorted(np.unique(np.concatenate([words_in[d] for d in judges[topic].relevant])))
+        seen = words.searchsorted(np.unique(np.concatenate([words_in[d] for d in rankers[topic].relevant])))
         sought = words.searchsorted(query)
         prefix = cdist(spellings[sought], spellings[seen], scorer=Prefix.similarity)
         shorter, longer = (pick.outer(lengths[sought], lengths[seen]) for pick in (np.minimum, np.maximum))
@@ -118,10 +118,10 @@ def _words_in(counts: Counts, documents: Positions) -> dict[int, Positions]:
     return {d: words for part in in_parallel(in_shard, range(len(counts.shards))) for d, words in part.items()}
 
 
-def tried_edits(pairs: pl.DataFrame, search: Search, judges: Sequence[Judge], chosen: Sequence[int]) -> pl.DataFrame:
+def tried_edits(pairs: pl.DataFrame, search: Search, rankers: Sequence[Ranker], chosen: Sequence[int]) -> pl.DataFrame:
     """A row per candidate that changes some topic's AP, the best edit first."""
     moves = pairs.select("word", "term", "source", "target").unique().sort("word", "target")
-    effects = effects_of(moves, search, judges)
+    effects = effects_of(moves, search, rankers)
     moves = moves.with_columns(move=pl.int_range(pl.len()))
     in_chosen = pl.col("topic").is_in(chosen)
     totals = effects.group_by("move", maintain_order=True).agg(

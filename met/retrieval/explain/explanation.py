@@ -21,7 +21,7 @@ from met.options import Retrieval
 from met.results import Evaluation, Explained, Row, SystemFacts
 from met.retrieval.evaluation import evaluate, reach
 from met.retrieval.explain import edits
-from met.retrieval.explain.search import Judge, Positions, Search, judges_of, row_of
+from met.retrieval.explain.search import Positions, Ranker, Search, rankers_of, row_of
 from met.retrieval.measures import AP, depth_of
 from met.retrieval.models import NotNative, parse_model
 from met.retrieval.rewriting import Rewriting
@@ -66,7 +66,7 @@ class Explanation:
         parts: dict[str, Callable[[], list[Row]]] = {
             "topics": self._topic_rows,
             "words": lambda: self._by_topic(lambda at: word_rows(*self._searches, at)),
-            "documents": lambda: self._by_topic(lambda at: document_rows(*self._searches, self._judges[at], at)),
+            "documents": lambda: self._by_topic(lambda at: document_rows(*self._searches, self._rankers[at], at)),
             "terms": self._shares,
             "merges": lambda: self._merges.to_dicts(),
             "merge-suffixes": lambda: edits.by_suffix_pair(self._merges).to_dicts(),
@@ -110,7 +110,7 @@ class Explanation:
     def _shares(self) -> list[Row]:
         """A row per topic and query term, the greatest share first."""
         search = self._searches[0]
-        shares = term_shares(*self._searches, self._judges, self._chosen)
+        shares = term_shares(*self._searches, self._rankers, self._chosen)
         words = search.query_words.with_columns(word=search.spelt(search.query_words["word"]))
         words = words.group_by("topic", "term").agg(pl.col("word").unique(maintain_order=True).str.join(" "))
         shares = shares.join(words, on=["topic", "term"], maintain_order="left")
@@ -131,10 +131,10 @@ class Explanation:
     def _missed(self) -> pl.DataFrame:
         if self._reference_merges:
             return self._tried(edits.lost_merges(self._searches[0], self._sides[1][1], self._chosen))
-        return self._tried(edits.lookalikes(self._searches[0], self._judges, self._chosen))
+        return self._tried(edits.lookalikes(self._searches[0], self._rankers, self._chosen))
 
     def _tried(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return edits.tried_edits(pairs, self._searches[0], self._judges, self._chosen)
+        return edits.tried_edits(pairs, self._searches[0], self._rankers, self._chosen)
 
     @property
     def _reference_merges(self) -> bool:
@@ -156,8 +156,8 @@ class Explanation:
         return own, reference
 
     @cached_property
-    def _judges(self) -> list[Judge]:
-        return judges_of(self._collection, self._topics, self._fields, self._depth)
+    def _rankers(self) -> list[Ranker]:
+        return rankers_of(self._collection, self._topics, self._fields, self._depth)
 
 
 def explained_model(options: Retrieval) -> str:
@@ -194,15 +194,15 @@ def word_rows(search: Search, reference: Search, topic: int) -> list[Row]:
     return rows
 
 
-def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -> list[Row]:
+def document_rows(search: Search, reference: Search, ranker: Ranker, topic: int) -> list[Row]:
     """A row per relevant document whose rank changed, by the change in its reciprocal rank."""
-    before, after = _ranks(reference, judge, topic), _ranks(search, judge, topic)
-    ranked = np.flatnonzero(np.minimum(before, after) <= judge.depth)
+    before, after = _ranks(reference, ranker, topic), _ranks(search, ranker, topic)
+    ranked = np.flatnonzero(np.minimum(before, after) <= ranker.depth)
     before, after = before[ranked], after[ranked]
     matched_before, matched_after = _matching_words(reference, topic), _matching_words(search, topic)
     gained, lost = np.setdiff1d(matched_after, matched_before), np.setdiff1d(matched_before, matched_after)
     in_gained, in_lost = (search.collection.counts.postings(words)[:, ranked].tocsc() for words in (gained, lost))
-    is_relevant = np.isin(ranked, judge.relevant)
+    is_relevant = np.isin(ranked, ranker.relevant)
     moved = np.flatnonzero(is_relevant & (before != after))
     rows = []
     for at in moved[np.argsort(1 / before[moved] - 1 / after[moved], kind="stable")]:
@@ -214,8 +214,8 @@ def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -
             {
                 "docno": search.collection.docnos[int(ranked[at])],
                 "move": "rose" if rose else "fell",
-                "baseline_rank": int(before[at]) if before[at] <= judge.depth else None,
-                "rank": int(after[at]) if after[at] <= judge.depth else None,
+                "baseline_rank": int(before[at]) if before[at] <= ranker.depth else None,
+                "rank": int(after[at]) if after[at] <= ranker.depth else None,
                 "gained": _counted(search, gained, in_gained[:, [at]].sum(axis=1)),
                 "lost": _counted(search, lost, in_lost[:, [at]].sum(axis=1)),
                 "rivals": _counted(search, words, in_rivals),
@@ -224,11 +224,11 @@ def document_rows(search: Search, reference: Search, judge: Judge, topic: int) -
     return rows
 
 
-def _ranks(search: Search, judge: Judge, topic: int) -> Positions:
+def _ranks(search: Search, ranker: Ranker, topic: int) -> Positions:
     """Every document's rank; one past the depth if it is not retrieved."""
-    scores = judge.total(search.weighted(topic).values())
-    (ranking,) = judge.rankings(scores[None], np.arange(len(scores)))
-    ranks = np.full(len(scores), judge.depth + 1)
+    scores = ranker.total(search.weighted(topic).values())
+    (ranking,) = ranker.rankings(scores[None], np.arange(len(scores)))
+    ranks = np.full(len(scores), ranker.depth + 1)
     ranks[ranking] = np.arange(1, len(ranking) + 1)
     return ranks
 
@@ -243,7 +243,7 @@ def _counted(search: Search, words: NDArray[np.integer], counts: NDArray[np.inte
     return dict(zip(search.spelt(words[order].astype(np.intp)), counts[order].tolist(), strict=True))
 
 
-def term_shares(search: Search, reference: Search, judges: Sequence[Judge], topics: Sequence[int]) -> pl.DataFrame:
+def term_shares(search: Search, reference: Search, rankers: Sequence[Ranker], topics: Sequence[int]) -> pl.DataFrame:
     """A row per topic and query term: `topic`, `term` (both as positions) and `share`."""
     links = search.query_words.filter(pl.col("topic").is_in(topics)).join(
         reference.query_words.select("topic", "word", old="term"), on=["topic", "word"], maintain_order="left_right"
@@ -254,25 +254,25 @@ def term_shares(search: Search, reference: Search, judges: Sequence[Judge], topi
             replaces: dict[int, list[int]] = {}
             for term, old in zip(terms, olds, strict=True):
                 replaces.setdefault(term, []).append(old)
-            forwards = _steps(search, reference, judges[topic], topic, replaces)
-            backwards = _steps(search, reference, judges[topic], topic, dict(reversed(replaces.items())))
+            forwards = _steps(search, reference, rankers[topic], topic, replaces)
+            backwards = _steps(search, reference, rankers[topic], topic, dict(reversed(replaces.items())))
             rows += [(topic, term, (forwards[term] + backwards[term]) / 2) for term in replaces]
             advance(1)
     return pl.DataFrame(rows, schema={"topic": pl.Int64, "term": pl.Int64, "share": pl.Float64}, orient="row")
 
 
 def _steps(
-    search: Search, reference: Search, judge: Judge, topic: int, replaces: dict[int, list[int]]
+    search: Search, reference: Search, ranker: Ranker, topic: int, replaces: dict[int, list[int]]
 ) -> dict[int, float]:
     new, old = search.weighted(topic), reference.weighted(topic)
     whole = Counter(term for terms in replaces.values() for term in terms)
-    left, entered = whole.copy(), judge.total([])
-    value = judge.average_precision(judge.total(old.values()))
+    left, entered = whole.copy(), ranker.total([])
+    value = ranker.average_precision(ranker.total(old.values()))
     steps = {}
     for term, replaced in replaces.items():
         left.subtract(replaced)
-        entered = judge.total([new[term]], entered) if term in new else entered
+        entered = ranker.total([new[term]], entered) if term in new else entered
         fading = [(scored, weight * left[each] / whole[each]) for each, (scored, weight) in old.items() if left[each]]
-        before, value = value, judge.average_precision(judge.total(fading, entered))
+        before, value = value, ranker.average_precision(ranker.total(fading, entered))
         steps[term] = value - before
     return steps

@@ -19,8 +19,8 @@ from met._util.parallel import cores, in_parallel
 from met._util.progress import progress
 from met.retrieval.explain.search import (
     ABSENT,
-    Judge,
     Positions,
+    Ranker,
     Scored,
     Search,
     Weighted,
@@ -41,9 +41,9 @@ Effects = tuple[Positions, int, Values]  # moves, a topic, and its AP after each
 _SCORES_PER_STEP = 1_000_000
 
 
-def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> pl.DataFrame:
+def effects_of(moves: pl.DataFrame, search: Search, rankers: Sequence[Ranker]) -> pl.DataFrame:
     """For moves (`word`, `source`, `target`), a row (`move`, `topic`, `change`) wherever one changes a topic's AP."""
-    trial = _Trial(moves, search, judges)
+    trial = _Trial(moves, search, rankers)
     if trial.size < _TRIALS_WORTH_PROCESSES or cores() == 1:
         with progress("Trying each edit", trial.size) as advance:
             parts = [trial.changes(0, 1, advance)]
@@ -58,12 +58,12 @@ def effects_of(moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> 
 
 
 class _Trial:
-    def __init__(self, moves: pl.DataFrame, search: Search, judges: Sequence[Judge]) -> None:
-        self._search, self._judges = search, judges
+    def __init__(self, moves: pl.DataFrame, search: Search, rankers: Sequence[Ranker]) -> None:
+        self._search, self._rankers = search, rankers
         self._moves = moves.select("word", "source", "target").with_columns(move=pl.int_range(pl.len()))
         words, self._word_rows = np.unique(moves["word"].to_numpy(), return_inverse=True)
         self._postings = search.collection.counts.postings(words)
-        answerable = [topic for topic, judge in enumerate(judges) if len(judge.relevant)]
+        answerable = [topic for topic, ranker in enumerate(rankers) if len(ranker.relevant)]
         query_words = search.query_words.filter(pl.col("topic").is_in(answerable))
         self._uses = query_words.select("topic", "term").unique().sort("term", "topic")
 
@@ -122,8 +122,8 @@ class _Trial:
                 others = search.weighted(topic)
                 if term in others:
                     _, weight = others.pop(term)
-                    judge = self._judges[topic]
-                    values = variants.average_precisions(judge, judge.total(others.values()), weight)
+                    ranker = self._rankers[topic]
+                    values = variants.average_precisions(ranker, ranker.total(others.values()), weight)
                     yield moves[batch][alike], topic, values[alike]
 
     def _batches(self, moves: Positions, term_documents: int) -> Iterator[Positions]:
@@ -147,8 +147,8 @@ class _Trial:
             yield np.array([move]), topic, np.array([self._average_precision(topic, terms)])
 
     def _average_precision(self, topic: int, terms: Weighted) -> float:
-        judge = self._judges[topic]
-        return judge.average_precision(judge.total(terms.values()))
+        ranker = self._rankers[topic]
+        return ranker.average_precision(ranker.total(terms.values()))
 
     def _with_word(self, term: int, postings: tuple[NDArray[np.integer], NDArray[np.integer]], sign: int) -> Scored:
         if term == NO_QUERY_TERM:
@@ -188,15 +188,15 @@ class Variants:
         self._highest[self._kinds == 0] = 0
         np.fmax.at(self._highest, self._documents, self._changed)
 
-    def average_precisions(self, judge: Judge, others: Values, weight: float) -> Values:
+    def average_precisions(self, ranker: Ranker, others: Values, weight: float) -> Values:
         """Each variant's AP in a topic where the term has this weight, and the other terms these scores."""
         values = np.zeros(len(self._by_kind))
         everyone = np.arange(len(values))
-        floors = lowest_retrieved(self._scores(everyone, judge.relevant, others, weight))
+        floors = lowest_retrieved(self._scores(everyone, ranker.relevant, others, weight))
         highest = others + weight * self._highest
         rivals = (highest >= floors.min()).nonzero()[0]
-        if len(rivals) > 4 * judge.depth:
-            floors = np.maximum(floors, self._cuts(everyone, rivals, others, weight, judge.depth))
+        if len(rivals) > 4 * ranker.depth:
+            floors = np.maximum(floors, self._cuts(everyone, rivals, others, weight, ranker.depth))
             rivals = rivals[highest[rivals] >= floors.min()]
         # Variants with like floors go together, so that one which sinks a relevant document does not slow the rest.
         waiting = np.argsort(floors, kind="stable")[: np.count_nonzero(floors < np.inf)]
@@ -207,7 +207,7 @@ class Variants:
                 needed = len(rivals) - np.sort(highest[rivals]).searchsorted(floors[waiting])
                 step = min(step, int(np.count_nonzero(2 * needed > len(rivals))))
             rows, waiting = waiting[:step], waiting[step:]
-            values[rows] = judge.average_precisions(self._scores(rows, rivals, others, weight), rivals)
+            values[rows] = ranker.average_precisions(self._scores(rows, rivals, others, weight), rivals)
         return values
 
     def _cuts(self, rows: Positions, rivals: Positions, others: Values, weight: float, depth: int) -> Values:

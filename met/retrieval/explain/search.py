@@ -61,7 +61,7 @@ Weighted = dict[int, tuple[Scored, float]]  # by term
 
 
 @dataclass(frozen=True)
-class Judge:
+class Ranker:
     id_order: NDArray[np.integer]
     relevant: Positions  # sorted
     relevant_count: int  # with those that the collection lacks
@@ -142,13 +142,13 @@ class Judge:
         return average_precision(rows, ranks, np.full(len(scores), self.relevant_count)), cut_in_a_tie
 
 
-def judges_of(collection: Collection, topics: pl.DataFrame, fields: Sequence[str], depth: int) -> list[Judge]:
+def rankers_of(collection: Collection, topics: pl.DataFrame, fields: Sequence[str], depth: int) -> list[Ranker]:
     relevant = collection.judged.qrels.filter(pl.col("grade") > 0).group_by("topic").agg("document")
     documents = dict(relevant.iter_rows())
     id_order = collection.counts.documents["id_order"].to_numpy()
     lists = [documents.get(topic, []) for topic in topics["id"]]
     return [
-        Judge(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each), depth, own)
+        Ranker(id_order, np.array(sorted(d for d in each if d is not None), dtype=np.intp), len(each), depth, own)
         for each, own in zip(lists, own_documents(collection, topics, fields).tolist(), strict=True)
     ]
 

@@ -21,14 +21,14 @@ _ENOUGH_TO_JUDGE = 20
 
 
 @dataclass(frozen=True)
-class Gold:
+class GoldEntities:
     file: BioFile
     levels: tuple[str, ...]  # those that are scored
     scheme: str
     entities: pl.DataFrame  # SPAN, `sentence`, `line` and `entity` (the text), in the order of the file
 
 
-def gold_entities(file: BioFile, level: str, scheme: str | None) -> Gold:
+def gold_entities(file: BioFile, level: str, scheme: str | None) -> GoldEntities:
     if file.tokens["form"].has_nulls():
         raise MetError(f"{file.source} has tags alone; the gold needs a token before each tag")
     if len(file.tags) > len(LEVELS) or _repeats(file.tags):
@@ -45,10 +45,10 @@ def gold_entities(file: BioFile, level: str, scheme: str | None) -> Gold:
         raise MetError(f"{file.source} holds no entities" + ("" if level == "both" else f" on the {level} level"))
     places = file.tokens[entities["start"]].select("sentence", "line")
     entities = entities.hstack(places).with_columns(entity=_texts(entities, file.tokens["form"]))
-    return Gold(file, levels, scheme, entities)
+    return GoldEntities(file, levels, scheme, entities)
 
 
-def predicted_entities(file: BioFile, gold: Gold, scheme: str | None) -> pl.DataFrame:
+def predicted_entities(file: BioFile, gold: GoldEntities, scheme: str | None) -> pl.DataFrame:
     """The columns of SPAN. Types are spelt as the gold spells them, if only letter case differs."""
     _check_tokens(file, gold.file)
     tags = _predicted_columns(file, gold.file)

@@ -16,7 +16,7 @@ from met.metrics.metric import from_counts, ratio
 from met.results import Row
 from met.statistics.holm import holm
 from met.statistics.significance import leaders
-from met.studies.entities.annotations import SPAN, Gold
+from met.studies.entities.annotations import SPAN, GoldEntities
 from met.studies.entities.derivation import Code
 
 SUBSETS = ("found by all", "found by none", "missed by best")
@@ -33,7 +33,7 @@ class Study:
     in_any_gap: int = 0
 
 
-def study(gold: Gold, entities: pl.DataFrame, predictions: Mapping[str, pl.DataFrame]) -> Study:
+def study(gold: GoldEntities, entities: pl.DataFrame, predictions: Mapping[str, pl.DataFrame]) -> Study:
     """`entities` are the gold's, with or without codes."""
     found = pl.DataFrame({name: _found_by(gold, predicted) for name, predicted in predictions.items()})
     scores = _overall(gold, predictions, found)
@@ -71,13 +71,13 @@ def _entities(entities: pl.DataFrame, found: pl.DataFrame) -> list[Row]:
     return entities.select("line", *keys, missed_by=pl.concat_str(missed, separator=", ", ignore_nulls=True)).to_dicts()
 
 
-def _found_by(gold: Gold, predicted: pl.DataFrame) -> pl.Series:
+def _found_by(gold: GoldEntities, predicted: pl.DataFrame) -> pl.Series:
     """Whether the prediction has each gold entity."""
     marked = predicted.with_columns(found=True)
     return gold.entities.join(marked, on=SPAN, how="left", maintain_order="left")["found"].fill_null(False)
 
 
-def _overall(gold: Gold, predictions: Mapping[str, pl.DataFrame], found: pl.DataFrame) -> list[Row]:
+def _overall(gold: GoldEntities, predictions: Mapping[str, pl.DataFrame], found: pl.DataFrame) -> list[Row]:
     settings = {"gold": short(digest(gold.entities.select(*SPAN, "entity"))), "levels": "+".join(gold.levels)}
     return [
         _row({"system": name}, gold.entities.height, predicted.height, int(found[name].sum()))
@@ -86,7 +86,9 @@ def _overall(gold: Gold, predictions: Mapping[str, pl.DataFrame], found: pl.Data
     ]
 
 
-def _broken_down(key: str, gold: Gold, predictions: Mapping[str, pl.DataFrame], found: pl.DataFrame) -> list[Row]:
+def _broken_down(
+    key: str, gold: GoldEntities, predictions: Mapping[str, pl.DataFrame], found: pl.DataFrame
+) -> list[Row]:
     """The scores for each `type`, or each `level`."""
     wanted = _counts(gold.entities[key])
     given = {name: _counts(predicted[key]) for name, predicted in predictions.items()}

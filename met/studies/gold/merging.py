@@ -13,7 +13,7 @@ from met.metrics.metric import ratio
 from met.metrics.tag_mapping import TagMapping
 from met.metrics.tagsets import TagUse, are_foreign
 from met.results import Row
-from met.studies.outputs import Output
+from met.studies.outputs import SystemOutput
 
 POLICIES = ("undecided", "majority", "union")
 
@@ -76,7 +76,7 @@ def merge(
 
 
 def silver(
-    outputs: Sequence[Output], mapping: TagMapping | None, level: str, least: int, language: str | None
+    outputs: Sequence[SystemOutput], mapping: TagMapping | None, level: str, least: int, language: str | None
 ) -> tuple[pl.DataFrame, list[Row]]:
     """The analyses that at least so many systems give, and how many each number of systems gives."""
     rows = _together({output.name: output.analyses for output in outputs}, mapping, level, language)

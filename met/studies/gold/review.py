@@ -27,7 +27,7 @@ from met.metrics.full_form import NO_POS, keyed, mapped
 from met.metrics.metric import ratio
 from met.metrics.tag_mapping import TagMapping
 from met.results import Row
-from met.studies.outputs import Output
+from met.studies.outputs import SystemOutput
 
 REVIEW = SheetKind("review", CELLS, ("verdict", "comment"), ("steps", "proposals", "systems"), {"verdict": VERDICTS})
 _ADDED = "(reviewer)"  # in place of the systems, once an added row has been carried to another sheet
@@ -35,7 +35,9 @@ TALLIES = ("possible", "false", "undecided", "unjudged", "added", "miss", "non_w
 _PROPOSED = pl.col("proposals").cast(pl.Float64, strict=False).max().fill_null(0)  # of one word's rows
 
 
-def proposals(words: pl.Series, outputs: Sequence[Output], mapping: TagMapping | None, stage: int) -> pl.DataFrame:
+def proposals(
+    words: pl.Series, outputs: Sequence[SystemOutput], mapping: TagMapping | None, stage: int
+) -> pl.DataFrame:
     """The rows of a sheet: unrecognised words first, then word by word, from its simplest analysis up."""
     proposed = pl.concat(
         mapped(output.analyses, mapping).select(*CELLS[:-1], "structure", systems=pl.lit(output.name))

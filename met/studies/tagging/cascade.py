@@ -84,7 +84,7 @@ class Tagset:
 
 
 @dataclass(frozen=True)
-class Output:
+class StageOutput:
     """What one stage gave. The arrays have an entry for each scored word."""
 
     name: str
@@ -98,7 +98,7 @@ class Output:
 class Cascade:
     tagset: Tagset
     words: pl.DataFrame  # the scored words: `line`, `form` and `tag`
-    outputs: list[Output]
+    outputs: list[StageOutput]
     uncovered: pl.DataFrame  # why words were set aside: `system`, `word`, `form` and the `uncovered` tag
 
     def charged(self) -> list[NDArray[np.bool_]]:
@@ -133,7 +133,7 @@ def cascade_of(gold: Stage, stages: Mapping[str, tuple[Stage, pl.DataFrame]], ta
     return Cascade(tagset, words, outputs, uncovered)
 
 
-def _uncovered(scored: pl.DataFrame, outputs: list[Output], tagset: Tagset) -> pl.DataFrame:
+def _uncovered(scored: pl.DataFrame, outputs: list[StageOutput], tagset: Tagset) -> pl.DataFrame:
     """A tag that both the gold and a stage use can be compared, whatever the mapping says."""
 
     def unknown_to(numbers: pl.Series) -> pl.Expr:
@@ -147,7 +147,7 @@ def _uncovered(scored: pl.DataFrame, outputs: list[Output], tagset: Tagset) -> p
     return pl.concat(rows.sort("word", "uncovered").with_columns(system=pl.lit(name)) for name, rows in files)
 
 
-def _output(name: str, stage: Stage, links: pl.DataFrame, scored: pl.DataFrame, tagset: Tagset) -> Output:
+def _output(name: str, stage: Stage, links: pl.DataFrame, scored: pl.DataFrame, tagset: Tagset) -> StageOutput:
     """Each word of a multiword token takes its own part of a reading, or the only one. Others take the first."""
     links, gold_tags = links[scored["unit"]].drop("word").with_row_index("word"), scored["tag"]
     tags = tagset.numbered(stage.readings["reading"]).with_row_index("row")
@@ -166,7 +166,7 @@ def _output(name: str, stage: Stage, links: pl.DataFrame, scored: pl.DataFrame, 
     strange = tags.select("row", "uncovered").explode("uncovered").drop_nulls()
     uncovered = rows.join(strange, on="row").select("word", "uncovered").unique()
     counts = np.bincount(candidates["word"].to_numpy(), minlength=len(gold_tags))
-    return Output(name, candidates, counts, right, uncovered)
+    return StageOutput(name, candidates, counts, right, uncovered)
 
 
 def _check_features(tagset: Tagset) -> None:
@@ -176,7 +176,7 @@ def _check_features(tagset: Tagset) -> None:
         raise MetError(f"--features names {examples(absent)}, which no tag of the gold has")
 
 
-def _refuse_foreign(stage: Stage, output: Output, gold_pos: dict[str, str], tagset: Tagset) -> None:
+def _refuse_foreign(stage: Stage, output: StageOutput, gold_pos: dict[str, str], tagset: Tagset) -> None:
     """Stop if the stage uses another tagset, which would be scored as all wrong."""
     counts = output.candidates["tag"].value_counts().sort("count", "tag", descending=[True, False]).rows()
     foreign = [(tagset.tags[tag].pos, count) for tag, count in counts if tagset.tags[tag].pos.lower() not in gold_pos]
@@ -190,7 +190,7 @@ def _refuse_foreign(stage: Stage, output: Output, gold_pos: dict[str, str], tags
         )
 
 
-def _refuse_foreign_features(stage: Stage, output: Output, gold: pl.Series, tagset: Tagset) -> None:
+def _refuse_foreign_features(stage: Stage, output: StageOutput, gold: pl.Series, tagset: Tagset) -> None:
     """Stop if the stage writes its features in another way, such as `Nom` for `Case=Nom`, or the gold has none."""
     wanted = sorted({feature for tag in gold.unique() for feature in tagset.tags[tag].features})
     names = set(map(feature_name, wanted))

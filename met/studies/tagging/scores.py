@@ -11,7 +11,7 @@ from met._util.digest import digest, short, signature
 from met.metrics.metric import from_counts, ratio
 from met.metrics.tag_mapping import TagMapping
 from met.results import Row
-from met.studies.tagging.cascade import POS, Cascade, Output, Tag, Tagset, cascade_of, differences
+from met.studies.tagging.cascade import POS, Cascade, StageOutput, Tag, Tagset, cascade_of, differences
 from met.studies.tagging.stages import Stage, links
 
 NO_TAG = "no tag"
@@ -73,7 +73,7 @@ def _scores(cascade: Cascade) -> list[Row]:
     return rows
 
 
-def _ambiguity(output: Output) -> Row:
+def _ambiguity(output: StageOutput) -> Row:
     several = output.counts[output.counts > 1]
     return {
         "ambiguous": len(several) / len(output.counts),
@@ -102,7 +102,7 @@ def _errors(cascade: Cascade) -> list[Row]:
     ]
 
 
-def _mistakes(cascade: Cascade, output: Output, charged: NDArray[np.bool_]) -> pl.DataFrame:
+def _mistakes(cascade: Cascade, output: StageOutput, charged: NDArray[np.bool_]) -> pl.DataFrame:
     """A row for each word without its right tag, with the nearest candidate `tag` and the features it has `wrong`."""
     words = cascade.words.select("line", "form", gold="tag").with_row_index("word")
     words = words.with_columns(charged=charged).filter(~output.right)

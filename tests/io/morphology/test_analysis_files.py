@@ -9,11 +9,12 @@ import pytest
 from met import MetError, limits
 from met.analysers.external.files import FileAnalyser
 from met.analyses import Lexicon
-from met.io.morphology.analysis_files import detect_format, read_analyses, read_entries
+from met.io.morphology.analysis_files import detect_format, read_entries
 from met.io.morphology.transducers import read_apertium
 from met.io.source import Source
 from met.studies.tagging.stages import read_stage
 from met.text import strings
+from tests.io.reading import read_analyses
 
 HINDI = Path("/usr/share/apertium/apertium-hin/hin.automorf.bin")
 ROOT = Path(__file__).parents[3]

@@ -10,7 +10,7 @@ from met.analysers.systems import Loader
 from met.collection.load import load_collection
 from met.options import Retrieval
 from met.retrieval.evaluation import evaluate
-from met.retrieval.explain.search import ABSENT, Judge
+from met.retrieval.explain.search import ABSENT, Ranker
 from met.retrieval.models import FORMULAS
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH
@@ -164,10 +164,10 @@ def test_the_quick_ways_to_average_precision_equal_the_engines_ranking(write, re
     rng = np.random.default_rng(relevant + levels)
     collection, documents = load_collection(random_collection(write, rng, 1400, 2, 2)), np.arange(1400)
     chosen = np.sort(rng.choice(documents, relevant, replace=False))
-    judge = Judge(collection.counts.documents["id_order"].to_numpy(), chosen, relevant + 1, DEPTH)
+    ranker = Ranker(collection.counts.documents["id_order"].to_numpy(), chosen, relevant + 1, DEPTH)
     scores = rng.integers(-1, levels, (30, 1400)) + rng.integers(2, size=(30, 1400)) * 1e-12
     scores[rng.random(scores.shape) < np.linspace(0, 1, 30)[:, None]] = ABSENT
     scores[rng.random(scores.shape) < 0.01] = np.nan
-    ranks = [np.flatnonzero(np.isin(row, chosen)) + 1 for row in judge.rankings(scores, documents)]
+    ranks = [np.flatnonzero(np.isin(row, chosen)) + 1 for row in ranker.rankings(scores, documents)]
     expected = [(np.arange(1, len(row) + 1) / row).sum() / (relevant + 1) for row in ranks]
-    assert judge.average_precisions(scores, documents) == pytest.approx(expected, abs=1e-12)
+    assert ranker.average_precisions(scores, documents) == pytest.approx(expected, abs=1e-12)
