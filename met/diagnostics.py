@@ -32,6 +32,7 @@ class Diagnostic:
     model: str | None = None
     measure: str | None = None
     metric: str | None = None
+    level: str | None = None
 
     def about(self, **scope: Any) -> "Diagnostic":
         """Tied further. What it is tied to already stays."""
@@ -40,7 +41,7 @@ class Diagnostic:
     def bears_on(self, row: Mapping[str, Any]) -> bool:
         if self.scoring not in (None, "gold" if "metric" in row else "retrieval"):
             return False
-        keys = ("collection", "system", "model", "measure", "metric")
+        keys = ("collection", "system", "model", "measure", "metric", "level")
         return all(getattr(self, key) in (None, row.get(key)) for key in keys)
 
 

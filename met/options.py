@@ -126,7 +126,10 @@ class Options(BaseModel):
     def keys_for(cls, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """Python's keywords as the model's keys. None stands for the default."""
         keys = {option.keyword: key for key, option in cls.declared().items() if option.keyword}
-        return {keys.get(name, name): value for name, value in keywords.items() if value is not None}
+        given = {name: value for name, value in keywords.items() if value is not None}
+        if twice := [name for name in given if keys.get(name) in given]:
+            raise MetError(f"{twice[0]} and {keys[twice[0]]} are one option. Give one of them")
+        return {keys.get(name, name): value for name, value in given.items()}
 
     def values_of(self, group: "type[Options]") -> dict[str, Any]:
         """Those of one group of options, for a cache key or for another model."""
@@ -267,6 +270,8 @@ class Settings(Retrieval, Metrics, Comparison):
 
     systems: Annotated[Many[Any], AfterValidator(_text_in_a_file)] = ()
     submissions: Annotated[Many[str], checked_by("met.experiment.submissions:checked_patterns")] = ()
+    title: str | None = None
+    note: str | None = None
 
     @field_validator("measures", "metrics")
     @classmethod

@@ -1,7 +1,7 @@
 """What an experiment found, as data. It is what is stored, and every table and chart is a view of it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -153,6 +153,9 @@ class Results:
 
     def __getitem__(self, table: str) -> "pd.DataFrame":
         return self._output.table(table).frame()
+
+    def __iter__(self) -> Iterator[str]:
+        return (table.name for table in self._output.tables)
 
     def plot(self, table: str | None = None) -> "alt.TopLevelMixin":
         """The charts of a table, by default the leading one. A notebook shows them, and `.save(path)` writes them."""

@@ -59,7 +59,7 @@ def test_each_code_has_words_for_its_facts():
     ]
     assert len(calls) > 50
     for call in calls:
-        for code in (each.value for each in ast.walk(call.args[0]) if isinstance(each, ast.Constant)):
+        for code in (each.value for each in ast.walk(call.args[0]) if isinstance(getattr(each, "value", None), str)):
             if isinstance(wording := (NOTES | FOOTNOTES)[code], str) and all(each.arg for each in call.keywords):
                 needed = {name for _, name, _, _ in Formatter().parse(wording) if name}
                 assert needed <= {each.arg for each in call.keywords}, code
@@ -71,3 +71,8 @@ def test_an_error_has_its_file_and_line_as_fields(pets, write):
         met.score(pets, "none")
     assert (raised.value.file, raised.value.line) == (str(file), 2)
     assert str(raised.value) == f"{file}, line 2: {raised.value.problem}"
+
+
+def test_a_warning_names_its_collection_where_there_are_several(data):
+    with pytest.warns(met.MetWarning, match="^gras on ta: no word is changed"):
+        exec("met.Experiment([data / 'ta', data / 'hi'], 'gras').run()", {"met": met, "data": data})

@@ -107,8 +107,7 @@ class OutputFolder:
     def open(self, name: str) -> Iterator[BinaryIO]:
         """A draft of `name`, which is a relative path."""
         with guarded() as drafts:
-            if real(self.path / name) not in _claims():
-                self.claim(name)
+            self._claim_once(name)
             with _new_draft(self.path / name, drafts.made) as file:
                 yield file
             files = drafts.files.setdefault(real(self.path), {})
@@ -126,7 +125,7 @@ class OutputFolder:
         """Remove those of the files that are as met wrote them, when the others are written."""
         with guarded() as drafts:
             for name in self.own(names):
-                self.claim(name)
+                self._claim_once(name)
                 drafts.files.setdefault(real(self.path), {})[name] = None
 
     @contextmanager
@@ -209,6 +208,10 @@ class OutputFolder:
             is_current = claim and claim.stamp == _stamp(self.path / name)
             found[name] = (claim if claim and is_current else self._replaceable(name, ledger)).digest
         return found
+
+    def _claim_once(self, name: str) -> None:
+        if real(self.path / name) not in _claims():
+            self.claim(name)
 
     def _ledger(self) -> dict[str, list[str]]:
         try:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +26,9 @@ _MOST_THREADS = 8  # unless the user asks for more
 _MEMORY_SHARE = 0.75  # the rest is for what the tasks have in common
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _CONNECT_SECONDS = 10
+
+# Python 3.11 can fail when two threads build syntax trees at once, as specs, ir_measures and np.load all do.
+PARSING = threading.Lock()
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)

@@ -47,6 +47,11 @@ class Analyser(ABC):
         return False
 
     @property
+    def needs_whole_list(self) -> bool:
+        """Whether it is known to go wrong on a few words at a time."""
+        return self.learns
+
+    @property
     def recipe(self) -> Recipe | None:
         """None if only running it can tell whether its output has changed."""
         return None

@@ -29,8 +29,12 @@ class Chain(Analyser):
 
     @property
     def sees(self) -> Sees:
+        return "list" if self.needs_whole_list or any(link.sees == "list" for link in self.links) else "word"
+
+    @property
+    def needs_whole_list(self) -> bool:
         """A link with a listing refuses a few words that it lacks."""
-        return "list" if any(link.sees == "list" or link.has_listing for link in self.links) else "word"
+        return any(link.learns or link.has_listing for link in self.links)
 
     @property
     def learns(self) -> bool:

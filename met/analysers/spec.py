@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from met._util.parallel import PARSING
 from met.errors import MetError, quote
 
 _LARGEST_NUMBER = 1_000_000
@@ -82,7 +83,8 @@ def parse_parameters(text: str) -> dict[str, Any]:
     problem = MetError(f"cannot read the parameters {quote(text)}; write them as in (threshold=1.2, distance=d3)")
     try:
         keyed = re.sub(rf"{QUOTED}|(^|,)\s*([A-Za-z_][\w.]*)\s*=", _as_key, text)
-        mapping = ast.parse(f"{{{keyed}}}", mode="eval").body
+        with PARSING:
+            mapping = ast.parse(f"{{{keyed}}}", mode="eval").body
         if not isinstance(mapping, ast.Dict):
             raise problem
         parameters = {str(_value(key)): _value(value) for key, value in zip(mapping.keys, mapping.values, strict=True)}

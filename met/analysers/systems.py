@@ -77,7 +77,7 @@ class Loader:
             return replace(self.system(given[1]), name=given[0], is_named=True)
         if isinstance(given, str) and self.lang and LANG in given:  # it has one name in all languages
             system = self._from_text(given.replace(LANG, self.lang))
-            return system if system.is_named else replace(system, name=given.strip().replace(LANG, "LANG"))
+            return system if system.is_named else replace(system, name=_in_any_language(given))
         if isinstance(given, str):
             return self._from_text(given)
         if isinstance(given, os.PathLike):
@@ -138,7 +138,7 @@ class Loader:
             if not self.keep_going or not isinstance(given, str):
                 raise
             named = _NAMED.fullmatch(given)
-            name = named[1].strip() if named else given.strip().replace(LANG, "LANG")
+            name = named[1].strip() if named else _in_any_language(given)
             return System(name, Unusable(str(error)), given, is_named=bool(named))
 
     def _from_text(self, text: str) -> System:
@@ -221,6 +221,10 @@ def with_distinct_names(systems: list[System]) -> list[System]:
         taken.add(system.name)
         distinct.append(system)
     return distinct
+
+
+def _in_any_language(spec: str) -> str:
+    return spec.strip().replace(LANG, "LANG")
 
 
 def _kind(text: str) -> str:

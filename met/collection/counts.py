@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from met._util.cache import cached
-from met._util.parallel import in_parallel
+from met._util.parallel import PARSING, in_parallel
 from met.diagnostics import Diagnostic, pass_on
 from met.io.archives import PACKED_SUFFIXES, files_under
 from met.io.ir.documents import batches
@@ -61,12 +61,13 @@ class Shard:
 
     def load(self, name: str) -> NDArray[Any]:
         """Mapped anew each time, so that pages do not stay in this process."""
-        try:
-            return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
-        except FileNotFoundError:  # someone deleted the cache's folder
-            if name not in self._mapped:
-                raise
-            return np.asarray(np.load(pa.BufferReader(self._mapped[name]), allow_pickle=False))
+        with PARSING:
+            try:
+                return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
+            except FileNotFoundError:  # someone deleted the cache's folder
+                if name not in self._mapped:
+                    raise
+                return np.asarray(np.load(pa.BufferReader(self._mapped[name]), allow_pickle=False))
 
     def matrix(self) -> csr_array:
         starts = self.load("starts")

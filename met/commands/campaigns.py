@@ -141,6 +141,7 @@ def redraw(
     from met.io.source import user_path
     from met.report.campaign import campaign_output, claim_views, write_views
     from met.report.stored import find_results, read_results
+    from met.results import BASELINE
 
     place = user_path(results)
     file = find_results(Campaign.read(place).out if place.suffix.lower() == ".toml" else place)
@@ -149,7 +150,11 @@ def redraw(
         stored = read_results(file)
         names = dict.fromkeys(each.system for each in stored.systems)
         if against is not None and against not in names:
-            raise unknown("system in --against", against, names)
+            raise unknown("reference", against, names)
+        scored = {(each.collection, each.system) for each in stored.evaluations}
+        for name in sorted({collection for collection, _ in scored}) if against else ():
+            if not scored & {(name, against), (name, BASELINE)}:
+                raise MetError(f"{name} has no score of {against}, nor of no stemming, to compare with")
         stored = replace(stored, against=against or stored.against, test=test or stored.test)
         metrics = dict.fromkeys(str(row["metric"]) for row in stored.gold_rows.get("scores", ()))
         table = _known_table(table, metrics, names, bool(stored.explanations))

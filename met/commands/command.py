@@ -222,7 +222,8 @@ class Command(WithOptions):
             status(line)
         if (table := values["table"]) is None:
             return output
-        if all(each.name.lower() != table.strip().lower() for each in output.tables):
+        table = table.strip().lower() if table.strip().lower() in self.traits.tables.split() else table
+        if table in self.traits.tables.split() and all(each.name != table for each in output.tables):
             output = replace(
                 output, tables=[*output.tables, Table(table, table, [], [], ["No rows here."], on_request=True)]
             )

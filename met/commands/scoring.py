@@ -234,8 +234,6 @@ def morph(
     experiment = _experiment([{"gold_test": gold}], systems, metrics, gold_parts, comparison, reading)
     if table:
         known_table(table, ["scores", *experiment.metrics, *GOLD_TABLES.split()])
-    if ANALYSIS_SETS not in experiment.metrics and (metrics.cell or gold_parts.gold_mapping):
-        raise MetError(f"--{'cell' if metrics.cell else 'mapping'} is only for --metric {ANALYSIS_SETS}")
     if experiment.metrics == (ANALYSIS_SETS,) and comparison.against is not None:
         raise MetError(f"--against is only for the metrics other than {ANALYSIS_SETS}")
     results = Plan(experiment, Job(strength=False)).run()
@@ -255,8 +253,9 @@ def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, j
     source_digest.cache_clear()
     if jobs is not None and jobs < 1:
         raise MetError(f"jobs must be at least 1, not {jobs}")
-    with warning(), workers(jobs):
+    with workers(jobs):
         results = Plan(experiment, Job(explain, postings)).run()
+    with warning([vars(each) for each in results.systems if each.is_listed]):
         pass_on(results.diagnostics)
     return results
 

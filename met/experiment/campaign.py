@@ -1,7 +1,7 @@
 """A campaign: an experiment in a TOML file, whose term lists, runs and results are kept in a folder."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -50,8 +50,6 @@ class Config(Settings):
     languages: dict[str, Annotated[Dataset, BeforeValidator(_not_misplaced), AfterValidator(_complete)]] = Field(
         min_length=1
     )
-    title: str | None = None
-    note: str | None = None
     out: str | None = None
     where_to_ask: str | None = None
     trec_runs: bool = True
@@ -75,9 +73,8 @@ class Campaign:
     @property
     def experiment(self) -> Experiment:
         datasets = tuple(self.config.languages.items())
-        return Experiment.model_construct(datasets=datasets, **self.config.values_of(Settings)).in_folder(
-            self.file.parent
-        )
+        settings: dict[str, Any] = self.config.values_of(Settings) | {"title": self.config.title or self.file.stem}
+        return Experiment.model_construct(datasets=datasets, **settings).in_folder(self.file.parent)
 
     @property
     def out(self) -> Path:
@@ -98,7 +95,7 @@ class Campaign:
         results = plan.run()
         for subfolder in (TERMS, _TREC):
             OutputFolder(self.out).prune(subfolder, keep=plan.files)
-        return replace(results, title=self.config.title or self.file.stem, note=self.config.note)
+        return results
 
     def _refuse_missing_files(self) -> None:
         """With one message for all of them."""

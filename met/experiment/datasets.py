@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # the metrics are imported only for gold
 
 Value = TypeVar("Value")
 
-_KEPT = 2  # tasks come dataset by dataset, so at most two overlap
+_KEPT = 2  # tasks come dataset by dataset, so more overlap only if each has few, and those are soon loaded again
 
 
 @dataclass
@@ -77,8 +77,7 @@ class Data:
         if not self.has_collection:
             return None
         found = Found(self.options.collection, self.options)
-        if self._key:
-            found.declare(self._key)
+        found.declare(self._key or "")
         return found
 
     @property
@@ -90,7 +89,8 @@ class Data:
     def files(self) -> list[Path]:
         """Those whose content goes into the states: all but the documents."""
         sources = [self._test, self._train, *self._lists.values()]
-        return [*(self.found.files if self.found else ()), *(each.path for each in sources if isinstance(each, Source))]
+        own = [each.path for each in sources if isinstance(each, Source) and each.content is None]
+        return [*(self.found.files if self.found else ()), *own]
 
     @cached_property
     def collection_state(self) -> str | None:
@@ -104,7 +104,8 @@ class Data:
             return None
         options = self.options
         given = options.values_of(GoldParts) | {"gold_test": options.gold_test}
-        if any(is_table(each) or isinstance(each, list | pl.Series) for each in given.values()):
+        parts = options.gold_test, options.gold_train, options.words, options.handout
+        if not all(_is_path(each) or isinstance(each, bool | None) for each in parts):
             return os.urandom(8).hex()  # what is held in Python is never taken for unchanged
         settings = [given, options.column, options.encoding, self.language]
         mappings = [each and each.digest for each in self._mappings().values()]
@@ -171,8 +172,8 @@ class Data:
         self.left_out = test.filter(~is_on_it).to_list()
         return listed
 
-    def held(self, key: object, load: Callable[[], Value]) -> Value:
-        """Loaded once by each process. Its diagnostics wait for `repeat_diagnostics`, so that one step says them."""
+    def held(self, key: object, load: Callable[[], Value], aloud: bool = False) -> Value:
+        """Loaded once by each process. Unless `aloud`, its diagnostics wait, so that one step can say them all."""
         memory = self._memory()
         with memory.lock:
             if key not in memory.values:
@@ -182,13 +183,13 @@ class Data:
                 except MetError:
                     pass_on(diagnostics)
                     raise
+            pass_on(memory.values[key][1] if aloud else ())
             value: Value = memory.values[key][0]
             return value
 
-    def repeat_diagnostics(self, *keys: object) -> None:
-        """Of these parts, or else of all that is loaded."""
-        values = self._memory().values
-        pass_on(each for key in keys or list(values) for each in values[key][1])
+    def repeat_diagnostics(self) -> None:
+        """Of all that is loaded."""
+        pass_on(each for _, diagnostics in self._memory().values.values() for each in diagnostics)
 
     def unload(self) -> None:
         _memories.pop(self._token, None)

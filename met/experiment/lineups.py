@@ -1,5 +1,6 @@
 """Who takes part on each dataset. Names, `baselines` and the reference are resolved here, for every command."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -8,7 +9,7 @@ from typing import Any
 
 from met.analysers.systems import LANG, Loader, System, Unusable, is_baselines
 from met.diagnostics import about, diagnose
-from met.errors import MetError, quote, unknown
+from met.errors import MetError, one_of, quote
 from met.experiment.datasets import Data
 from met.experiment.model import Experiment
 from met.experiment.submissions import SubmittedFile, find_submissions
@@ -23,6 +24,9 @@ class Lineup:
     @property
     def everyone(self) -> list[System]:
         return [*self.references, *self.listed]
+
+    def lists(self, system: System) -> bool:
+        return any(system is each for each in self.listed)
 
 
 def needs_language(experiment: Experiment, data: Data) -> bool:
@@ -132,15 +136,20 @@ def _reference(
         from met.metrics.scoring import floors_of
 
         floors = floors_of(experiment.metrics)
-    if isinstance(against, str):
-        alike = [name for name in (*names, *floors) if name.lower() == against.strip().lower()]
-        if alike:
-            return against if against in alike else alike[0], {}
+    # Outside a campaign, a lone system is not set against itself where the name could mean another.
+    is_lone = len(names) == 1 and not any(loader.keep_going for loader in loaders.values())
+    known = [*names, *floors]
+    if isinstance(against, str) and against in (floors if is_lone else known):
+        return against, {}
     try:
         wanted = {data: loader.system(against) for data, loader in loaders.items()}
     except MetError as error:
-        is_mistyped = isinstance(against, str) and get_close_matches(against.lower(), [name.lower() for name in names])
-        raise MetError(f"against: {unknown('system', against, [*names, *floors]) if is_mistyped else error}") from error
+        is_name = isinstance(against, str) and (
+            re.fullmatch(r"[\w -]+", against) or get_close_matches(against.lower(), [name.lower() for name in known])
+        )
+        if not is_name or is_baselines(against):
+            raise MetError(f"against: {error}") from error
+        return one_of("reference", against, known), {}
     if learner := next((each for data, each in wanted.items() if each.analyser.learns and not data.has_words), None):
         raise _needs_words(learner.name)
     twins = {

@@ -35,7 +35,12 @@ class Experiment(Settings):
         named = datasets.items() if isinstance(datasets, Mapping) and not _is_dataset(datasets) else None
         listed = list(named or ((None, each) for each in (datasets if isinstance(datasets, list) else [datasets])))
         if len(listed) > 1 and (single := [key for key in _OF_ONE_DATASET if key in shared]):
-            raise MetError(f"--{single[0]} names a part of one dataset, and there are {len(listed)}. Name it in theirs")
+            raise MetError(
+                f"--{single[0]} names a part of one dataset, and there are {len(listed)}. "
+                "Name each one's parts in its collection.toml, or in a campaign's config"
+            )
+        if not listed:
+            raise MetError("an experiment needs at least one dataset")
         try:
             complete = tuple((name, _dataset(each, shared)) for name, each in listed)
             several = systems if isinstance(systems, list) else [] if systems is None else [systems]
@@ -90,7 +95,7 @@ class Experiment(Settings):
 
 
 def _is_dataset(given: Mapping[str, Any]) -> bool:
-    return bool(given) and Dataset.keys_for(given).keys() <= Dataset.model_fields.keys()
+    return not {"collection", "docs", "gold_test"}.isdisjoint(Dataset.keys_for(given))
 
 
 def _dataset(given: object, shared: Mapping[str, Any]) -> Dataset:

@@ -94,8 +94,9 @@ class _DatasetWork:
     def facts_of(self, work: _SystemWork) -> SystemFacts:
         name = work.system.name
         facts = next((each.system for each in work.outcomes if each.system), SystemFacts(self.data.name, name))
-        is_listed = any(work.system is each for each in self.lineup.listed)
-        return replace(facts, is_listed=is_listed, failure=work.failure or self.gold.refused.get(name))
+        return replace(
+            facts, is_listed=self.lineup.lists(work.system), failure=work.failure or self.gold.refused.get(name)
+        )
 
 
 class Plan:
@@ -228,7 +229,7 @@ class Plan:
     def _system_work(self, work: _DatasetWork, system: System) -> _SystemWork:
         if isinstance(system.analyser, Unusable) and self._job.is_campaign:
             return _SystemWork(system, [], [Outcome(failure=self.experiment.relative(system.analyser.problem))])
-        recipe, is_listed = system.analyser.recipe, any(system is each for each in work.lineup.listed)
+        recipe, is_listed = system.analyser.recipe, work.lineup.lists(system)
         files = [file for path in recipe.files for file in files_under(path)] if recipe and self._digests else []
         about_it = work.context, system, self._fingerprint(system), files
         steps: list[SystemStep] = []
@@ -298,7 +299,7 @@ class Plan:
         pending = []
         for work in self._work:
             asked = [each for each in work.systems if each.outcomes and each.outcomes[-1].frames and not each.failure]
-            asked.sort(key=lambda each: not any(each.system is listed for listed in work.lineup.listed))
+            asked.sort(key=lambda each: not work.lineup.lists(each.system))
             if asked and not work.facts.failure:
                 files = [file for each in asked for file in each.steps[-1].own_files]
                 step = ScoreAnswers(work.context, {e.system.name: e.outcomes[-1] for e in asked}, self._against, files)
@@ -340,4 +341,6 @@ class Plan:
             self._against,
             self.experiment.test,
             self.experiment.seed,
+            self.experiment.title,
+            self.experiment.note,
         )

@@ -231,7 +231,7 @@ class Prepare(Step):
         with about(scoring="gold"):
             if data.left_out:
                 diagnose(
-                    "not-handed-out",
+                    "no-terms" if data.options.handout is True else "not-handed-out",
                     count=len(data.left_out),
                     total=len(data.gold_file().words),
                     examples=data.left_out,
@@ -323,19 +323,16 @@ class Retrieve(SystemStep):
         return again.recall() or again.perform()
 
     def _analysed(self) -> Analyses:
-        data = self.context.data
-        lexicon = data.collection().lexicon
+        lexicon = self.context.data.collection().lexicon
         with self._analysing():
             if not self.context.job.explain or self.reference:
                 return self.system.analyser(lexicon)
-            analyses = self._shared(self.system)
-        data.repeat_diagnostics(("analyses", self.system.name))
-        return analyses
+            return self._shared(self.system)
 
     def _shared(self, system: System) -> Analyses:
         """A reference's analyses serve every explanation."""
         data = self.context.data
-        return data.held(("analyses", system.name), lambda: system.analyser(data.collection().lexicon))
+        return data.held(("analyses", system.name), lambda: system.analyser(data.collection().lexicon), aloud=True)
 
     def _scored(self, analyses: Analyses) -> Outcome:
         options, job, name = self.context.experiment, self.context.job, self.system.name
@@ -381,7 +378,7 @@ class Ask(SystemStep):
     @property
     def inputs(self) -> object:
         data = self.context.data
-        gold = [data.gold_state, data.left_out, _asked(self.context)]
+        gold = [data.gold_state, data.has_collection, data.left_out, _asked(self.context)]
         return self.fingerprint and [
             *gold,
             self.needs_collection and data.collection_state,

@@ -195,7 +195,7 @@ def score_analysis_sets(
             for level in levels:
                 with_keys = in_full if (mapping, level) == (None, "full") else keyed(under_mapping, level, language)
                 wanted, side = sides[name, level], _Side(with_keys, level, system)
-                with about(system=system, metric=ANALYSIS_SETS):
+                with about(system=system, metric=ANALYSIS_SETS, level=level):
                     comparison, strange = _compare(wanted, side, mapping)
                     scores = comparison.scores() | {"superfluous": repeats.height}
                     if is_undefined := LEVELS[level].stem == "lemma" and not systems[system].gives_stems():

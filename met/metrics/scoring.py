@@ -80,6 +80,8 @@ class GoldStandard:
         language: str | None = None,
     ) -> "GoldStandard":
         by_labels, by_sets, _ = asked_of_systems(options)
+        if not by_sets and (options.cell or any(mappings or ())):
+            raise MetError(f"--{'cell' if options.cell else 'mapping'} is only for --metric {ANALYSIS_SETS}")
         if by_labels and by_sets and "lemma" in levels:
             raise MetError("with these metrics, --level lemma could be lemma-only or features. Give one of those")
         labels = [labelled(file, level, language) for level in levels or [""]] if by_labels else []
@@ -134,7 +136,7 @@ def _score_labels(
         for name in names:
             metric = METRICS[name]
             scored = [each for each in predictions.values() if each.name in (*answers, *metric.floors, reference.name)]
-            with about(metric=name):
+            with about(metric=name, level=gold.level):
                 try:
                     scores = _scores(metric, gold, scored, options)
                 except UnfitGold as reason:

@@ -35,7 +35,7 @@ class TextTerms:
         self.name, self._analyser, self._found = system.name, system.analyser, found
         if self.rewriting:
             stop_words, language = self.rewriting.collection.stop_list.words, self.rewriting.collection.language
-        elif self._analyser.learns:
+        elif self._analyser.needs_whole_list:
             raise self._no_collection("needs the whole term list at once")
         self.language = language
         self._known: Terms = {word: [] for word in stop_words}

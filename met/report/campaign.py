@@ -37,7 +37,8 @@ def results_output(results: Results) -> Output:
         replace(table, on_request=True) if hidden and at else table
         for at, (table, hidden) in enumerate(zip(output.tables, is_mets, strict=True))
     ]
-    return annotated(replace(output, tables=tables))
+    output = annotated(replace(output, tables=[_noted(table, results.note) for table in tables]))
+    return replace(output, footnotes=[*output.footnotes, *filter(None, [results.note])])
 
 
 def campaign_output(results: Results, wanted: str | None = None) -> Output:

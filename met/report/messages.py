@@ -5,11 +5,11 @@ table, and any other goes to standard error. All are in the `warnings` of the ro
 in Python's warnings.
 """
 
+import contextlib
 import logging
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from string import Formatter
@@ -26,6 +26,10 @@ Wording = str | Callable[..., str]
 
 NO_ONE_STEM = "overlapping terms, such as n-grams, give a word no one stem"
 _SOME_WORDS = "{count:,} of the {total:,} words, such as {word:quoted}"
+_NOT_HANDED_OUT = (
+    "{count:,} of the {total:,} test words are not on the handed-out list, and are scored for no system: "
+    "{examples:first3}"
+)
 _PACKAGE = str(Path(__file__).parent.parent)
 
 logger = logging.getLogger("met.diagnostics")
@@ -128,9 +132,10 @@ FOOTNOTES: dict[str, Wording] = {
     "undefined-scores": "{model} is undefined for {count:,} topic-document pairs, which are not retrieved",
     "undefined-measure": "{measure} is undefined, as it needs documents that are judged non-relevant, and there are "
     "none",
-    "not-handed-out": "{count:,} of the {total:,} test words are not on the handed-out list, and are scored for no "
-    "system: {examples:first3}. A term is one word in the list's scripts, with no digit or punctuation, and no stop "
-    "word",
+    "set-depth": "each topic retrieves at most {depth:,} documents",
+    "not-handed-out": _NOT_HANDED_OUT,
+    "no-terms": f"{_NOT_HANDED_OUT}. A term is one word in the list's scripts, with no digit or punctuation, and no "
+    "stop word",
     "words-in-both": "{count:,} of the {total:,} test words are also in the training gold: {examples:first3}",
     "learners-not-scored": "not scored, with no documents or words to learn from: {systems:listed}",
     "unfit-gold": "{reason}",
@@ -253,18 +258,20 @@ def warn(said: Iterable[str], category: type[Warning] = MetWarning) -> None:
     """At the line that called met."""
     level, frame = 1, sys._getframe()
     caller: FrameType | None = frame
-    while caller and (caller.f_code.co_filename.startswith(_PACKAGE) or caller.f_globals["__name__"] == "contextlib"):
+    while caller and (
+        caller.f_code.co_filename.startswith(_PACKAGE) or caller.f_code.co_filename == contextlib.__file__
+    ):
         level, caller = level + 1, caller.f_back
     for sentence in said:
         warnings.warn(visible(sentence), category, stacklevel=level)
 
 
-@contextmanager
-def warning() -> Iterator[None]:
+@contextlib.contextmanager
+def warning(rows: Sequence[Row] = ()) -> Iterator[None]:
     """For Python calls that give no tables: the block's diagnostics are logged, and become warnings."""
     with collecting() as diagnostics:
         yield
-    log(said := sentences(diagnostics))
+    log(said := sentences(diagnostics, rows))
     warn(said)
 
 

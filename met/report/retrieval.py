@@ -282,14 +282,17 @@ def _correlations(compared: Comparisons) -> list[Table]:
     rows, points, keys = compared.correlations(), compared.against_gold, (*FAMILY, "metric")
     if not rows:
         return []
-    name, labels = score_name(compared.scores), [*varying_columns(points, FAMILY), Column("metric", "Metric")]
+    name, within = score_name(compared.scores), varying_columns(points, ("level", "mapping"))
+    labels = [*varying_columns(points, FAMILY), Column("metric", "Metric"), *within]
     figures = [_SYSTEMS, _TAU, Column("p_raw", "p raw", "p"), Column("rho", "Spearman's rho", "difference")]
     notes = [_TAU_NOTE, "p is tau's, two-sided and not corrected. Few or similar systems make it weak evidence."]
     if any(row["part"] in ("ui", "oi", "errt") for row in rows):
         notes.append("For ui, oi and errt less is better, so it is a negative tau that agrees with retrieval.")
     plotted = [Column("system", "System"), *labels, Column("f", "F", "share"), Column("score", name, "score")]
     with_f = [point for point in points if point["f"] is not None]
-    chart = Chart("scatter", f"F against {name}", "f", "score", "system", panels=keys)
+    chart = Chart(
+        "scatter", f"F against {name}", "f", "score", "system", panels=(*keys, *(each.key for each in within))
+    )
     return [
         Table(
             "correlation",

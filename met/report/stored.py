@@ -4,6 +4,7 @@ Beside the data, the file has each diagnostic and explanation in words, for thos
 """
 
 import json
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
@@ -28,6 +29,7 @@ from met.statistics.significance import is_significant
 
 RESULTS_NAME = "results.json"
 FORMAT, VERSION = "met-results", 1
+_INFINITE = "infinite"
 
 
 class _Part(BaseModel):
@@ -135,6 +137,7 @@ class StoredDiagnostic(_Part):
     model: str | None
     measure: str | None
     metric: str | None
+    level: str | None = None
 
 
 class Stored(_Part):
@@ -199,7 +202,12 @@ def _language(results: Results, dataset: DatasetFacts) -> LanguageResult:
             row["metric"]: _footnotes(results, [each for each in scores if each["metric"] == row["metric"]])
             for row in scores
         }
-        gold = GoldResult(rows=scores, categories=rows.pop("categories", []), notes=notes, details=rows)
+        gold = GoldResult(
+            rows=list(map(_with_infinities_named, scores)),
+            categories=rows.pop("categories", []),
+            notes=notes,
+            details=rows,
+        )
     return LanguageResult(
         name=name,
         notes=_messages(results, name, None),
@@ -212,6 +220,17 @@ def _language(results: Results, dataset: DatasetFacts) -> LanguageResult:
         gold=gold,
         **{key: getattr(dataset, key) for key in _OF_A_DATASET},
     )
+
+
+def _with_infinities_named(row: Row) -> Row:
+    """JSON has null for them."""
+    infinite = [key for key, value in row.items() if value == math.inf]
+    return row | {_INFINITE: infinite} if infinite else row
+
+
+def _with_infinities(stored: Row) -> Row:
+    row = dict(stored)
+    return row | dict.fromkeys(row.pop(_INFINITE, ()), math.inf)
 
 
 def _system(results: Results, facts: SystemFacts) -> SystemResult:
@@ -298,7 +317,7 @@ def _results(stored: Stored) -> Results:
             ]
         if gold := language.gold:
             for key, rows in {
-                "scores": _with_current_tests(gold.rows),
+                "scores": _with_current_tests(list(map(_with_infinities, gold.rows))),
                 "categories": gold.categories,
                 **gold.details,
             }.items():
@@ -347,12 +366,11 @@ def _from_notes(stored: Stored) -> Iterator[Diagnostic]:
         yield Diagnostic("earlier-definitions")
 
 
-def _with_current_tests(stored: Sequence[Row]) -> list[Row]:
+def _with_current_tests(rows: list[Row]) -> list[Row]:
     """One gold's rows may have bootstrap intervals, which cannot be redone without the gold.
 
     Such an interval is named for what it is, and is left out where its test contradicts it.
     """
-    rows = [dict(row) for row in stored]
     older = [row for row in rows if "p" in row and "p_is_bound" not in row]
     correct(older, ["metric"])
     for row in older:

@@ -82,9 +82,11 @@ def evaluate(rewriting: Rewriting, system: str, options: Retrieval, files: RunFi
             values |= measure_run(seen, judgments, [measure for measure in defined if depths[measure] == depth])
         ranking = {"model": model.replace(" ", "")} | ({NEGATIVE: DROP} if engine.leaves_out_negative(model) else {})
         for measure, depth in depths.items():
-            if measure not in defined:
-                with about(measure=measure):
+            with about(measure=measure):
+                if measure not in defined:
                     diagnose("undefined-measure", measure=measure)
+                if depth != depth_of(measure, None):
+                    diagnose("set-depth", depth=depth)
             settings = (
                 data | ranking | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | others
             )

@@ -4,6 +4,7 @@ Average precision is computed here on arrays, since it is needed thousands of ti
 """
 
 import io
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from itertools import product
@@ -13,12 +14,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from met._util.parallel import PARSING
 from met.collection.judgments import Judgments
 from met.errors import MetError, quote
 from met.retrieval.run import DEPTH, Run, by_topic_batches
 
 AP = "AP"
 _TOPICS_PER_CALL = 500
+_ONE_CALL_AT_A_TIME = threading.Lock()  # trec_eval keeps its parameters in globals
 _OF_THE_JUDGMENTS = ("NumQ", "NumRel")  # the same whatever is retrieved
 _NEED_NON_RELEVANT = ("Bpref", "infAP")  # as does any measure with judged_only
 _LARGEST_PARAMETER = 10**9
@@ -106,8 +109,9 @@ def _by_ir_measures(
         ranks_read = None if parameters.get("judged_only") else parameters.get("cutoff")
         run = _as_dicts(ranking[first : first + _TOPICS_PER_CALL, :ranks_read], first)
         try:
-            for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
-                values[measures[found.measure]][int(found.query_id)] = found.value
+            with _ONE_CALL_AT_A_TIME:
+                for found in ir_measures.iter_calc(measures, {topic: judged[topic] for topic in run}, run):
+                    values[measures[found.measure]][int(found.query_id)] = found.value
         except Exception as error:  # each back end has its own errors
             raise MetError(f"ir_measures cannot compute {', '.join(measures.values())} here: {error}") from error
     for name in names:
@@ -133,7 +137,8 @@ def _parsed(text: str) -> Any:
     head = text.split("@")[0].split("(")[0]
     try:
         if head.lower() in known:
-            measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
+            with PARSING:
+                measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
         else:
             with redirect_stdout(io.StringIO()):  # it prints the measures that it skips
                 (measure,) = ir_measures.parse_trec_measure(text)

@@ -20,6 +20,7 @@ from met.statistics.significance import DECIMALS, Verdict, agreement, leaders, r
 Item = TypeVar("Item")
 FAMILY = ("collection", "model", "measure")  # the systems that share these are compared with each other
 SETTING = ("model", "measure")
+OF_A_METRIC = ("metric", "level", "mapping")
 SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "postings", "vocabulary")
 _FEWEST_TO_CORRELATE = 3
 _CORRELATED = ("precision", "recall", "f", "accuracy", "ui", "oi", "errt")
@@ -128,20 +129,19 @@ class Comparisons:
 
     @cached_property
     def against_gold(self) -> list[Row]:
-        """Each retrieval score beside each of the system's scores against gold, at the metric's first level."""
+        """Each retrieval score beside each of the system's scores against gold."""
         systems = [row for row in self.results.gold_rows.get("scores", ()) if not row.get("floor")]
-        firsts = [rows[0] for rows in rows_by(systems, "collection", "system", "metric").values()]
-        linguistic = rows_by(firsts, "collection", "system")
+        linguistic = rows_by(systems, "collection", "system")
         return [
             {key: row[key] for key in (*FAMILY, "system", "score")}
-            | {key: own.get(key) for key in ("metric", *_CORRELATED)}
+            | {key: own.get(key) for key in (*OF_A_METRIC, *_CORRELATED)}
             for row in with_scores(self.scores)
             for own in linguistic.get((row["collection"], row["system"]), [])
         ]
 
     def correlations(self) -> list[Row]:
         """Whether linguistic metrics predict retrieval. It takes three systems with both on one collection."""
-        keys, rows = (*FAMILY, "metric"), []
+        keys, rows = (*FAMILY, *OF_A_METRIC), []
         for values, members in rows_by(self.against_gold, *keys).items():
             for part in _CORRELATED:
                 if len(defined := [point for point in members if point[part] is not None]) >= _FEWEST_TO_CORRELATE:

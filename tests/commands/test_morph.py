@@ -258,7 +258,7 @@ def test_the_report_plots_precision_against_recall(cli, files, tmp_path):
         ({"repeats": 1.5}, "--repeats must be a whole number"),
         ({"seed": 2**32}, "--seed must be less than"),
         ({"level": "stem"}, "unknown level"),
-        ({"against": "nobody"}, "against: .nobody. is no file"),
+        ({"against": "nobody"}, "unknown reference .nobody."),
         ({"mapping": "minif"}, "only for --metric analyses"),
     ],
 )

@@ -41,7 +41,7 @@ ROOT = Path(__file__).parent.parent.parent
         ('"data/hi"', '"~no-such-user/hi"', "hi, collection: ~no-such-user/hi"),
         ("repeats = 5", "repeats = 0", "line 4: repeats:"),
         ("repeats = 5", "repeats = ", "not valid TOML"),
-        ("repeats = 5", 'against = "exampel"', "against: unknown system 'exampel'. Did you mean example?"),
+        ("repeats = 5", 'against = "exampel"', "unknown reference 'exampel'. Did you mean example?"),
         ("{system}", "{team}", "line 1: submissions:"),
         ("{lang}", "hi", "hi.tsv' of submissions needs {lang}"),
         ('collection = "data/hi"', "", "line 6: languages.hi: give collection or docs"),
@@ -137,6 +137,6 @@ def test_a_config_reads_back_as_the_experiment_with_those_options(tmp_path_facto
     file = tmp_path_factory.mktemp("config") / "campaign.toml"
     lines = (layout.format(key, json.dumps(value)) for key, value in settings.items())
     file.write_text("".join(lines) + '[languages.hi]\ncollection = "hi"\n')
-    expected = met.Experiment("hi", **settings).values_of(Settings)
+    expected = met.Experiment("hi", title="campaign", **settings).values_of(Settings)
     assert met.Experiment.read(file).values_of(Settings) == expected
     assert all(expected[key] != Settings.model_fields[key].default for key in settings)

@@ -1,5 +1,6 @@
 """Experiments and their results in Python, and frames that go from one function to the next."""
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -83,3 +84,43 @@ def test_a_dict_or_a_frame_is_gold(write):
     lists = {word: [each.split() for each in analysis.split(", ")] for word, analysis in gold.items()}
     forms = file, gold, lists, pd.DataFrame(gold.items(), columns=["word", "analysis"])
     assert len({met.morph(each, "trunc:4", metric="emma")["signature"][0] for each in forms}) == 1
+
+
+def test_features_in_a_frame_may_be_lists_or_arrays(new_campaign, tmp_path):
+    gold = pd.DataFrame({"word": ["cats"], "lemma": ["cat"], "pos": ["N"], "features": [["Pl", "Nom"]]})
+    systems = [("arrays", gold.assign(features=[np.array(["Pl", "Nom"])])), ("lazy", pl.from_pandas(gold).lazy())]
+    config = {"out": str(tmp_path), "systems": systems, "metrics": "analyses", "languages": {"en": {"gold_test": gold}}}
+    assert list(met.run(config)["f"]) == [1, 1]
+
+
+def test_each_level_has_its_own_correlation_and_diagnostics(data):
+    def run(*levels):
+        systems = ["trunc:4", "trunc:3", "yass", "runs/submissions/example/ta.tsv"]
+        return met.Experiment(data / "ta", systems, gold=data / "ta/gold-test.txt", level=levels, repeats=2).run()
+
+    both = run("morphemes", "lemma")["correlation"]
+    for level in ("morphemes", "lemma"):
+        assert both[both["level"] == level].reset_index(drop=True).equals(run(level)["correlation"])
+    scores = met.morph({"walks": "walk s"}, "trunc:4", metric="bpr", level=["morphemes", "lemma"]).query("not floor")
+    assert [any("does not fit" in each for each in own) for own in scores["warnings"]] == [False, True]
+
+
+def test_a_campaigns_note_stays_with_its_results():
+    results = met.Experiment.read("configs/demo.toml").run()
+    assert "leaderboard" in results and results.title.startswith("met demo")
+    assert all(view.count("are illustrations") == 1 for view in (repr(results), results.to_latex("leaderboard")))
+
+
+@pytest.mark.parametrize(
+    ("datasets", "options", "message"),
+    [
+        ({"collection": "data/ta", "gold_tst": "x"}, {}, "Did you mean gold_test"),
+        ([], {}, "at least one dataset"),
+        ("data/ta", {"model": "BM25", "models": "DPH"}, "are one option"),
+        ({"gold": {"a": "b"}}, {"mapping": "minif"}, "only for --metric analyses"),
+        ("data/ta", {"against": pd.DataFrame([["a", "b", "c"]], columns=["word", "stem", "stem"])}, "two columns"),
+    ],
+)
+def test_nothing_that_is_given_is_ignored(datasets, options, message):
+    with pytest.raises(met.MetError, match=message):
+        met.Experiment(datasets, "trunc:4", **options).run()

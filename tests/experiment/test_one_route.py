@@ -3,9 +3,11 @@
 import json
 import shutil
 
+import pandas as pd
 import pytest
 
 import met
+from met._util.parallel import workers
 from met.analysers.registry import BUILT_IN, baselines
 
 EXAMPLE = "runs/submissions/example/ta.tsv"
@@ -110,6 +112,7 @@ def test_depth_cuts_the_run_on_every_route(tmp_path):
     cut = met.score("data/ta", "mine=trunc:4", depth=2, out="out").iloc[0]
     whole = met.score("data/ta", "trunc:4", measure=["AP@2", "AP"])["score"]
     assert cut["score"] == pytest.approx(whole[0]) and whole[0] < whole[1] and "|depth:2|" in cut["signature"]
+    assert cut["warnings"] == ["each topic retrieves at most 2 documents"]
     assert met.run(config("trunc:4", depth=2))["signature"][0] == cut["signature"]
     assert met.explain("data/ta", "trunc:4", depth=2)["score"].mean() == pytest.approx(cut["score"])
     assert max(int(line.split()[3]) for line in (tmp_path / "out/mine.InL2.run").read_text().splitlines()) == 2
@@ -157,3 +160,44 @@ def test_a_wrong_table_is_refused_before_any_work(cli, write, tmp_path, command)
     refused = cli(*command.split(), "c.toml" if command == "run" else system, "--table", "scoers")
     assert refused.status == 2 and "unknown table 'scoers'" in refused.err
     assert not (tmp_path / "ran").exists()
+
+
+def test_programs_that_share_a_scratch_file_get_their_own_scores(write):
+    write("stem.sh", 'cut -c1-"$1" > scratch; sleep 0.3; cat scratch')
+    with workers(2):
+        together = met.score("data/ta", "cmd:sh stem.sh 6", "cmd:sh stem.sh 15")["score"]
+    assert list(together) == [met.score("data/ta", f"cmd:sh stem.sh {n}")["score"][0] for n in (6, 15)]
+    assert together.nunique() == 2
+
+
+@pytest.mark.parametrize("name", ["yass", "Yass"])
+def test_a_spec_is_the_reference_before_a_name_that_only_resembles_it(name):
+    shutil.copy(EXAMPLE, f"{name}.tsv")
+    expected = met.score("data/ta", "yass")["score"][0]
+    assert met.score("data/ta", f"{name}.tsv", against="yass")["baseline"][0] == expected
+    assert met.explain("data/ta", f"{name}.tsv", against="yass")["baseline"].mean() == pytest.approx(expected)
+    assert met.score("data/ta", "Mine=trunc:4", "NONE=trunc:3", against="mine")["against"][1] == "Mine"
+    assert met.score("data/ta", "NONE=trunc:4", "trunc:3", against="none")["change"][1] > 90
+
+
+def test_explanations_of_more_datasets_at_once_than_are_kept_in_memory(monkeypatch):
+    monkeypatch.setattr("met.experiment.datasets._KEPT", 1)
+    experiment = met.Experiment(["data/hi", "data/bn", "data/ta"], "trunc:4")
+    assert experiment.run(explain=True, jobs=8).explanations == experiment.run(explain=True, jobs=1).explanations
+
+
+def test_a_rerun_notices_another_list_in_python_and_a_collection_that_is_gone():
+    def run(**keys):
+        return met.run.tables({"systems": "trunc:4", "repeats": 1, "languages": {"ta": {"gold_test": GOLD, **keys}}})
+
+    words = pd.read_csv(GOLD, sep="\t", header=None)[0]
+    other = words.where((words.index < 10) | (words.index >= 40), "other")
+    assert [run(handout=pd.concat([each] * 2))["gold"]["words"][0] for each in (words, other)] == [60, 30]
+    run(collection="data/ta")
+    assert len(run()["strength"]) == 1
+
+
+def test_a_table_that_explains_nothing_is_refused():
+    with pytest.raises(met.MetError, match="explain-ta-trunc:4-topics"):
+        met.score("data/ta", "trunc:4", explain=True, table="explain-trunc:4")
+    assert met.score("data/ta", "trunc:4", table="Models").empty

@@ -118,7 +118,9 @@ def test_a_program_that_learns_is_found_out(write):
         rewrite(rewriter, "walk")
 
 
-@pytest.mark.parametrize("system", ["yass", "auto", "x=GRAS(alpha=2)", ("x", "trunc:5 >> yass")])
+@pytest.mark.parametrize(
+    "system", ["yass", "auto", "x=GRAS(alpha=2)", ("x", "trunc:5 >> yass"), "runs/submissions/example/hi.tsv >> none"]
+)
 def test_a_learner_needs_the_collection(system):
     with pytest.raises(MetError, match="whole term list"):
         met.rewriter(system)

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import sync_playwright
 
+import met
 from met.errors import MetError
 from met.report.html import MOST_ROWS, report_html, write_report
 from met.report.tables import Chart, Column, Output, Table
@@ -122,3 +123,11 @@ def test_a_users_file_is_not_overwritten(write):
     with pytest.raises(MetError, match="is a folder"):
         write_report(RESULT, theirs.parent)
     assert theirs.read_text() == "mine"
+
+
+def test_a_plot_that_is_no_longer_drawn_is_removed(pets, tmp_path):
+    def plots(*measures):
+        met.score(pets, "trunc:3", measure=measures, report=tmp_path / "r.html")
+        return {file.name for file in (tmp_path / "r-plots").glob("*.svg")}
+
+    assert len(plots("AP", "P@5")) == 2 * len(plots("AP")) > 0

@@ -113,7 +113,7 @@ def test_damaged_results_are_refused_with_the_place(write, place):
 def test_saved_results_give_every_table_again(data, tmp_path):
     tamil = {"collection": data / "ta", "gold": data / "ta/gold-test.txt", "train": data / "ta/gold-train.txt"}
     options = {
-        "metric": ["pairs", "lemma", "analyses"],
+        "metric": ["pairs", "paice", "analyses"],
         "level": "lemma-only",
         "repeats": 2,
         "against": "trunc:3",
@@ -181,3 +181,10 @@ def test_a_campaign_gives_the_figures_of_met_score_and_null_where_a_measure_is_u
 def test_scores_under_earlier_definitions_say_so(campaign, cli, write):
     assert "earlier definitions" in cli("report", write("old/results.json", FROZEN.read_text(encoding="utf-8"))).err
     assert "earlier definitions" not in cli("run", campaign.config).err + cli("report", campaign.out).err
+
+
+def test_a_reference_that_a_dataset_lacks_is_refused(data, tmp_path):
+    datasets = {"ta": {"collection": data / "ta", "systems": "trunc:5"}, "hi": data / "hi"}
+    met.Experiment(datasets, "trunc:4", against="trunc:4").run().save(tmp_path)
+    with pytest.raises(met.MetError, match="^hi has no score of trunc:5"):
+        met.redraw(tmp_path, against="trunc:5")

@@ -64,4 +64,4 @@ def test_classic_collections_in_their_own_files(shared, name, documents, topics,
     assert not qrels["document"].has_nulls()
     assert set(collection.judged.topics) <= set(collection.topics["id"])
     # Judged against the wrong topics, MAP is near 0.01.
-    assert met.score(collection, "none")["score"][0] > 0.17
+    assert met.score(shared / "ir" / name, "none")["score"][0] > 0.17

@@ -54,8 +54,9 @@ class FileAnalyser(Analyser):
         return Analyses(lexicon, parse_analyses(match_submission(lines, lexicon, file.source), file.source))
 
     @property
-    def recipe(self) -> Recipe:
-        source = self.source
+    def recipe(self) -> Recipe | None:
+        if (source := self.source).content is not None:  # a frame, which is no file
+            return None
         return Recipe([source.path.suffixes, source.encoding, source.columns, self.format, self.use], [source.path])
 
     @property

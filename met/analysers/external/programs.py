@@ -9,6 +9,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -36,6 +37,7 @@ _NEARLY_ALL = 0.9
 # A program may write this much, and so many bytes more for each byte of the words.
 _OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
 
+_ONE_AT_A_TIME = threading.Lock()  # programs run in one folder, where two might use the same scratch file
 _POLL_SECONDS = 0.05
 _TAIL_BYTES, _TAIL_LINES = 2000, 10
 # Leads the program's process group. When its input closes, as it does however met ends, it kills the processes on the
@@ -135,7 +137,8 @@ def program(
 def _output(command: CommandLine, words: Path, streams: Streams, seconds: float) -> bytes:
     arguments = [each.replace(_IN, str(words)).replace(_OUT, str(streams.result)) for each in command.arguments]
     most_bytes = min(limits.WHOLE_FILE_BYTES, _OUTPUT_BYTES + _OUTPUT_RATIO * words.stat().st_size)
-    problem = run(arguments, command.folder, streams, seconds, most_bytes)
+    with _ONE_AT_A_TIME:
+        problem = run(arguments, command.folder, streams, seconds, most_bytes)
     written = streams.result if command.mentions(_OUT) else streams.stdout
     if not problem and not written.is_file():
         problem = f"did not write its {_OUT} file"

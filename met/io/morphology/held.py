@@ -64,13 +64,16 @@ class Held:
 
 
 def is_table(given: object) -> bool:
-    return isinstance(given, Mapping) or hasattr(given, "columns")
+    return isinstance(given, Mapping | pl.LazyFrame) or hasattr(given, "columns")
 
 
 def held_table(table: Any, name: str) -> Held | Source:
     """A frame with parts of speech or features is a gold list, and is read as its file would be."""
     if isinstance(table, Mapping):
         return Held.of(_words(table, name), table.values(), name)
+    table = table.collect() if isinstance(table, pl.LazyFrame) else table
+    if len(set(table.columns)) < len(table.columns):
+        raise MetError(f"{name} has two columns with one name: {examples(table.columns, 8)}")
     keys = {column: heading_key(str(column)) for column in table.columns}
     if _OF_FULL_ANALYSES.intersection(keys.values()):
         cells = {str(column): strings(map(_cell, table[column].to_list())) for column in keys}
@@ -109,7 +112,7 @@ def _is_missing(value: Any) -> bool:
 
 
 def _cell(value: Any) -> str | None:
-    return None if _is_missing(value) else " ".join(value) if isinstance(value, list | tuple) else str(value)
+    return None if _is_missing(value) else " ".join(items) if (items := _as_list(value)) is not None else str(value)
 
 
 def _alternatives(result: Any, words: pl.Series, at: int, name: str) -> list[list[str]]:
