@@ -10,10 +10,10 @@ process that has already imported met.
 import argparse
 import gzip
 import json
-import logging
 import os
 import shutil
 import tempfile
+import warnings
 from pathlib import Path
 
 from timing import MET, print_header, print_row, time_call, time_process
@@ -138,12 +138,13 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", nargs="+", help="commands to time")
     args = parser.parse_args()
-    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore", met.MetWarning)
     os.environ["MET_CACHE"] = str(args.work / "cache")
     small, large = args.work / "small", args.work / "large"
     for work in (small, large):
         if not work.exists():
             make_inputs(args.data, work, work is large)
+        met.terms(work / "collection")  # caches the counts
 
     print_header("Command", "Small, CLI", "Small, API", "Large, CLI", "Large, API")
     print_row("`--help`", min(time_process([*MET, "--help"]).seconds for _ in range(5)), "", "", "")

@@ -6,7 +6,6 @@ Each tool is timed twice. "From files" ends at the figures; for met it includes 
 signatures. "Metric alone" starts from one system's analyses, as each tool has read them.
 """
 
-import logging
 import os
 import sys
 import tempfile
@@ -96,7 +95,6 @@ def large_submission(gold: Path, system: Path, scratch: Path) -> None:
 
 
 def main(folder: Path, words: int) -> None:
-    logging.disable(logging.WARNING)
     print_header("All 57,755 English words, Morfessor", "Seconds", "Peak GB")
     for metric in ("pairs", "all"):
         timed = time_process(
