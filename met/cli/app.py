@@ -1,6 +1,7 @@
 """The `met` program's commands and options, derived from the commands' functions, and printing what they give."""
 
 import inspect
+import signal
 import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import met
-from met.cli.main import INTERRUPTED
 from met.commands.command import REQUIRED, Command, Parameter
 from met.errors import MetError, quote, unknown, visible
 from met.options import Argument
@@ -69,7 +69,7 @@ class _Group(click.Group):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:  # click would print a line, and give the status of an error
-            sys.exit(INTERRUPTED)
+            sys.exit(128 + signal.SIGINT)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if args[0] not in self._functions and not args[0].startswith("-"):

@@ -5,6 +5,7 @@ A drawing reads fixed fields (x, y, colour, low, high), never users' keys.
 
 import math
 import re
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -172,6 +173,7 @@ _KINDS: dict[str, Callable[[Plot], Drawing]] = {
     "scatter": _scatter,
 }
 _LABELS = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
+_TITLE_CHARACTERS = 45  # as wide as the narrowest plot
 _THEME = {
     "font": "Liberation Sans, Arial, Helvetica, sans-serif",
     "view": {"stroke": None},
@@ -218,7 +220,8 @@ def chart_of(table: Table) -> alt.TopLevelMixin:
     parts = []
     for _, caption, drawing in _drawings(table):
         kept = {key: value for key, value in drawing.items() if key not in ("$schema", "config", "datasets")}
-        parts.append(_with_data(kept, drawing["datasets"]) | {"title": {"text": caption, "anchor": "start"}})
+        title = {"text": textwrap.wrap(caption, _TITLE_CHARACTERS), "anchor": "start"}
+        parts.append(_with_data(kept, drawing["datasets"]) | {"title": title})
     if not parts:
         raise MetError(f"the table {table.name} has nothing to plot")
     return alt.VConcatChart.from_dict(
