@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, InvalidStateError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
@@ -25,7 +25,7 @@ _Submit: TypeAlias = Callable[[Callable[[], Any]], "Future[Any]"]
 _MOST_THREADS = 8  # unless the user asks for more
 _MEMORY_SHARE = 0.75  # the rest is for what the tasks have in common
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _POLL_SECONDS = 10, 0.2
 
 # Python 3.11 can fail when two threads build syntax trees at once, as specs, ir_measures and np.load all do.
 PARSING = threading.Lock()
@@ -144,28 +144,38 @@ def _children_deaf_to_ctrl_c() -> Iterator[None]:
 
 @contextmanager
 def _cluster(client: Any) -> Iterator[_Submit]:
-    held: set[Any] = set()
+    """Dask may wait for ever on a task whose scheduler is lost, so only daemon threads wait on it."""
+    pending: dict[Future[Any], Any] = {}  # Dask's future for each of ours
+    over = threading.Event()
 
     def submit(call: Callable[[], Any]) -> "Future[Any]":
         here: Future[Any] = Future()
-
-        def finish(there: Any) -> None:
-            try:
-                here.set_result(there.result())
-            except BaseException as error:  # a cancelled task raises one that is no Exception
-                here.set_exception(error)
-            held.discard(there)
-
-        there = client.submit(partial(_with_code, source_digest(), call), key=f"met-{os.urandom(16).hex()}")
-        held.add(there)
-        there.add_done_callback(finish)
+        pending[here] = client.submit(partial(_with_code, source_digest(), call), key=f"met-{os.urandom(16).hex()}")
+        threading.Thread(target=fetch, args=[here], daemon=True).start()
         return here
 
+    def fetch(here: "Future[Any]") -> None:
+        try:
+            settle = partial(here.set_result, pending[here].result())
+        except BaseException as error:  # a cancelled task raises one that is no Exception
+            settle = partial(here.set_exception, error)
+        with suppress(InvalidStateError):  # it was given up meanwhile
+            settle()
+        del pending[here]
+
+    def give_up_when_lost() -> None:
+        while not over.wait(_POLL_SECONDS):
+            for here in list(pending) if client.status != "running" else ():
+                with suppress(InvalidStateError):
+                    here.set_exception(CancelledError())
+
+    threading.Thread(target=give_up_when_lost, daemon=True).start()
     try:
         with _watching(client):
             yield submit
     finally:
-        for there in list(held):
+        over.set()
+        for there in list(pending.values()):
             there.release()
 
 
@@ -182,10 +192,10 @@ def _connect(address: str) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MetError(f"cannot reach a Dask scheduler at {quote(address)}: {error}") from error
-    log = logging.getLogger("distributed.client")
     with ExitStack() as stack:
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.CRITICAL)  # it tells of a lost scheduler in tracebacks
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)  # they tell of a lost scheduler in tracebacks
         stack.enter_context(client)
         stack.enter_context(warnings.catch_warnings())
         # Tasks carry their text. Text scattered to a worker beforehand would be lost with that worker.

@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import joblib
 import pytest
@@ -162,3 +164,16 @@ def test_a_callers_joblib_settings_have_no_say(config, pets, capfd):
 def test_a_killed_process_is_an_error_of_the_machine():
     with parallel.workers(2), pytest.raises(OSError, match="memory ran out"):
         list(parallel.in_parallel(signal.raise_signal, [signal.SIGKILL], processes=True))
+
+
+def test_a_result_that_never_comes_from_a_lost_scheduler_is_given_up(monkeypatch):
+    never = threading.Event()
+
+    def submit(*_, key):
+        client.status = "connecting"
+        return SimpleNamespace(result=never.wait, release=never.set)
+
+    client = SimpleNamespace(status="running", submit=submit, nthreads=lambda: {"worker": 1})
+    monkeypatch.setattr(parallel, "_connect", lambda _: nullcontext(client))
+    with parallel.workers(scheduler="mock"), pytest.raises(OSError, match="scheduler was lost"):
+        list(parallel.in_parallel(abs, [1], bytes_each=1))
