@@ -222,11 +222,10 @@ class Command(WithOptions):
             status(line)
         if (table := values["table"]) is None:
             return output
-        table = table.strip().lower() if table.strip().lower() in self.traits.tables.split() else table
-        if table in self.traits.tables.split() and all(each.name != table for each in output.tables):
-            output = replace(
-                output, tables=[*output.tables, Table(table, table, [], [], ["No rows here."], on_request=True)]
-            )
+        name = table.strip().lower()
+        if name in self.traits.tables.split() and all(each.name != name for each in output.tables):
+            empty = Table(name, name, [], [], ["No rows here."], on_request=True)
+            output = replace(output, tables=[*output.tables, empty])
         return output.picking(table)
 
     def frame(self, *args: Any, **kwargs: Any) -> "pd.DataFrame":

@@ -31,7 +31,7 @@ class Lineup:
 
 def needs_language(experiment: Experiment, data: Data) -> bool:
     """Whether its systems depend on a language that only its text can tell."""
-    given = [each for item in (*experiment.systems, *data.options.systems, experiment.against) for each in _items(item)]
+    given = _items([experiment.systems, data.options.systems, experiment.against])
     return data.language is None and any(
         is_baselines(each) or (isinstance(each, str) and LANG in each) for each in given
     )
@@ -51,7 +51,7 @@ def line_up(
         listed[data] = [*submitted, *systems]
     if not keep_going and not any(listed.values()):
         raise MetError("give at least one system to score, such as trunc:4 or a submission's path")
-    against, further = _reference(experiment, listed, loaders)
+    against, further = _reference(experiment, listed, loaders, keep_going)
     lineups = {}
     for data, systems in listed.items():
         references = [further[data]] if further else []
@@ -125,7 +125,7 @@ def _submitted(submissions: Sequence[SubmittedFile], others: Sequence[System], l
 
 
 def _reference(
-    experiment: Experiment, listed: Mapping[Data, list[System]], loaders: Mapping[Data, Loader]
+    experiment: Experiment, listed: Mapping[Data, list[System]], loaders: Mapping[Data, Loader], keep_going: bool
 ) -> tuple[str | None, dict[Data, System]]:
     """The name of the system that `against` names or repeats; or else a further system, under a name of its own."""
     against, names = experiment.against, list(dict.fromkeys(each.name for own in listed.values() for each in own))
@@ -137,7 +137,7 @@ def _reference(
 
         floors = floors_of(experiment.metrics)
     # Outside a campaign, a lone system is not set against itself where the name could mean another.
-    is_lone = len(names) == 1 and not any(loader.keep_going for loader in loaders.values())
+    is_lone = len(names) == 1 and not keep_going
     known = [*names, *floors]
     if isinstance(against, str) and against in (floors if is_lone else known):
         return against, {}

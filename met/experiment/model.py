@@ -28,8 +28,9 @@ class Experiment(Settings):
     _folder: Path = PrivateAttr(default_factory=Path)
 
     def __init__(self, datasets: Any = None, systems: Any = None, **options: Any) -> None:
-        shared = {key: value for key, value in Dataset.keys_for(options).items() if key in Dataset.model_fields}
-        own = {key: value for key, value in Dataset.keys_for(self.keys_for(options)).items() if key not in shared}
+        given = self.keys_for(Dataset.keys_for(options))
+        shared = {key: value for key, value in given.items() if key in Dataset.model_fields}
+        own = {key: value for key, value in given.items() if key not in shared}
         if strays := own.keys() - Settings.model_fields.keys():
             raise unknown("option", min(strays), [*Settings.declared(), *Dataset.declared()])
         named = datasets.items() if isinstance(datasets, Mapping) and not _is_dataset(datasets) else None
@@ -99,8 +100,6 @@ def _is_dataset(given: Mapping[str, Any]) -> bool:
 
 
 def _dataset(given: object, shared: Mapping[str, Any]) -> Dataset:
-    if isinstance(given, Dataset):
-        given = {key: getattr(given, key) for key in given.model_fields_set}
     own = Dataset.keys_for(given) if isinstance(given, Mapping) else {"collection": given}
     if strays := own.keys() - Dataset.model_fields.keys():
         raise unknown("key of a dataset", min(strays), Dataset.model_fields)
