@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
@@ -57,6 +60,14 @@ def batches(cells: NDArray[Any]) -> Iterator[slice]:
     """Cut rows into slices of bounded memory, given the cells that each row needs."""
     starts = run_starts(offsets(cells)[:-1] // _BATCH_CELLS)
     return (slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(cells)]))
+
+
+def count_matrix(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> "csr_array":
+    """How often each (row, column) pair occurs."""
+    from scipy.sparse import csr_array
+
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return csr_array((np.ones(len(rows), dtype=np.int32), places), shape=shape)
 
 
 def share(part: NDArray[Any], whole: NDArray[Any], of_nothing: float = 0.0) -> Floats:

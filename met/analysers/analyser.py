@@ -14,7 +14,8 @@ from met.analyses import Analyses, Lexicon
 
 Analyse: TypeAlias = Callable[[Lexicon], Analyses]
 # word: each word is analysed by itself. list: the other words may bear on it, so it needs the whole list.
-Sees: TypeAlias = Literal["word", "list"]
+# chunks: raw text, but never across ASCII white space. text: whole texts.
+Sees: TypeAlias = Literal["word", "list", "chunks", "text"]
 
 _FILE = "analyses.arrow"
 
@@ -75,7 +76,7 @@ class Analyser(ABC):
 
     def analyse_among(self, lexicon: Lexicon, words: Lexicon | None) -> Analyses:
         """If it sees a list, that list holds the `words` too."""
-        if words is None or self.sees == "word":
+        if words is None or self.sees != "list":
             return self(lexicon)
         return self(lexicon.among(words)).of(lexicon)
 

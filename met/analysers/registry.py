@@ -87,6 +87,37 @@ BUILT_IN = {
     ),
 }  # fmt: skip
 
+# These see more than words. A factory takes the argument and the base folder, and gives the Analyser itself.
+DEPLOYED = {
+    "lucene": Entry(
+        "met.analysers.lucene.chains:chain", "lucene:CHAIN", "A real Lucene analyser, or a chain of its factories",
+        library="jgo", extra="lucene",
+    ),
+    "opensearch": Entry(
+        f"{_USERS}.opensearch:opensearch", "opensearch:URL/INDEX#ANALYSER",
+        "An analyser of your OpenSearch or Elasticsearch, which is sent the text",
+    ),
+    "text": Entry(f"{_USERS}.whole_texts:text", "text:py:…|cmd:…", "Your function or program, given whole texts"),
+    "spacy": Entry(
+        f"{_OWN}.spacy:spacy", "spacy:MODEL", "The lemmas of a spaCy pipeline, in context",
+        library="spacy", extra="spacy",
+    ),
+    "run": Entry(f"{_USERS}.runs:run", "run:FILE", "A TREC run from any engine"),
+}  # fmt: skip
+
+
+def build(spec: Spec, base: Path) -> Analyser:
+    """The analyser that a spec names. Relative paths start from `base`."""
+    entry = find(spec.name)
+    is_without_java = spec.name == "lucene" and language_code(spec.argument or "") in LUCENE_LANGUAGES
+    if is_without_java or spec.name not in DEPLOYED:
+        assert entry
+        return SpecAnalyser(spec, entry, base)
+    factory = factory_of(DEPLOYED[spec.name])
+    _check_shape(spec, DEPLOYED[spec.name], factory, [spec.argument, base])
+    analyser: Analyser = factory(spec.argument, base, **spec.parameters)
+    return analyser
+
 
 class SpecAnalyser(Analyser):
     """The analyser that a spec names. Relative paths start from `base`. A copy in another process is built anew."""
@@ -94,8 +125,8 @@ class SpecAnalyser(Analyser):
     def __init__(self, spec: Spec, entry: Entry, base: Path) -> None:
         self._spec, self._entry, self._base = spec, entry, base.absolute()
         factory = factory_of(entry)
-        _check_shape(spec, entry, factory)
         arguments: list[Any] = [spec.argument] if spec.argument else []
+        _check_shape(spec, entry, factory, arguments)
         if entry.locate:
             arguments = [resolve_name(entry.locate)(spec.argument, base)]
         self._files = arguments[0] if entry.locate and entry.repeatable else []
@@ -142,12 +173,12 @@ def plug_ins() -> dict[str, Entry]:
             repeatable=False, learns=None, runs_users_code=True, plug_in=True,
         )
         for point in found
-        if point.name.lower() not in BUILT_IN
+        if point.name.lower() not in BUILT_IN | DEPLOYED
     }  # fmt: skip
 
 
 def find(name: str) -> Entry | None:
-    return BUILT_IN.get(name) or plug_ins().get(name)
+    return BUILT_IN.get(name) or DEPLOYED.get(name) or plug_ins().get(name)
 
 
 def languages_of(entry: Entry) -> Sequence[str] | None:
@@ -184,7 +215,7 @@ def parameters_of(factory: Callable[..., Any]) -> dict[str, Any]:
     return {each.name: each.default for each in declared if each.default is not each.empty}
 
 
-def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any]) -> None:
+def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any], arguments: Sequence[object]) -> None:
     if not entry.plug_in and bool(spec.argument) != (":" in entry.usage):
         problem = "takes nothing after a colon" if spec.argument else "needs something after a colon"
         raise MetError(f"{quote(spec)}: {spec.name} {problem}. Write {entry.usage}; `met analysers` lists parameters")
@@ -194,7 +225,7 @@ def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any]) -> None:
         if key not in known:
             raise unknown(f"parameter of {spec.name}", key, known) if known else _takes_none(spec)
     try:
-        signature.bind(*filter(None, [spec.argument]), **spec.parameters)
+        signature.bind(*arguments, **spec.parameters)
     except TypeError as error:
         raise MetError(f"{spec}: {error}") from error
 

@@ -18,7 +18,7 @@ _LARGEST_NUMBER = 1_000_000
 _BOOLEANS = {"true": True, "false": False}
 QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*"|\\."""
 _PARAMETERS = r"""\(((?:'[^']*'|"[^"]*"|[^()'"])*+)\)"""
-_COMMAND = "cmd"  # its argument is a command line, so its parameters come before the colon
+_PARAMETERS_FIRST = ("cmd", "text")  # the argument is a command line or another spec, which may end in brackets
 
 MOST_SETTINGS = 1000
 _LIST = rf"""{QUOTED}|\[((?:'[^']*'|"[^"]*"|[^\[\]'"])*+)\]"""
@@ -35,7 +35,7 @@ class Spec:
         settings = ", ".join(f"{key}={_written(value)}" for key, value in sorted(self.parameters.items()))
         argument = "" if self.argument is None else f":{self.argument}"
         parameters = f"({settings})" if settings else ""
-        return self.name + (parameters + argument if self.name == _COMMAND else argument + parameters)
+        return self.name + (parameters + argument if self.name in _PARAMETERS_FIRST else argument + parameters)
 
 
 def _written(value: object) -> str:
@@ -60,7 +60,7 @@ def _match_spec(text: str) -> tuple[str, str | None, str] | None:
     if not match:
         return None
     name, parameters, argument = match.groups()
-    if argument is not None and parameters is None and name.lower() != _COMMAND:
+    if argument is not None and parameters is None and name.lower() not in _PARAMETERS_FIRST:
         argument, parameters = split_parameters(argument)
     return name, argument and argument.strip(), parameters or ""
 

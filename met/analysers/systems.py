@@ -146,7 +146,7 @@ class Loader:
             raise MetError(f"a system cannot hold a NUL character, as {quote(text)} does")
         kind, place = _kind(text), self.base / text
         if path := self._existing_file(text):
-            if kind in registry.BUILT_IN and is_spec(text):
+            if kind in registry.BUILT_IN | registry.DEPLOYED and is_spec(text):
                 raise MetError(
                     f"{quote(text)} is both a spec and a file here. For the file write ./{text}; else rename it"
                 )
@@ -163,16 +163,16 @@ class Loader:
             return System(
                 f" {_LINK} ".join(link.name for link in links), Chain([link.analyser for link in links]), text
             )
-        if re.fullmatch(r"[\w-]+", kind) and (entry := registry.find(kind)) and (is_spec(text) or "." not in text):
+        if re.fullmatch(r"[\w-]+", kind) and registry.find(kind) and (is_spec(text) or "." not in text):
             spec = replace(parse_spec(text), name=kind)
-            return System(str(spec), registry.SpecAnalyser(spec, entry, self.base), str(spec))
+            return System(str(spec), registry.build(spec, self.base), str(spec))
         name, parameters = split_parameters(text)
         if path := self._existing_file(name):
             return self._from_path(path, parse_parameters(parameters))
         if kind == BASELINES:
             raise MetError(f"{BASELINES} stands for several systems, so it cannot be named, chained or used as one")
         if re.fullmatch(r"\w+(?:[:(].*)?", text, re.DOTALL) and not os.path.isdir(place):  # noqa: PTH112
-            known = [*registry.BUILT_IN, *registry.plug_ins(), BASELINES]
+            known = [*(registry.BUILT_IN | registry.DEPLOYED), *registry.plug_ins(), BASELINES]
             raise MetError(f"{quote(text)} is no file, and an {unknown('analyser', kind, known)}")
         return self._from_path(self.base / os.path.expanduser(name), {})  # noqa: PTH111
 

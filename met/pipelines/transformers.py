@@ -22,8 +22,9 @@ from met.report.messages import warning
 from met.retrieval import native
 from met.retrieval.models import parse_model
 from met.retrieval.own_documents import diagnose_own_documents, own_documents, runs_without
-from met.retrieval.rewriting import Rewriting, count_matrix
-from met.retrieval.term_index import Queries, TermIndex
+from met.retrieval.queries import Queries
+from met.retrieval.rewriting import Rewriting
+from met.retrieval.term_index import Request, TermIndex
 from met.text import strings
 
 pt = require("pyterrier", "terrier")
@@ -98,7 +99,7 @@ class Retriever(Transformer):  # type: ignore[misc]
             return self._rescored(frame, pd.Index(topics["qid"]).get_indexer(pd.Index(frame["qid"])), queries, own)
         if frame.empty:
             return frame.assign(docno=pd.Series(dtype=str), rank=pd.Series(dtype=int), score=pd.Series(dtype=float))
-        (run,) = runs_without(own, native, self._rewriting, queries, [self.model], self.num_results)
+        (run,) = runs_without(own, native, Request([self._rewriting], queries), [self.model], self.num_results)
         if run.undefined:
             with warning():
                 diagnose("undefined-scores", model=self.model, count=run.undefined)
@@ -110,10 +111,7 @@ class Retriever(Transformer):  # type: ignore[misc]
     def _queries(self, topics: pl.DataFrame) -> Queries:
         words = self._collection.topic_words(topics, ["title"])
         by_word = pl.Series(self._terms(words["word"]), dtype=pl.List(pl.String))
-        running = words.with_columns(term=by_word).explode("term").drop_nulls()
-        terms = running["term"].unique().sort()
-        places = running["topic"].to_numpy(), terms.search_sorted(running["term"]).to_numpy()
-        return Queries(topics["id"], terms, count_matrix(*places, (len(topics), len(terms))))
+        return Queries.of_terms(topics["id"], words.with_columns(term=by_word).explode("term").drop_nulls())
 
     def _rescored(
         self, frame: pd.DataFrame, topics: NDArray[np.intp], queries: Queries, own: NDArray[np.int64]
@@ -122,8 +120,8 @@ class Retriever(Transformer):  # type: ignore[misc]
         documents, model = self._positions(strings(frame["docno"].astype(str))), parse_model(self.model)
         scores = np.zeros(len(frame))
         if len(queries.terms):
-            index = TermIndex(self._rewriting, queries.terms)
-            weights = native.query_matrix(index, queries.counts, model)
+            index = TermIndex(self._rewriting, queries)
+            weights = native.query_matrix(index, queries.clauses, model)
             for first, block in index.blocks():
                 arrays = model.term_scores(index.postings(first, block)), block.indices, block.indptr
                 rows = np.flatnonzero((documents >= first) & (documents < first + block.shape[1]))

@@ -6,7 +6,7 @@ from typing import Protocol, cast
 
 from met.errors import one_of
 from met.retrieval.run import Run
-from met.retrieval.term_index import Queries, TermCounts
+from met.retrieval.term_index import Request, TermCounts
 
 ENGINES = {
     "native": "met.retrieval.native",
@@ -16,6 +16,7 @@ ENGINES = {
 
 class Engine(Protocol):
     SIGNATURE: str  # its name, with any version that can change a score
+    USUAL_MODEL: str
     IS_THREAD_SAFE: bool
 
     def model_name(self, text: str) -> str:
@@ -24,7 +25,10 @@ class Engine(Protocol):
     def leaves_out_negative(self, model: str) -> bool:
         """Whether the model leaves query terms with a negative idf out."""
 
-    def retrieve(self, counts: TermCounts, queries: Queries, models: Sequence[str], depth: int) -> Iterator[Run]:
+    def index_bytes(self, fields: Sequence[TermCounts]) -> int | None:
+        """The size of the index that it searches, if that is one that people deploy."""
+
+    def retrieve(self, request: Request, models: Sequence[str], depth: int) -> Iterator[Run]:
         """A run for each model, of at most `depth` documents a topic."""
 
 

@@ -20,6 +20,7 @@ from met.retrieval.models import DROP, NEGATIVE
 from met.retrieval.own_documents import diagnose_own_documents, own_documents, runs_without
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH, Run
+from met.retrieval.term_index import Request
 from met.text import has_dotless_i
 
 
@@ -60,7 +61,7 @@ def evaluate(rewriting: Rewriting, system: str, options: Retrieval, files: RunFi
     depths = {measure: depth_of(measure, options.depth) for measure in options.measures}
     defined = [measure for measure in depths if not is_undefined(measure, judgments)]
     deepest, own = max(depths.values()), own_documents(collection, topics, fields)
-    runs = runs_without(own, engine, rewriting, rewriting.queries(topics, fields), options.models, deepest)
+    runs = runs_without(own, engine, Request([rewriting], rewriting.queries(topics, fields)), options.models, deepest)
     own = own[topics["id"].is_in(scored["id"].implode()).to_numpy()]
     diagnose_own_documents(own)
     data = {part: short(value) for part, value in collection.digests.items()}

@@ -40,18 +40,30 @@ _POSITIVE = ("above 0, up to a billion", lambda value: 0 < value <= 1e9)
 
 
 @dataclass(frozen=True)
-class Postings:
+class Totals:
+    """Of one field of all documents."""
+
+    documents: float
+    tokens: float  # the sum of the lengths
+    empty: float  # documents without a token
+    stacked: float  # tokens that the lengths leave out
+
+    @classmethod
+    def of(cls, lengths: Values, stacked: int) -> "Totals":
+        return cls(float(len(lengths)), float(lengths.sum()), float(np.count_nonzero(lengths == 0)), float(stacked))
+
+
+@dataclass(frozen=True)
+class Postings(Totals):
     """What a model may know about occurrences of terms in documents. The arrays broadcast together."""
 
     tf: Values  # the term's count in the document
     length: Values  # the document's length
     df: Values  # documents that hold the term
     cf: Values  # the term's count in the collection
-    documents: float
-    tokens: float | Values
 
     @property
-    def average_length(self) -> float | Values:
+    def average_length(self) -> float:
         return self.tokens / self.documents
 
 
@@ -184,7 +196,18 @@ def _bm25(p: Postings, k1: float = 1.2, b: float = 0.75, k3: float = 8.0) -> Val
 
 @formula("LuceneBM25", query_weights=_as_counted)
 def _lucene_bm25(p: Postings, k1: float = 1.2, b: float = 0.75) -> Values:
-    return np.log(1 + (p.documents - p.df + 0.5) / (p.df + 0.5)) * _saturation(p, k1, b)
+    """In float32, and in Lucene's order of operations, so that the same documents tie."""
+    single, filled = np.float32, max(p.documents - p.empty, 1)
+    idf = np.log(1 + (filled - p.df + 0.5) / (p.df + 0.5)).astype(single)
+    relative = single(b) * _as_stored(p.length).astype(single) / single((p.tokens + p.stacked) / filled)
+    inverse = 1 / (single(k1) * (1 - single(b) + relative))
+    return np.asarray(idf - idf / (1 + p.tf.astype(single) * inverse), dtype=np.float64)
+
+
+def _as_stored(length: Values) -> Values:
+    """Lucene keeps a length in one byte. Of what exceeds 24, only the top four bits stay."""
+    excess = np.maximum(length - 24, 0)
+    return np.asarray(length - excess + (excess.view(np.int64) & -(1 << 49)).view(np.float64))
 
 
 @formula("TF_IDF", terrier={"k1": "tf_idf.k_1", "b": "tf_idf.b"})

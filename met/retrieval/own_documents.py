@@ -14,7 +14,7 @@ from met.collection.collection import Collection
 from met.diagnostics import diagnose
 from met.retrieval.engines import Engine
 from met.retrieval.run import Run
-from met.retrieval.term_index import Queries, TermCounts
+from met.retrieval.term_index import Request
 from met.text import tokenise
 
 
@@ -49,12 +49,12 @@ def diagnose_own_documents(own: NDArray[np.int64]) -> None:
 
 
 def runs_without(
-    own: NDArray[np.int64], engine: Engine, counts: TermCounts, queries: Queries, models: Sequence[str], depth: int
+    own: NDArray[np.int64], engine: Engine, request: Request, models: Sequence[str], depth: int
 ) -> Iterator[Run]:
     """The engine's runs, in which the next best document takes the place of a topic's own."""
     if (own < 0).all():
-        return engine.retrieve(counts, queries, models, depth)
-    return (run.cut(depth, own) for run in engine.retrieve(counts, queries, models, depth + 1))
+        return engine.retrieve(request, models, depth)
+    return (run.cut(depth, own) for run in engine.retrieve(request, models, depth + 1))
 
 
 def _with_namesakes(collection: Collection, topics: pl.DataFrame) -> pl.DataFrame:

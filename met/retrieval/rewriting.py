@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse._sparsetools import csr_matmat_maxnnz
 
+from met._util.arrays import count_matrix
 from met._util.digest import digest
 from met._util.parallel import in_parallel
 from met.analyses import Analyses
 from met.collection.collection import Collection
 from met.collection.counts import Shard
-from met.retrieval.term_index import Queries
+from met.retrieval.queries import Queries
 
 _FEW_WORDS = 50_000  # up to here, picking their rows from a shard is quicker than passing over it
 
@@ -57,6 +58,8 @@ class Rewriting:
     def lengths(self) -> NDArray[np.int64]:
         """Each document's number of terms."""
         return self.collection.lengths + self.collection.counts.weighted_lengths(self._further_terms)
+
+    stacked = 0
 
     @property
     def name(self) -> str:
@@ -118,10 +121,8 @@ class Rewriting:
         """The rewritten topics. Their words must be in the vocabulary, as those of the collection's topics are."""
         running = self.collection.topic_words(topics, fields)
         ids = self.collection.vocabulary.ids(running["word"])
-        rows = running.with_columns(word=ids).join(self.terms_of(ids), on="word")
-        terms = rows["term"].unique().sort()
-        columns = terms.search_sorted(rows["term"]).to_numpy()
-        return Queries(topics["id"], terms, count_matrix(rows["topic"].to_numpy(), columns, (len(topics), len(terms))))
+        rows = running.with_columns(word=ids).join(self.terms_of(ids), on="word", maintain_order="left_right")
+        return Queries.of_terms(topics["id"], rows)
 
 
 def _counter(by_word: csr_array) -> Callable[[Shard], csr_array]:
@@ -132,12 +133,6 @@ def _counter(by_word: csr_array) -> Callable[[Shard], csr_array]:
         return lambda shard: csr_array(by_needed_word @ shard.postings(words))
     by_term = by_word.T.tocsr()
     return lambda shard: csr_array(by_term[shard.words()].T.tocsr() @ shard.matrix())
-
-
-def count_matrix(rows: NDArray[np.integer], columns: NDArray[np.integer], shape: tuple[int, int]) -> csr_array:
-    """How often each (row, column) pair occurs."""
-    places = rows.astype(np.int32), columns.astype(np.int32)
-    return csr_array((np.ones(len(rows), dtype=np.int32), places), shape=shape)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""Term counts, which are all that an engine takes, and the part of their index that some terms need."""
+"""What an engine takes, which is term counts and queries, and the part of the index that those queries need."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,17 +11,11 @@ from scipy.sparse import csr_array
 
 from met._util.progress import progress
 from met.collection.counts import side_by_side
-from met.retrieval.models import NegativeRule, Postings, without_negative
+from met.retrieval.models import NegativeRule, Postings, Totals, without_negative
+from met.retrieval.queries import Clauses, Queries
 
 _POSTINGS_PER_BLOCK = 500_000
 _POSTINGS_KEPT = 32_000_000  # a larger index is made again for each pass, a block at a time
-
-
-@dataclass(frozen=True)
-class Queries:
-    topic_ids: pl.Series
-    terms: pl.Series  # distinct and sorted; some may occur in no document
-    counts: csr_array  # topics x terms
 
 
 class TermCounts(Protocol):
@@ -36,7 +30,11 @@ class TermCounts(Protocol):
 
     @property
     def lengths(self) -> NDArray[np.int64]:
-        """Each document's number of terms."""
+        """Each document's number of positions that hold a term."""
+
+    @property
+    def stacked(self) -> int:
+        """How many tokens share a position with the one before. The lengths leave them out."""
 
     @property
     def id_order(self) -> NDArray[np.integer]:
@@ -49,35 +47,63 @@ class TermCounts(Protocol):
         """Of distinct terms: their totals, and what gives their terms x documents counts, some documents at a time."""
 
 
+@dataclass(frozen=True)
+class Request:
+    """What an engine is asked. As in `multi_match`, each field is searched by itself, and the best one counts."""
+
+    fields: Sequence[TermCounts]
+    queries: Queries
+    boosts: Sequence[float] = (1.0,)  # one for each field
+    requires_all: bool = False  # whether a field must match every clause
+    tie_breaker: float = 0.0  # the share that the other matching fields add
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a document's score is a sum over query terms."""
+        is_one_text = tuple(self.boosts) == (1.0,) and not self.requires_all
+        return is_one_text and self.queries.is_plain
+
+
 class TermIndex:
-    def __init__(self, counts: TermCounts, terms: pl.Series) -> None:
-        self.terms = terms
+    """The postings of some queries in one field. A row is a term, or a stack of terms that is scored as one."""
+
+    def __init__(self, counts: TermCounts, queries: Queries, *, by_shard: bool = False) -> None:
+        """Blocks that are `by_shard` hold the same documents in every field."""
         self.lengths = counts.lengths.astype(np.float64)
-        self.tokens = float(self.lengths.sum())
-        totals, self._parts = counts.counts_of(terms)
-        self.cf, self.df = totals.astype(np.float64), np.zeros(len(terms))
+        self.totals = Totals.of(self.lengths, counts.stacked)
+        self._stacks, self._least_postings = queries.clauses.stacks, 0 if by_shard else _POSTINGS_PER_BLOCK
+        totals, self._parts = counts.counts_of(queries.terms)
+        self.cf, self.df = totals.astype(np.float64), np.zeros(len(queries.terms))
         self._kept: list[tuple[int, csr_array]] = []
         with progress("Finding the query terms", len(self.lengths)) as advance:
             for first, block in self._made():
                 self.df += np.diff(block.indptr)
                 self._kept = [*self._kept, (first, block)] if self.df.sum() <= _POSTINGS_KEPT else []
                 advance(block.shape[1])
+        if self._stacks is not None:  # as in Lucene, a stack is as common as its commonest term
+            self.cf = self._stacks @ self.cf
+            self.df = np.maximum.reduceat(self.df[self._stacks.indices], self._stacks.indptr[:-1])
 
-    def searched(self, queries: csr_array, leaves_out: NegativeRule | None) -> csr_array:
-        """Of topics x terms counts, those that a model searches for."""
+    def searched(self, clauses: Clauses, leaves_out: NegativeRule | None) -> csr_array:
+        """Of the topics x clauses counts, those that a model scores."""
         if leaves_out is None:
-            return queries
-        return without_negative(queries, leaves_out(self.df, self.cf, len(self.lengths)), self.df > 0)
+            return clauses.by_topic
+        is_negative, is_known = leaves_out(self.df, self.cf, len(self.lengths)), self.df > 0
+        if clauses.graphs is not None and clauses.paths is not None:
+            members = clauses.graphs @ clauses.paths
+            is_negative, is_known = members @ ~is_negative == 0, members @ is_known > 0
+        return without_negative(clauses.by_topic, is_negative, is_known)
 
-    def blocks(self) -> Iterable[tuple[int, csr_array]]:
-        """The terms x documents counts in parts that fit in memory, each with its first document's position."""
-        return self._kept or self._made()
+    def blocks(self) -> Iterator[tuple[int, csr_array]]:
+        """The rows x documents counts in parts that fit in memory, each with its first document's position."""
+        for first, block in self._kept or self._made():
+            yield first, block if self._stacks is None else csr_array(self._stacks @ block)
 
     def _made(self) -> Iterator[tuple[int, csr_array]]:
         first, waiting = 0, []
         for part in self._parts():
             waiting.append(part)
-            if sum(each.nnz for each in waiting) >= _POSTINGS_PER_BLOCK:
+            if sum(each.nnz for each in waiting) >= self._least_postings:
                 yield first, side_by_side(waiting)
                 first, waiting = first + sum(each.shape[1] for each in waiting), []
         if waiting:
@@ -91,6 +117,5 @@ class TermIndex:
             length=self.lengths[first:][block.indices],
             df=np.repeat(self.df, per_term),
             cf=np.repeat(self.cf, per_term),
-            documents=float(len(self.lengths)),
-            tokens=self.tokens,
+            **vars(self.totals),
         )

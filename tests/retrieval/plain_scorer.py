@@ -44,8 +44,6 @@ def term_score(model, tf, length, n, big_f, big_n, tokens, count, most):
         return w * x * (big_f + 1) / (n * (x + 1)) * lg((big_n + 1) / (big_f + 0.5))
     if model.startswith("BM25"):
         return lg((big_n - n + 0.5) / (n + 0.5)) * 2.2 * tf / (k + tf) * 9 * w / (8 + w)
-    if model == "LuceneBM25":
-        return count * math.log(1 + (big_n - n + 0.5) / (n + 0.5)) * tf / (k + tf)
     if model == "DirichletLM":
         return lg(1 + tf * tokens / (2500 * big_f)) + lg(2500 / (length + 2500))
     assert model == "DPH"

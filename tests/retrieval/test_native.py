@@ -12,14 +12,16 @@ from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH
 from tests.retrieval import plain_scorer
 
-MODELS = ["InL2", "BM25", "BM25(negative=keep)", "IFB2", "IFB2(negative=keep)", "LuceneBM25", "DirichletLM", "DPH"]
+MODELS = ["InL2", "BM25", "BM25(negative=keep)", "IFB2", "IFB2(negative=keep)", "DirichletLM", "DPH"]
 
 
 def runs_of(folder, system, models, measures=()):
     collection, runs = load_collection(folder), {}
     rewriting = Rewriting(collection, Loader().system(system).analyser(collection.lexicon))
     queries = rewriting.queries(collection.topics, ["title"])
-    for model, run in zip(models, native.retrieve(rewriting, queries, models, DEPTH), strict=True):
+    for model, run in zip(
+        models, native.retrieve(term_index.Request([rewriting], queries), models, DEPTH), strict=True
+    ):
         runs[model] = {topic: {} for topic in run.topic_ids}
         for topic, docno, score in run.ranked(collection.docnos).select("topic", "docno", "score").rows():
             runs[model][topic][docno] = score

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from met.collection.collection import Collection
 from met.collection.counts import side_by_side
 from met.retrieval.measures import average_precision
-from met.retrieval.models import Model, Postings, Values
+from met.retrieval.models import Model, Postings, Totals, Values
 from met.retrieval.own_documents import own_documents
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import best_per_topic, in_judging_order, judging_keys
@@ -163,10 +163,10 @@ class Search:
     def __init__(self, rewriting: Rewriting, topics: pl.DataFrame, fields: Sequence[str], model: Model) -> None:
         self.rewriting, self.model, self.collection = rewriting, model, rewriting.collection
         queries = rewriting.queries(topics, fields)
-        self.terms = queries.terms
+        self.terms, self._queries = queries.terms, queries
         self.queries = [dict(zip(*map(np.ndarray.tolist, row_of(queries.counts, t)))) for t in range(topics.height)]  # noqa: B905
         self.lengths = rewriting.lengths.astype(np.float64)
-        self._tokens = float(self.lengths.sum())
+        self._totals = Totals.of(self.lengths, 0)
         self._running = self.collection.topic_words(topics, fields)
         self._scored: dict[int, Scored] = {}
         self._weighted: dict[int, Weighted] = {}
@@ -174,7 +174,7 @@ class Search:
 
     def __getstate__(self) -> dict[str, object]:
         """Another process gets what scoring needs, without the collection."""
-        needed = ("model", "queries", "lengths", "counts", "_tokens", "_weights")
+        needed = ("model", "queries", "lengths", "counts", "_totals", "_weights")
         return {name: getattr(self, name) for name in needed} | {"_scored": {}, "_weighted": {}}
 
     @cached_property
@@ -194,10 +194,10 @@ class Search:
     @cached_property
     def counts(self) -> csr_array:
         """How often each term is in each document."""
-        return side_by_side(block for _, block in TermIndex(self.rewriting, self.terms).blocks())
+        return side_by_side(block for _, block in TermIndex(self.rewriting, self._queries).blocks())
 
     def term_scores(self, tf: NDArray[np.number], lengths: Values, df: Values, cf: Values) -> Values:
-        postings = Postings(tf.astype(np.float64), lengths, df, cf, float(len(self.lengths)), self._tokens)
+        postings = Postings(tf=tf.astype(np.float64), length=lengths, df=df, cf=cf, **vars(self._totals))
         return as_scores(self.model.term_scores(postings))
 
     def standings(self, df: Values, cf: Values) -> NDArray[np.integer]:

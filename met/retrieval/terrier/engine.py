@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met._util.progress import progress
+from met.errors import MetError
 from met.retrieval.models import NegativeRule, without_negative
 from met.retrieval.run import Run, best_per_topic, only
-from met.retrieval.term_index import Queries, TermCounts, TermIndex
+from met.retrieval.term_index import Request, TermCounts, TermIndex
 from met.retrieval.terrier.index import Index, index_of
 from met.retrieval.terrier.java import TERRIER_VERSION, started_pyterrier, terrier
 from met.retrieval.terrier.models import TerrierModel, parse_terrier_model
 
-SIGNATURE = f"terrier-{TERRIER_VERSION}"
+SIGNATURE, USUAL_MODEL = f"terrier-{TERRIER_VERSION}", "InL2"
 IS_THREAD_SAFE = False  # its settings belong to the whole process
 # Only matching runs: no query language, term pipeline or look-up of ids.
 _STAGES = {"matchopql": "on", "localmatching": "on"} | dict.fromkeys(
@@ -31,14 +32,23 @@ def leaves_out_negative(model: str) -> bool:
     return parse_terrier_model(model).leaves_out is not None
 
 
-def retrieve(counts: TermCounts, queries: Queries, models: Sequence[str], depth: int) -> Iterator[Run]:
+def index_bytes(_fields: Sequence[TermCounts]) -> None:
+    """This index has stand-ins for terms, so its size says nothing."""
+
+
+def retrieve(request: Request, models: Sequence[str], depth: int) -> Iterator[Run]:
     """A run for each model, all from one index. A document whose score is not a finite number is not retrieved."""
+    counts, queries = request.fields[0], request.queries
+    if counts.stacked or not request.is_plain:
+        raise MetError(
+            "met's Terrier engine has no stacked tokens, field boosts or --operator and. Use --engine native or lucene"
+        )
     started_pyterrier()
     index, parsed = index_of(counts), list(map(parse_terrier_model, models))
     stand_ins = index.stand_ins(queries.terms)
-    frequencies = TermIndex(counts, queries.terms) if any(model.leaves_out for model in parsed) else None
+    frequencies = TermIndex(counts, queries) if any(model.leaves_out for model in parsed) else None
     for model in parsed:
-        searched = frequencies.searched(queries.counts, model.leaves_out) if frequencies else queries.counts
+        searched = frequencies.searched(queries.clauses, model.leaves_out) if frequencies else queries.counts
         scores, undefined = search(index, searched, stand_ins, model, depth)
         yield Run.of(queries.topic_ids, scores, counts.id_order, undefined)
 

@@ -16,6 +16,7 @@ from met.retrieval.measures import measure_run
 from met.retrieval.models import FORMULAS
 from met.retrieval.rewriting import IndexSize, Rewriting, index_size
 from met.retrieval.run import DEPTH
+from met.retrieval.term_index import Request
 from met.retrieval.terrier import engine
 from met.retrieval.terrier.index import index_of
 
@@ -34,16 +35,16 @@ TOLERANCE = 1e-9
 
 def rewritten(collection, system, fields=("title",)):
     rewriting = Rewriting(collection, Loader().system(system).analyser(collection.lexicon))
-    return rewriting, rewriting.queries(collection.topics, fields)
+    return Request([rewriting], rewriting.queries(collection.topics, fields))
 
 
-def retrieve(counts, queries, models):
-    return engine.retrieve(counts, queries, models, DEPTH)
+def retrieve(request, models):
+    return engine.retrieve(request, models, DEPTH)
 
 
 def assert_parity(collection, system, models=MODELS, fields=("title",)):
     """Returns Terrier's runs. The engines may keep different documents only among equal scores at the cut."""
-    arguments = *rewritten(collection, system, fields), models, DEPTH
+    arguments = rewritten(collection, system, fields), models, DEPTH
     runs = dict(zip(models, engine.retrieve(*arguments), strict=True))
     for (model, theirs), ours in zip(runs.items(), native.retrieve(*arguments), strict=True):
         assert (theirs.documents >= 0).any()
@@ -89,7 +90,7 @@ def test_every_parameter_reaches_terrier_and_none_outlives_its_run(hindi):
 @pytest.mark.parametrize("name", ["LGD", "DFR_BM25"])
 def test_the_parameter_of_a_model_that_only_terrier_has(name):
     collection = constructed(["a b", "a a c c d", "e", "f", "g"], ["a"])
-    default, stated = retrieve(*rewritten(collection, "none"), [name, f"{name}(c=5)"])
+    default, stated = retrieve(rewritten(collection, "none"), [name, f"{name}(c=5)"])
     assert not np.allclose(default.scores, stated.scores)
 
 
@@ -108,7 +109,7 @@ def test_empty_and_one_word_documents_a_common_term_and_repeated_query_words():
 )
 def test_models_that_only_terrier_has_leave_out_negative_terms_too(model):
     collection = constructed(["the the the x", "the y", "the the w", "x z", "the v"], ["the the x", "x"])
-    default, kept = retrieve(*rewritten(collection, "none"), [f"{model})", f"{model}, negative=keep)"])
+    default, kept = retrieve(rewritten(collection, "none"), [f"{model})", f"{model}, negative=keep)"])
     assert default.scores[0].tolist() == default.scores[1].tolist() == kept.scores[1, :2].tolist()
     assert (kept.scores[0] < 0).sum() >= 3
 
@@ -116,10 +117,10 @@ def test_models_that_only_terrier_has_leave_out_negative_terms_too(model):
 def test_query_expansion_adds_no_term_with_a_negative_idf():
     models, others = ["BM25(qe=Bo1)", "BM25(negative=keep, qe=Bo1)"], [f"w{at}" for at in range(20)]
     feedback = ["x y y the the the", "x x y the the", "y z"]
-    default, kept = retrieve(*rewritten(constructed([*feedback, *others], ["x unseen"]), "none"), models)
+    default, kept = retrieve(rewritten(constructed([*feedback, *others], ["x unseen"]), "none"), models)
     assert default.scores == pytest.approx(kept.scores, abs=TOLERANCE) and default.scores.size == 3
     common = constructed([*feedback, *(f"the {word}" for word in others)], ["x"])
-    default, kept = retrieve(*rewritten(common, "none"), models)
+    default, kept = retrieve(rewritten(common, "none"), models)
     assert set(default.documents[0]) == {0, 1, 2} and (kept.scores < 0).any()
 
 
@@ -133,7 +134,7 @@ def test_a_deeper_run_and_a_query_that_is_a_document():
 
 @pytest.mark.parametrize("system", ["none", "trunc:3", "ngram:3"])
 def test_postings_and_vocabulary_are_those_of_terriers_index(java, hindi, system):
-    rewriting = rewritten(hindi, system)[0]
+    rewriting = rewritten(hindi, system).fields[0]
     with index_of(rewriting).opened(java) as index:
         statistics = index.getCollectionStatistics()
         assert index_size(rewriting) == IndexSize(statistics.getNumberOfPostings(), statistics.getNumberOfUniqueTerms())
@@ -188,7 +189,7 @@ def test_query_expansion_gives_what_plain_pyterrier_gives(java, tmp_path):
         "InL2(qe=Bo1)": {"qemodel": "Bo1"},
         "InL2": {"qe": "off"},
     }
-    runs = retrieve(*rewritten(collection, "none"), list(cases))
+    runs = retrieve(rewritten(collection, "none"), list(cases))
     totals = set()
     for controls, run in zip(cases.values(), runs, strict=True):
         plain = java.terrier.Retriever(index, wmodel="InL2", controls={"qe": "on"} | controls)
@@ -216,7 +217,7 @@ def test_vaswani(vaswani):
 
 def test_query_expansion_on_vaswani(vaswani):
     """The reference is from an index of its own, which settles ties between expansion terms otherwise."""
-    (run,) = retrieve(*rewritten(vaswani, "none"), ["InL2(qe=Bo1)"])
+    (run,) = retrieve(rewritten(vaswani, "none"), ["InL2(qe=Bo1)"])
     assert mean_ap(run, vaswani) == pytest.approx(0.230997, abs=5e-5)
 
 
