@@ -214,7 +214,11 @@ def explain(
     topic: str | int | Sequence[str | int] | None = None,
     top: int | None = None,
     model: str | Sequence[str] = "InL2",
+    measure: str | Sequence[str] = "AP",
     fields: str | Sequence[str] = "title",
+    search: str | Sequence[str] | None = None,
+    tie_breaker: float = 0.0,
+    operator: str = "or",
     depth: int | None = None,
     against: SystemLike | None = None,
     docs: PartLike | None = None,
@@ -235,7 +239,11 @@ def explain(
     topic: Explain this topic, also by its words and documents.
     top: Rows at each end of a table. Default: 10 in print, else all.
     model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
+    search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
+    tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
+    operator: and retrieves only documents that match every query word, within one field. Default: or.
     depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
     against: The reference: one of the systems' names, or any other system. Default: no stemming for retrieval, and the
         first system against gold.
@@ -359,9 +367,9 @@ def redraw(
     affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
     explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
     system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
-    losses, detectable, direction, shift, signature, warnings, failure, status. `redraw.tables(...)` returns them all,
-    by name.
+    changed, postings, vocabulary, index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high,
+    wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status. `redraw.tables(...)` returns
+    them all, by name.
     """
 
 def retriever(
@@ -484,9 +492,9 @@ def run(
     affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
     explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
     system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
-    losses, detectable, direction, shift, signature, warnings, failure, status. `run.tables(...)` returns them all, by
-    name.
+    changed, postings, vocabulary, index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high,
+    wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status. `run.tables(...)` returns
+    them all, by name.
     """
 
 @_Command
@@ -498,10 +506,14 @@ def score(
     model: str | Sequence[str] = "InL2",
     measure: str | Sequence[str] = "AP",
     fields: str | Sequence[str] = "title",
+    search: str | Sequence[str] | None = None,
+    tie_breaker: float = 0.0,
+    operator: str = "or",
     depth: int | None = None,
     against: SystemLike | None = None,
     test: str = "randomisation",
     seed: int = 0,
+    max_loss: str | None = None,
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
@@ -521,15 +533,19 @@ def score(
     collection: A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.
     systems: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
     also: A further collection, which brings a leaderboard.
-    engine: terrier builds a real index, and needs Java. Default: native.
+    engine: terrier and lucene build a real index, and need Java. Default: native.
     model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
+    search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
+    tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
+    operator: and retrieves only documents that match every query word, within one field. Default: or.
     depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
     against: The reference: one of the systems' names, or any other system. Default: no stemming for retrieval, and the
         first system against gold.
     test: The paired test over topics. Default: randomisation.
     seed: The seed of everything random. Default: 0.
+    max_loss: Exit with 1 if a system loses more than this of the reference's score, such as 1%.
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
@@ -546,9 +562,9 @@ def score(
 
     Tables: scores, leaderboard, topics, strength-and-gain, models, sensitivity, explain-NAME. The first is returned as
     a pandas frame, with the columns collection, language, system, model, measure, against, baseline, score, difference,
-    change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary, postings_ratio, topics, test,
-    p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings.
-    `score.tables(...)` returns them all, by name.
+    change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary, index_bytes, postings_ratio,
+    topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature,
+    warnings. `score.tables(...)` returns them all, by name.
     """
 
 @_Command
@@ -623,6 +639,9 @@ def tune(
     model: str | Sequence[str] = "InL2",
     measure: str | Sequence[str] = "AP",
     fields: str | Sequence[str] = "title",
+    search: str | Sequence[str] | None = None,
+    tie_breaker: float = 0.0,
+    operator: str = "or",
     depth: int | None = None,
     seed: int = 0,
     docs: PartLike | None = None,
@@ -641,10 +660,13 @@ def tune(
     collection: A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.
     spec: A spec in which [a, b, c] stands for each value.
     folds: How many parts to split the topics into. Default: 5.
-    engine: terrier builds a real index, and needs Java. Default: native.
+    engine: terrier and lucene build a real index, and need Java. Default: native.
     model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
+    search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
+    tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
+    operator: and retrieves only documents that match every query word, within one field. Default: or.
     depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
     seed: The seed of everything random. Default: 0.
     docs: The documents: a file, an archive or a folder.
@@ -673,6 +695,7 @@ class Experiment(_model.Experiment):
         against: SystemLike | None = None,
         test: str = "randomisation",
         seed: int = 0,
+        max_loss: str | None = None,
         metric: str | Sequence[str] = "pairs",
         samples: int = 1000,
         repeats: int = 100,
@@ -681,6 +704,9 @@ class Experiment(_model.Experiment):
         model: str | Sequence[str] = "InL2",
         measure: str | Sequence[str] = "AP",
         fields: str | Sequence[str] = "title",
+        search: str | Sequence[str] | None = None,
+        tie_breaker: float = 0.0,
+        operator: str = "or",
         depth: int | None = None,
         gold_format: str | None = None,
         level: str | Sequence[str] | None = None,

@@ -64,9 +64,9 @@ def language_named_by(key: str) -> str | None:
 class Writing:
     """What the words of a text show."""
 
-    language: str | None  # the only one that is written so
-    phrase: str | None  # an example, if the text has no spaces between words
-    turkish_word: str | None  # an example, if the text tells dotted from dotless i
+    language: str | None = None  # the only one that is written so
+    phrase: str | None = None  # an example, if the text has no spaces between words
+    turkish_word: str | None = None  # an example, if the text tells dotted from dotless i
 
 
 def writing_of(words: pl.Series, counts: pl.Series, unspaced_from: float = 0.2) -> Writing:

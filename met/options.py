@@ -5,7 +5,8 @@ The command line, the Python functions, a config's keys, signatures and cache ke
 """
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar
@@ -19,9 +20,10 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 
-from met.errors import MetError, quote
+from met.errors import MetError, one_of, quote
 
 Item = TypeVar("Item")
 CONFIG_NAME = "campaign.toml"
@@ -45,7 +47,7 @@ class Argument(Option):
     """Given by position."""
 
 
-def several(given: object) -> object:
+def several(given: object) -> Sequence[Any]:
     """One value stands for a list of one."""
     return given if isinstance(given, list | tuple) else () if given is None else (given,)
 
@@ -64,6 +66,15 @@ def _text_in_a_file(value: object, read: ValidationInfo) -> object:
 
 def _path(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _percentage(given: str) -> str:
+    number = re.fullmatch(r"\s*(\d+(?:[.,]\d*)?|[.,]\d+)\s*%\s*|(0)", given)
+    if not number or float(written := (number[1] or number[2]).replace(",", ".")) > 100:
+        raise MetError(
+            f"--max-loss is a share of the reference's score with its % sign, such as 1%, not {quote(given)}"
+        )
+    return f"{float(written):g}%"
 
 
 Many = Annotated[tuple[Item, ...], BeforeValidator(several)]
@@ -138,7 +149,8 @@ class Options(BaseModel):
     def signed(self, group: "type[Options]", *apart: str) -> dict[str, str]:
         """For a signature: the group's options that are not at their defaults, except those that it shows apart."""
         values = {key: value for key, value in self.values_of(group).items() if key not in apart}
-        return {key: str(value) for key, value in values.items() if value != group.model_fields[key].default}
+        given = {key: value for key, value in values.items() if value != group.model_fields[key].default}
+        return {key: "+".join(map(str, several(value))) for key, value in given.items()}
 
 
 class Parts(Options):
@@ -196,7 +208,7 @@ class Retrieval(Options):
 
     engine: Annotated[
         str,
-        Option("terrier builds a real index, and needs Java.", "native|terrier"),
+        Option("terrier and lucene build a real index, and need Java.", "native|terrier|lucene"),
         checked_by("met.retrieval.engines:engine_name"),
     ] = "native"
     models: Annotated[Many[str], Option("A weighting model, such as 'BM25(b=0.4)'.", keyword="model")] = ("InL2",)
@@ -211,17 +223,38 @@ class Retrieval(Options):
         Field(min_length=1),
         checked_by("met.io.ir.topics:field_names"),
     ] = ("title",)
+    search: Annotated[
+        Many[str],
+        Option("The document fields to search, with boosts: title^2,text. Default: all the text as one.", "LIST"),
+        checked_by("met.io.ir.document_fields:searched_fields"),
+    ] = ()
+    tie_breaker: Annotated[
+        float, Option("The share that fields other than the best add; 1 sums them all.", "X"), Field(ge=0, le=1)
+    ] = 0.0
+    operator: Annotated[
+        str,
+        Option("and retrieves only documents that match every query word, within one field.", "or|and"),
+        AfterValidator(lambda given: one_of("operator", given, ("or", "and"))),
+    ] = "or"
     depth: Annotated[
         int | None,
         Option("The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.", "N"),
         Field(ge=1, le=10**9),
     ] = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_the_engines_model(cls, given: Any) -> Any:
+        """Lucene lacks InL2."""
+        if isinstance(given, Mapping) and "engine" in given and "models" not in given:
+            return {**given, "models": ()}
+        return given
+
     @field_validator("models")
     @classmethod
     def _of_the_engine(cls, models: tuple[str, ...], read: ValidationInfo) -> tuple[str, ...]:
         engine = resolve_name("met.retrieval.engines:load_engine")(read.data.get("engine", "native"))
-        return tuple(dict.fromkeys(map(engine.model_name, models or cls.model_fields["models"].default)))
+        return tuple(dict.fromkeys(map(engine.model_name, models or [engine.USUAL_MODEL])))
 
 
 class Metrics(Options):
@@ -263,6 +296,10 @@ class Comparison(Options):
         checked_by("met.statistics.paired:known_test"),
     ] = "randomisation"
     seed: Seed = 0
+    max_loss: Annotated[
+        Annotated[str, BeforeValidator(str), AfterValidator(_percentage)] | None,
+        Option("Exit with 1 if a system loses more than this of the reference's score, such as 1%.", "PERCENT"),
+    ] = None
 
 
 class Settings(Retrieval, Metrics, Comparison):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Row: TypeAlias = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
 
 BASELINE = "none"
+NO_MODEL = "run"  # in place of a model, where there are only runs from other engines
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class SystemFacts:
     changes_queries: bool | None = None  # whether any query word finds other postings than without stemming
     postings: int | None = None
     vocabulary: int | None = None
+    index_bytes: int | None = None  # of a real Lucene index
     strength: Mapping[str, float | None] | None = None
 
     def idleness(self) -> list[Diagnostic]:
@@ -86,7 +88,7 @@ class Evaluation:
 
 @dataclass(frozen=True)
 class Explained:
-    """Why a system's AP differs from a reference's."""
+    """Why a system's score differs from a reference's."""
 
     own: Evaluation
     reference: Evaluation
@@ -95,7 +97,8 @@ class Explained:
     depth: int
     focus: list[str]  # the topics that are explained in detail
     reference_merges: bool  # whether the reference changes any word
-    has_several_terms: bool  # whether the system gives a query word several
+    has_several_terms: bool  # whether the system gives a query word several, of which none is its stem
+    is_a_sum: bool  # whether a document's score is the sum of its query terms', so that these have shares of the gain
     parts: dict[str, list[Row]]  # by the name of their table
 
 

@@ -13,7 +13,9 @@ from met.analysers.analyser import Analyser
 from met.analysers.chain import Chain
 from met.analysers.external.files import FileAnalyser
 from met.analysers.external.python_objects import FunctionAnalyser, TableAnalyser
-from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
+from met.analysers.external.runs import GivenRun
+from met.analysers.spec import Spec, is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
+from met.analysers.text_analyser import TextAnalyser
 from met.analyses import Analyses, Lexicon
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, printable, quote, unknown
@@ -160,12 +162,14 @@ class Loader:
             raise MetError(f"a system is missing in {quote(text)}")
         if len(texts) > 1:
             links = list(map(self._from_text, texts))
+            for link in links:
+                require_words(link, _LINK)
             return System(
                 f" {_LINK} ".join(link.name for link in links), Chain([link.analyser for link in links]), text
             )
         if re.fullmatch(r"[\w-]+", kind) and registry.find(kind) and (is_spec(text) or "." not in text):
             spec = replace(parse_spec(text), name=kind)
-            return System(str(spec), registry.build(spec, self.base), str(spec))
+            return self._from_spec(spec)
         name, parameters = split_parameters(text)
         if path := self._existing_file(name):
             return self._from_path(path, parse_parameters(parameters))
@@ -175,6 +179,15 @@ class Loader:
             known = [*(registry.BUILT_IN | registry.DEPLOYED), *registry.plug_ins(), BASELINES]
             raise MetError(f"{quote(text)} is no file, and an {unknown('analyser', kind, known)}")
         return self._from_path(self.base / os.path.expanduser(name), {})  # noqa: PTH111
+
+    def _from_spec(self, spec: Spec) -> System:
+        """A run goes by its file's name, as a submission does."""
+        analyser = registry.build(spec, self.base)
+        if not isinstance(analyser, GivenRun):
+            return System(str(spec), analyser, str(spec))
+        path = analyser.source.path
+        run = GivenRun(Source.of(path, "systems", self.encodings))
+        return System(printable(plain_name(path).stem), run, str(spec), full_name=printable(str(spec)))
 
     def _existing_file(self, text: str) -> Path | None:
         path = self.base / os.path.expanduser(text)  # noqa: PTH111 (Path raises on long names and unknown users)
@@ -191,6 +204,12 @@ class Loader:
         source = replace(Source.of(path, "systems", self.encodings), columns=columns)
         analyser = FileAnalyser.of(source, **{key: str(value) for key, value in given.items() if key not in _ROLES})
         return System(printable(plain_name(path).stem), analyser, str(path), full_name=printable(str(path)))
+
+
+def require_words(system: System, taker: str) -> None:
+    """Where a system's terms for each word alone would pass for those that it gives in running text."""
+    if isinstance(system.analyser, TextAnalyser | GivenRun):
+        raise MetError(f"{taker} takes analysers of words, and {system.name} is none. `met score` takes it as it is")
 
 
 def is_baselines(given: object) -> bool:

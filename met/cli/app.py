@@ -25,6 +25,7 @@ COMMANDS = {
 }
 _GOLD_COMMANDS = {"Commands": ("sample", "review", "import=import_review", "merge", "silver", "stats", "split", "hide")}
 _FORMATS = ("table", "json", "tsv", "markdown", "latex")
+_LOST_TOO_MUCH = 1
 _FOR_PROGRAMS = ("json", "tsv")
 _EXAMPLES = (
     "met score data/ta trunc:4 snowball:tamil my-submission.tsv",
@@ -189,8 +190,11 @@ def _show(output: "Output", format: str) -> None:
     printed = [] if format in _FOR_PROGRAMS else [note for table in output.shown for note in table.notes]
     unprinted = [*(output.main.notes if format in _FOR_PROGRAMS else ()), *output.footnotes]
     log(note for note in dict.fromkeys(unprinted) if note not in printed)
+    sys.stderr.writelines(f"failed: {visible(loss)}\n" for loss in output.losses)
     if output.failures:
         raise MetError("\nerror: ".join(output.failures))
+    if output.losses:
+        sys.exit(_LOST_TOO_MUCH)
 
 
 def _print(text: str) -> None:

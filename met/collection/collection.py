@@ -1,6 +1,6 @@
 """A collection in memory: counted documents, topics, judgments, a stop list, and the term list that they give."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from met._util.digest import digest
 from met.analyses import Lexicon
+from met.collection.corpus import Corpus
 from met.collection.counts import Counts
+from met.collection.grains import Chunks, Grain
 from met.collection.judgments import Judgments
 from met.diagnostics import diagnose
 from met.errors import MetError, printable
@@ -109,11 +111,36 @@ class Collection:
     name: str
     language: str | None
     scripts: tuple[str, ...]  # those of the term list; none stands for all
-    counts: Counts
-    read_documents: Callable[[], Iterable[pl.DataFrame]]  # reads the text again: frames with docno and text
+    documents: tuple[Corpus, Counts] | None  # with the counts of their words. Runs can be scored without
     topics: pl.DataFrame  # id, title, desc, narr
     judgments: Judgments | None
     stop_list: StopList
+    unspaced: str | None = None  # if the text has no spaces between words: why its words cannot be scored
+
+    @property
+    def corpus(self) -> Corpus:
+        assert self.documents
+        return self.documents[0]
+
+    @property
+    def counts(self) -> Counts:
+        assert self.documents
+        return self.documents[1]
+
+    @property
+    def has_term_list(self) -> bool:
+        return self.documents is not None and not self.unspaced
+
+    @cached_property
+    def chunks(self) -> Counts:
+        """The counts of the raw text between white space."""
+        return self.counts_by(Chunks())
+
+    def counts_by(self, grain: Grain, *, afresh: bool = False) -> Counts:
+        counts = self.corpus.counts(grain, afresh=afresh)
+        if not counts.documents["docno"].equals(self.docnos):
+            raise MetError(f"the documents of {self.name} changed while they were read. Run again")
+        return counts
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -124,6 +151,8 @@ class Collection:
     @cached_property
     def lexicon(self) -> Lexicon:
         """The term list."""
+        if self.unspaced:
+            raise MetError(self.unspaced)
         ids = self.vocabulary.term_list
         return Lexicon(
             self.vocabulary.words.rechunk().gather(ids),
@@ -140,7 +169,7 @@ class Collection:
 
     @property
     def docnos(self) -> pl.Series:
-        return self.counts.documents["docno"]
+        return self.counts.documents["docno"] if self.documents else self.judged.qrels["docno"].unique().sort()
 
     @property
     def judged(self) -> Judgments:
@@ -161,7 +190,7 @@ class Collection:
         return {
             "docs": self.counts.digest,
             "topics": digest(topics["id"], *(tokenise(topics[name], self.language) for name in FIELDS)),
-            "qrels": digest(self.judged.qrels.select("topic", "docno", "grade").sort("topic", "docno")),
+            "qrels": self.judged.digest,
             "stop": digest(self.stop_list.words) if len(self.stop_list.words) else "none",
         }
 
@@ -199,6 +228,8 @@ class Collection:
         is_empty = pl.all_horizontal(pl.col(*fields) == "")
         if len(empty := topics.filter(is_empty)["id"]):
             diagnose("empty-topics", count=len(empty), fields=sorted(fields), examples=empty)
+        if self.unspaced:
+            return
         topics = topics.filter(~is_empty)
         running = self.topic_words(topics, fields)
         ids = self.vocabulary.ids(running["word"])

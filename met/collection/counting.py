@@ -1,79 +1,33 @@
-"""Building the count matrix: shards are counted in parallel and spilled to disk, then given one vocabulary.
-
-Text is cut at ASCII white space, and only the distinct pieces are normalised and split.
-
-Each step gives its distinct strings, and a sparse matrix whose rows list their occurrences in order.
-"""
+"""Building the count matrix: shards are counted in parallel and spilled to disk, then given one vocabulary."""
 
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial, reduce
+from operator import add
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from met import limits
-from met._util.buffers import cut_text, utf8_of
 from met._util.digest import digest
 from met._util.parallel import in_parallel
 from met._util.progress import progress
+from met.collection.corpus import Corpus, DocumentBatch
 from met.collection.counts import Shard
+from met.collection.grains import Chunks, Grain, Words
 from met.diagnostics import Diagnostic, collecting, pass_on
-from met.errors import MetError, examples, quote
+from met.errors import MetError, examples, quote, unknown
+from met.io.ir.document_fields import column_of
 from met.languages import in_scripts, writing_of
-from met.text import strings, tokenise
+from met.text import strings
 
 _WORDS_PER_MERGE = 4_000_000
 _BYTES_PER_BATCH = 600 * limits.MEGABYTE  # what counting one takes
 _MOST_DIAGNOSTICS = 5
-
-
-def cut_into_pieces(texts: pl.Series) -> tuple[pl.Series, csr_array]:
-    """Each piece keeps the space or control character that ends it, so that the text is cut without a copy."""
-    data, text_ends = utf8_of(texts + " ")
-    piece_ends = np.append(0, np.flatnonzero(data <= ord(" ")) + 1)
-    return _encode(cut_text(data, piece_ends), np.searchsorted(piece_ends, text_ends))
-
-
-def words_of_pieces(pieces: pl.Series, language: str | None) -> tuple[pl.Series, csr_array]:
-    words = tokenise(pieces, language)
-    starts = np.append(0, words.list.len().cum_sum().to_numpy())
-    return _encode(cut_text(*utf8_of(words.explode().drop_nulls())), starts)
-
-
-def replace_words(texts: pl.Series, language: str | None, replacement: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """Each text as the replacements of its words, parted by spaces. An empty replacement drops the word."""
-    pieces, by_text = cut_into_pieces(texts)
-    words, by_piece = words_of_pieces(pieces, language)
-    spaced = (replacement(words) + " ").str.strip_chars_start(" ")
-    return _concatenated(_concatenated(spaced, by_piece), by_text).str.strip_suffix(" ")
-
-
-def _concatenated(strings: pl.Series, occurrences: csr_array) -> pl.Series:
-    data, ends = utf8_of(strings.gather(occurrences.indices))
-    return pl.Series(cut_text(data, ends[occurrences.indptr]))
-
-
-def _encode(strings: "pa.Array", starts: NDArray[np.int64]) -> tuple[pl.Series, csr_array]:
-    encoded = strings.dictionary_encode()
-    indices = pl.Series(encoded.indices).to_numpy(writable=True)
-    arrays = np.ones(len(indices), dtype=np.int32), indices, starts.astype(np.int32)
-    return pl.Series("word", encoded.dictionary), csr_array(arrays, shape=(len(starts) - 1, len(encoded.dictionary)))
-
-
-class DocumentBatch(Protocol):
-    @property
-    def size(self) -> int:
-        """In bytes."""
-
-    def documents(self) -> pl.DataFrame:
-        """The columns `docno`, `text`, `file` and `line`."""
+_TEXTS_SAMPLED, _CHARACTERS_SAMPLED = 100, 2000
 
 
 @dataclass(frozen=True)
@@ -81,7 +35,8 @@ class CountingTask:
     batch: DocumentBatch
     folder: Path
     number: int
-    language: str | None
+    grain: Grain
+    fields: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -91,63 +46,98 @@ class Counted:
     documents: pl.DataFrame  # docno, file, line and length
     size: int
     diagnostics: list[Diagnostic]
+    sample: list[str]
+    absent: dict[str, list[str]]  # for each field that no document here has, those that they do have
 
 
-def count_batch(task: CountingTask) -> Counted:
+def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _share: None) -> Counted:
     """Write the batch's shard, but for the vocabulary ids, which are known only when all batches are counted."""
     with collecting() as diagnostics:
         documents = task.batch.documents()
-    pieces, by_document = cut_into_pieces(documents["text"])
-    documents = documents.drop("text")
-    words, by_piece = words_of_pieces(pieces, task.language)
-    counts = by_document @ by_piece
-    del by_document
-    lengths = counts.sum(axis=1)
-    matrix = counts.T.tocsr()
-    if len(too_long := (words.str.len_chars() > limits.WORD_CHARACTERS).arg_true()):
-        file, line = documents.select("file", "line").row(matrix.indices[matrix.indptr[too_long[0]]])
+    size, fields = documents.height, [documents[column_of(name)] for name in task.fields]
+    lacking = [name for name, texts in zip(task.fields, fields, strict=True) if texts.null_count() == size]
+    texts = pl.concat(fields).fill_null("") if len(fields) > 1 else documents["text"]
+    sampled = _TEXTS_SAMPLED // (task.number + 1) if isinstance(task.grain, Chunks) else 0
+    documents, sample = documents.select("docno", "file", "line"), _beginnings(texts, sampled)
+    words, counts = task.grain.split(texts, advance)
+    del texts
+    shard = Shard(task.folder, task.number, size)
+    if len(fields) > 1:
+        by_field = [counts[field * size : (field + 1) * size] for field in range(len(fields))]
+        for field, own in enumerate(by_field):
+            shard.of_field(field).save_matrix(own.T.tocsr())
+        counts = reduce(add, by_field)
+    lengths, matrix = counts.sum(axis=1), counts.T.tocsr()
+    if isinstance(task.grain, Words) and len(long := (words.str.len_chars() > limits.WORD_CHARACTERS).arg_true()):
+        file, line = documents.select("file", "line").row(matrix.indices[matrix.indptr[long[0]]])
         raise MetError.at(
             file, line, f"the document has a word over the limit of {limits.WORD_CHARACTERS:,} characters"
         )
+    shard.save_matrix(matrix)
+    return Counted(
+        shard,
+        pl.DataFrame({"word": words, "count": matrix.sum(axis=1)}),
+        documents.with_columns(length=pl.Series(lengths)),
+        task.batch.size,
+        diagnostics,
+        sample,
+        {name: task.batch.field_names() for name in lacking},
+    )
 
-    shard = Shard(task.folder, task.number, documents.height)
-    narrowest = np.min_scalar_type(matrix.data.max(initial=0))
-    shard.save(starts=matrix.indptr, documents=matrix.indices, counts=matrix.data.astype(narrowest))
-    totals = pl.DataFrame({"word": words, "count": matrix.sum(axis=1)})
-    return Counted(shard, totals, documents.with_columns(length=pl.Series(lengths)), task.batch.size, diagnostics)
 
-
-def build_counts(
-    folder: Path, batches: Iterable[DocumentBatch], language: str | None, name: str, size: int | None = None
-) -> None:
-    """Fill `folder` with what `Counts` reads. `size` is the expected number of bytes, for the progress bar."""
-    vocabulary = _Vocabulary()
-    shards, frames, bytes_read = [], [], 0
-    tasks = (CountingTask(batch, folder, number, language) for number, batch in enumerate(batches))
-    with progress(f"Counting the words of {name}", size) as advance, collecting() as diagnostics:
-        for counted in in_parallel(count_batch, tasks, bytes_each=_BYTES_PER_BATCH):
+def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
+    """Fill `folder` with what `Counts` reads."""
+    vocabulary, batches = _Vocabulary(), []
+    tasks = (CountingTask(batch, folder, at, grain, corpus.fields) for at, batch in enumerate(corpus.batches()))
+    with progress(f"Counting the {grain.name} of {corpus.name}", corpus.size) as advance, collecting() as diagnostics:
+        for counted in (_in_turn if grain.spreads_its_work else _side_by_side)(tasks, advance):
             vocabulary.add(counted)
-            shards.append(counted.shard)
-            frames.append(counted.documents)
+            batches.append(replace(counted, words=counted.words.clear()))
             pass_on(counted.diagnostics[: _MOST_DIAGNOSTICS - len(diagnostics)])
-            bytes_read += counted.size
-            advance(counted.size)
     words, ids = vocabulary.sorted()
+    for field in corpus.fields:
+        if batches and all(field in each.absent for each in batches):
+            raise MetError(f"--search: {unknown(f'field of {corpus.name}', field, batches[0].absent[field])}")
     if words.is_empty():
-        raise MetError(f"{name} holds no documents" + (" with any word" if any(map(len, frames)) else ""))
-    documents = _with_id_order(pl.concat(frames))
+        has_documents = any(each.documents.height for each in batches)
+        raise MetError(f"{corpus.name} holds no documents" + (f" with any {grain.name[:-1]}" if has_documents else ""))
+    documents = _with_id_order(pl.concat(each.documents for each in batches))
 
-    words.with_columns(digit_free=in_scripts(words["word"], ())).write_ipc(folder / "words.arrow")
-    documents.write_ipc(folder / "documents.arrow")
-    checksums = list(in_parallel(partial(_finish, ids=ids, codes=_scrambled(len(words))), shards))
+    fields = len(corpus.fields) if len(corpus.fields) > 1 else 0
+    finish = partial(_finish, ids=ids, codes=_scrambled(len(words)), fields=fields)
+    checksums = np.concatenate(list(in_parallel(finish, (each.shard for each in batches))), axis=1)
     facts = {
-        "shards": [shard.size for shard in shards],
-        "writing": asdict(writing_of(words["word"], words["count"])),
-        "bytes": bytes_read,
-        "digest": digest(words["word"], documents["docno"], np.concatenate(checksums)),
-        "diagnostics": list(map(asdict, diagnostics)),
+        "shards": [each.shard.size for each in batches],
+        "fields": fields,
+        "bytes": sum(each.size for each in batches),
+        "digest": digest(words["word"], documents["docno"], checksums),
     }
+    if isinstance(grain, Words):
+        words = words.with_columns(digit_free=in_scripts(words["word"], ()))
+        writing = writing_of(words["word"], words["count"])
+        facts |= {"writing": asdict(writing), "diagnostics": list(map(asdict, diagnostics))}
+    if isinstance(grain, Chunks):
+        facts["sample"] = [text for each in batches for text in each.sample]
+    words.write_ipc(folder / "words.arrow")
+    documents.write_ipc(folder / "documents.arrow")
     (folder / "counts.json").write_text(json.dumps(facts), encoding="utf-8")
+
+
+def _side_by_side(tasks: Iterable[CountingTask], advance: Callable[[float], None]) -> Iterator[Counted]:
+    for counted in in_parallel(count_batch, tasks, bytes_each=_BYTES_PER_BATCH):
+        advance(counted.size)
+        yield counted
+
+
+def _in_turn(tasks: Iterable[CountingTask], advance: Callable[[float], None]) -> Iterator[Counted]:
+    def counted(task: CountingTask) -> Counted:
+        return count_batch(task, lambda share: advance(share * task.batch.size))
+
+    return map(counted, tasks)
+
+
+def _beginnings(texts: pl.Series, most: int) -> list[str]:
+    return texts.gather_every(len(texts) // most + 1).str.head(_CHARACTERS_SAMPLED).to_list() if most else []
 
 
 class _Vocabulary:
@@ -198,13 +188,13 @@ def _with_id_order(documents: pl.DataFrame) -> pl.DataFrame:
     return documents.select("docno", pl.col("length").cast(pl.Int64), id_order=order.arg_sort())
 
 
-def _finish(shard: Shard, ids: NDArray[np.int32], codes: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    """Give the shard its vocabulary ids, and return a checksum of each document's words."""
+def _finish(shard: Shard, ids: NDArray[np.int32], codes: NDArray[np.uint64], fields: int) -> NDArray[np.uint64]:
+    """Give the shard its vocabulary ids, and return a checksum of each document's words, and of each field's."""
     own = ids[shard.load("numbers")]
     rows = np.argsort(own).astype(np.int32)
     shard.save(ids=own[rows], rows=rows)
     shard.path("numbers.npy").unlink()
-    return shard.weighted_sums(codes)
+    return np.array([each.weighted_sums(codes) for each in (shard, *map(shard.of_field, range(fields)))])
 
 
 def _scrambled(count: int) -> NDArray[np.uint64]:

@@ -1,14 +1,17 @@
-"""The cached count matrix of a collection: how often each word occurs in each document.
+"""The cached count matrix of a collection: how often each word, or other unit of text, occurs in each document.
 
 It lies on disk in shards, each a words x documents CSR matrix whose arrays can be memory-mapped.
 """
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,19 +19,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from met._util.cache import cached
 from met._util.parallel import PARSING, in_parallel
 from met.diagnostics import Diagnostic, pass_on
-from met.io.archives import PACKED_SUFFIXES, files_under
-from met.io.ir.documents import batches
-from met.io.source import Source
 from met.languages import Writing
-from met.text import has_dotless_i
+from met.text import strings
 
-if TYPE_CHECKING:
-    from met.collection.counting import DocumentBatch
-
-_ARRAYS = ("starts", "documents", "counts", "ids", "rows")
+_OF_A_MATRIX = ("starts", "documents", "counts")
+_ARRAYS = (*_OF_A_MATRIX, "ids", "rows")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,11 @@ class Shard:
     folder: Path
     number: int
     size: int  # documents
+    field_number: int | None = None  # each field has a matrix of its own, with the same rows
     _mapped: "dict[str, pa.Buffer]" = field(default_factory=dict, repr=False, compare=False)
+
+    def of_field(self, number: int) -> "Shard":
+        return Shard(self.folder, self.number, self.size, number)
 
     def kept(self) -> "Shard":
         """The finished shard, which then outlives its folder. An unread mapping takes no memory, and no open file."""
@@ -50,14 +51,19 @@ class Shard:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process reads the files itself."""
-        return Shard, (self.folder, self.number, self.size)
+        return Shard, (self.folder, self.number, self.size, self.field_number)
 
     def path(self, name: str) -> Path:
-        return self.folder / f"{self.number:05}.{name}"
+        is_own = self.field_number is not None and name.startswith(_OF_A_MATRIX)
+        return self.folder / (f"{self.number:05}.{self.field_number}.{name}" if is_own else f"{self.number:05}.{name}")
 
     def save(self, **arrays: NDArray[Any]) -> None:
         for name, array in arrays.items():
             np.save(self.path(f"{name}.npy"), array, allow_pickle=False)
+
+    def save_matrix(self, matrix: csr_array) -> None:
+        narrowest = np.min_scalar_type(matrix.data.max(initial=0))
+        self.save(starts=matrix.indptr, documents=matrix.indices, counts=matrix.data.astype(narrowest))
 
     def load(self, name: str) -> NDArray[Any]:
         """Mapped anew each time, so that pages do not stay in this process."""
@@ -107,17 +113,49 @@ class Counts:
 
     def __init__(self, folder: Path) -> None:
         facts = json.loads((folder / "counts.json").read_bytes())
-        self.words = pl.read_ipc(folder / "words.arrow")  # word, count, digit_free
+        self.words = pl.read_ipc(folder / "words.arrow")  # word and count; of words, also digit_free
         self.documents = pl.read_ipc(folder / "documents.arrow")  # docno, length, id_order
         self.shards = [Shard(folder, number, size).kept() for number, size in enumerate(facts["shards"])]
-        self.writing = Writing(**facts["writing"])
+        self.writing = Writing(**facts.get("writing", {}))
+        self.sample = strings(facts.get("sample", ()))  # with counts of chunks: some of the text
+        self._fields: int = facts["fields"]
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files
-        pass_on(Diagnostic(**each) for each in facts["diagnostics"])
+        pass_on(Diagnostic(**each) for each in facts.get("diagnostics", ()))
+
+    @cached_property
+    def fields(self) -> "list[Counts]":
+        """The counts within each field that is searched, with the same vocabulary and shards as the whole."""
+        return [self._of_field(number) for number in range(self._fields)] or [self]
+
+    def _of_field(self, number: int) -> "Counts":
+        own, totals, lengths = copy(self), np.zeros(self.words.height, dtype=np.int64), []
+        own.shards, own.digest = [shard.of_field(number).kept() for shard in self.shards], f"{self.digest}.{number}"
+        for shard in own.shards:
+            matrix = shard.matrix().astype(np.int64)
+            totals[shard.words()] += matrix.sum(axis=1)
+            lengths.append(matrix.sum(axis=0))
+        own.words = self.words.with_columns(count=totals)
+        own.documents = self.documents.with_columns(length=np.concatenate(lengths))
+        return own
 
     def postings(self, words: NDArray[np.integer]) -> csr_array:
         """The counts of these words as a words x documents matrix. An id past the vocabulary gives an empty row."""
         return side_by_side(in_parallel(lambda shard: shard.postings(words), self.shards))
+
+    def words_in(self, documents: NDArray[np.intp]) -> dict[int, NDArray[np.int32]]:
+        """The ids in each of these sorted documents."""
+
+        def in_shard(placed: tuple[Shard, int]) -> dict[int, NDArray[np.int32]]:
+            shard, first = placed
+            wanted = documents[(documents >= first) & (documents < first + shard.size)]
+            if not len(wanted):
+                return {}
+            part = shard.matrix()[:, wanted - first].tocsc()
+            return dict(zip(wanted.tolist(), np.split(shard.words()[part.indices], part.indptr[1:-1]), strict=True))
+
+        shards = zip(self.shards, accumulate((shard.size for shard in self.shards), initial=0), strict=False)
+        return {document: words for part in in_parallel(in_shard, shards) for document, words in part.items()}
 
     def weighted_lengths(self, weights: NDArray[np.int32]) -> NDArray[np.int64]:
         """For each document, the sum over its words of count x weight. `weights` is by word id."""
@@ -137,33 +175,3 @@ def side_by_side(blocks: Iterable[csr_array]) -> csr_array:
     """Matrices with the same rows, joined. Stored zeros are kept."""
     first, *others = blocks
     return csr_array(hstack([first, *others], format="csr")) if others else first
-
-
-def counts_of_files(source: Source, language: str | None) -> Counts:
-    """Counted now, unless the cache holds the count of these very files."""
-    files = files_under(source.path)
-    inside = len(str(source.path))
-    state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
-    packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
-    size = None if packed else sum(file.size for file in files)
-    key = [str(source.path.resolve()), source.encoding, source.columns]
-    return counts_of(lambda: batches(files, source), language, str(source), key=key, state=state, size=size)
-
-
-def counts_of(
-    batches: "Callable[[], Iterable[DocumentBatch]]",
-    language: str | None,
-    name: str,
-    *,
-    key: object,
-    state: object = None,
-    size: int | None = None,
-) -> Counts:
-    """The counts of any documents. `key` and `state` identify them, as for `cached`."""
-
-    def build(folder: Path) -> None:
-        from met.collection.counting import build_counts
-
-        build_counts(folder, batches(), language, name, size)
-
-    return Counts(cached("counts", [key, has_dotless_i(language)], build, label=name, state=state))

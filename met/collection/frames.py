@@ -14,10 +14,11 @@ import polars as pl
 
 from met import limits
 from met._util.digest import digest
-from met.collection.counts import Counts, counts_of
+from met.collection.corpus import Corpus
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import ROWS_SAMPLED, Columns, heading_key
+from met.io.ir.document_fields import column_of, with_text
 from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
 from met.io.ir.document_formats import settle_text
 from met.io.ir.documents import BATCH_BYTES
@@ -59,23 +60,24 @@ _EXACT_FLOATS = 2**53
 @dataclass(frozen=True)
 class Documents:
     name: str
-    read: Callable[[], Iterable[pl.DataFrame]]  # frames of `line`, `docno` and `text`; may be called again
+    read: Callable[[], Iterable[pl.DataFrame]]  # gives `document_frames`, and may be called again
+    fields: Sequence[str] = ()
     identity: object = None  # fixes the content. Without it, the documents are read once more to digest them
 
     @classmethod
-    def held(cls, records: Records, name: str) -> "Documents":
+    def held(cls, records: Records, name: str, fields: Sequence[str] = ()) -> "Documents":
         """An iterator can be read only once, so what it gives is kept."""
         if isinstance(records, Iterator):
-            frames = list(document_frames(records, name))
-            return cls(name, partial(iter, frames))
-        return cls(name, partial(document_frames, records, name))
+            frames = list(document_frames(records, name, fields))
+            return cls(name, partial(iter, frames), fields)
+        return cls(name, partial(document_frames, records, name, fields), fields)
 
     def key(self) -> object:
         """Changes whenever the content does."""
-        return self.identity or digest([digest(frame.select("docno", "text")) for frame in self.read()])
+        return self.identity or digest([digest(frame.drop("line")) for frame in self.read()])
 
-    def counts(self, language: str | None) -> Counts:
-        return counts_of(self._batches, language, self.name, key=self.key())
+    def corpus(self) -> Corpus:
+        return Corpus(self.name, self._batches, self.fields, self.key())
 
     def _batches(self) -> Iterator["_Batch"]:
         waiting, size = [], 0
@@ -83,28 +85,38 @@ class Documents:
             waiting.append(frame.with_columns(file=pl.lit(self.name)))
             size += int(frame["text"].str.len_bytes().sum())
             if size >= BATCH_BYTES:
-                yield _Batch(pl.concat(waiting), size)
+                yield _Batch(pl.concat(waiting), size, self.fields)
                 waiting, size = [], 0
         if waiting:
-            yield _Batch(pl.concat(waiting), size)
+            yield _Batch(pl.concat(waiting), size, self.fields)
 
 
 @dataclass(frozen=True)
 class _Batch:
     frame: pl.DataFrame
     size: int
+    fields: Sequence[str]
 
     def documents(self) -> pl.DataFrame:
         return self.frame
 
+    def field_names(self) -> list[str]:
+        return [field for field in self.fields if self.frame[column_of(field)].count()]
 
-def document_frames(records: Records, name: str) -> Iterator[pl.DataFrame]:
-    """A title and an abstract count as part of the text."""
-    for rows in _read(records, _DOCUMENT_COLUMNS, name, settle_text):
-        text = rows.select(pl.concat_str("title", "abstract", "text", separator="\n", ignore_nulls=True)).to_series()
-        too_large = text.str.len_bytes() > limits.RECORD_BYTES
-        refuse(rows.filter(too_large), name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
-        yield rows.select("line", "docno", text=decode_entities(without_html(text)))
+
+def document_frames(records: Records, name: str, fields: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+    """Frames of `line`, `docno`, `text` and the fields. A title and an abstract count as part of the text."""
+    keys = list(map(heading_key, fields))
+    own = {
+        column_of(field): [key, *(other for other in _DOCUMENT_COLUMNS.get(key, ()) if other not in keys)]
+        for field, key in zip(fields, keys, strict=True)
+    }
+    for rows in _read(records, {**_DOCUMENT_COLUMNS, **own}, name, None if fields else settle_text):
+        text = pl.concat_str("title", "abstract", "text", separator="\n", ignore_nulls=True)
+        rows = with_text(rows.select("line", "docno", text.alias("text"), *own), fields, without_html)
+        too_large = rows.filter(pl.col("text").str.len_bytes() > limits.RECORD_BYTES)
+        refuse(too_large, name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
+        yield with_text(rows, fields, decode_entities)
 
 
 def topics_of(records: Records, name: str) -> pl.DataFrame:
@@ -143,12 +155,12 @@ def _whole(records: Records, columns: _Columns, name: str, settle: _Settle) -> p
     return pl.concat(frames)
 
 
-def _read(records: Records, columns: _Columns, name: str, settle: _Settle) -> Iterator[pl.DataFrame]:
+def _read(records: Records, columns: _Columns, name: str, settle: _Settle | None) -> Iterator[pl.DataFrame]:
     """Frames of `line` and a string column for each of `columns`, which is null if the records lack it."""
     line = 1
     for table in _tables(records, columns, name):
         found = _keys(list(table), columns, name)
-        if line == 1:
+        if settle and line == 1:
             sample = {key: list(map(flat_text, values[:ROWS_SAMPLED])) for key, values in table.items()}
             read = {column: (str(key), sample.pop(key)) for column, key in found.items()}
             settle(Columns(name, line, None, read, {str(key): cells for key, cells in sample.items()}))

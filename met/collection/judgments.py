@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from met._util.digest import digest
 from met.collection.counts import Counts
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
@@ -40,26 +41,30 @@ class Judgments:
     topics: pl.Series  # the topic set: those that are both given and judged, in the order given
     qrels: pl.DataFrame  # of those topics: topic, docno, grade, and `document`: the position in the collection, or null
 
+    @property
+    def digest(self) -> str:
+        return digest(self.qrels.select("topic", "docno", "grade").sort("topic", "docno"))
+
 
 def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, file: object) -> Judgments:
     judged = qrels["topic"].unique(maintain_order=True)
     present = docnos.to_frame("docno").with_row_index("document")
     present = present.filter(pl.col("docno").is_in(qrels["docno"].implode()))
     qrels = qrels.join(present, on="docno", how="left", maintain_order="left")
-    textless, unjudged = _without(judged, topic_ids), _without(topic_ids, judged)
-    _refuse_near_misses("topic", textless, unjudged, file)
+    textless, unjudged = without(judged, topic_ids), without(topic_ids, judged)
+    refuse_near_misses("topic", textless, unjudged, file)
     if len(textless) == len(judged):
-        raise _no_shared_id("topics", judged, topic_ids, file)
+        raise no_shared_id("topics", "qrels", judged, topic_ids, file)
 
-    topics = _without(topic_ids, unjudged).rename("topic")
+    topics = without(topic_ids, unjudged).rename("topic")
     qrels = qrels.filter(pl.col("topic").is_in(topics.implode()))
     relevant = qrels.filter(pl.col("grade") > 0)
     absent = relevant.filter(pl.col("document").is_null())["docno"].unique(maintain_order=True)
     if len(absent):
-        _refuse_near_misses("document", absent, _without(docnos, present["docno"]), file)
+        refuse_near_misses("document", absent, without(docnos, present["docno"]), file)
     if present.is_empty():
-        raise _no_shared_id("documents", qrels["docno"].unique(maintain_order=True), docnos, file)
-    unanswerable = _without(topics, relevant.drop_nulls("document")["topic"])
+        raise no_shared_id("documents", "qrels", qrels["docno"].unique(maintain_order=True), docnos, file)
+    unanswerable = without(topics, relevant.drop_nulls("document")["topic"])
     if len(unanswerable) == len(topics):
         raise MetError(f"{file} calls none of these documents relevant (grade 1 or more) to any of these topics")
 
@@ -74,17 +79,17 @@ def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, 
     return Judgments(topics, qrels)
 
 
-def _without(ids: pl.Series, others: pl.Series) -> pl.Series:
+def without(ids: pl.Series, others: pl.Series) -> pl.Series:
     return ids.filter(~ids.is_in(others.implode()))
 
 
-def _no_shared_id(what: str, judged: pl.Series, own: pl.Series, file: object) -> MetError:
+def no_shared_id(what: str, part: str, given: pl.Series, own: pl.Series, file: object) -> MetError:
     return MetError(
-        f"the {what} and the qrels share no id: {file} has {examples(judged)}, but the {what} have {examples(own)}"
+        f"the {what} and the {part} share no id: {file} has {examples(given)}, but the {what} have {examples(own)}"
     )
 
 
-def _refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, file: object) -> None:
+def refuse_near_misses(what: str, unmatched: pl.Series, candidates: pl.Series, file: object) -> None:
     def loose(ids: pl.Series, name: str) -> pl.DataFrame:
         key = clean(ids).str.normalize("NFKC").str.to_lowercase().str.replace(r"\.utf8$|^(\d+)\.0$", "$1")
         key = key.str.strip_chars_start("0")

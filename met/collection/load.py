@@ -1,6 +1,6 @@
 """Loading a collection from files, frames or a dataset, in any mixture."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -11,18 +11,19 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from met._util.digest import Recipe, digest
-from met.collection.collection import NO_TOPICS, Collection, load_stop_list, stop_list_of
-from met.collection.counts import Counts, counts_of_files
+from met.collection.collection import NO_STOP_LIST, NO_TOPICS, Collection, load_stop_list, stop_list_of
+from met.collection.corpus import Corpus
+from met.collection.counts import Counts
 from met.collection.frames import Documents, Records, qrels_of, topics_of
+from met.collection.grains import Words
 from met.collection.judgments import as_judged, fit_judgments
-from met.collection.parts import find_sources, is_named_stop_list
+from met.collection.parts import find_sources, is_named_stop_list, no_documents
 from met.collection.providers import PyTerrierDataset, provided_by
 from met.diagnostics import Diagnostic, collecting, diagnose, pass_on
 from met.errors import MetError, quote
 from met.io.archives import files_under
-from met.io.ir.documents import batches
 from met.io.ir.qrels import read_qrels
-from met.io.ir.topics import declared_language, read_topics
+from met.io.ir.topics import FIELDS, declared_language, read_topics
 from met.io.source import Encodings, PathName, Source
 from met.languages import NAMES, language_code, language_named_by, writing_of
 from met.options import Parts
@@ -53,9 +54,10 @@ class _Held:
 class Found:
     """A collection whose parts have been found, and not yet read."""
 
-    def __init__(self, collection: "CollectionLike | None", parts: Parts) -> None:
+    def __init__(self, collection: "CollectionLike | None", parts: Parts, fields: Sequence[str] = ()) -> None:
+        """If `fields` names any, they are all that is read of the documents."""
         given = {part: value for part in (*_IN_A_TUPLE, "stopwords") if (value := getattr(parts, part)) is not None}
-        self._given = collection, parts
+        self._given, self._fields = (collection, parts, fields), fields
         place, self._provided = None, provided_by(collection)
         if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
             given = {
@@ -102,6 +104,10 @@ class Found:
                 self.language = declared_language(topics.data())
 
     @property
+    def has_documents(self) -> bool:
+        return self._sources.docs is not None
+
+    @property
     def has_qrels(self) -> bool:
         return self._sources.qrels is not None
 
@@ -116,47 +122,60 @@ class Found:
         try:
             with collecting():
                 held = self._held[0]
-            documents = held.docs.key() if held.docs else repr(files_under(self._sources.docs.path))
+            docs = self._sources.docs
+            documents = held.docs.key() if held.docs else docs and repr(files_under(docs.path))
         except MetError as error:  # loading will say so
             return digest(str(error))
-        settings = [repr(self._sources), self.language, digest(documents, held.topics, held.qrels, held.stopwords)]
+        content = digest(documents, held.topics, held.qrels, held.stopwords)
+        settings = [repr(self._sources), self.language, self._fields, content]
         if (state := Recipe(settings, self.files, ["stopwordsiso"]).fingerprint()) is None:
             raise MetError("topics, qrels and stop lists must be plain files, as a campaign reads them again")
         return state
 
-    def load(self, name: str | None = None) -> Collection:
+    def load(self, name: str | None = None, *, needs_documents: bool = True) -> Collection:
         """The small parts are read first, so that a fault in them shows before the long count."""
         (held, diagnostics), sources, name = self._held, self._sources, name or self.name
+        if sources.docs is None and needs_documents:
+            raise no_documents(name)
         pass_on(diagnostics)
         topic_file = read_topics(sources.topics) if sources.topics and "topics" in self._in_files else None
         topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
         qrels, qrels_name = None, self._provided.name if self._provided and "qrels" in self._fetched else sources.qrels
-        if topics.height:
+        if topics.height or sources.docs is None:
             qrels = read_qrels(sources.qrels) if sources.qrels and "qrels" in self._in_files else held.qrels
         declared = self.language or (topic_file.language if topic_file else None)
-        counts = held.docs.counts(declared) if held.docs else counts_of_files(sources.docs, declared)
+        if sources.docs is None:
+            assert qrels is not None
+            if topics.is_empty() or (topic_file and topic_file.is_smart):  # only documents show how those are numbered
+                topics = qrels.select(id="topic", **dict.fromkeys(FIELDS, pl.lit(""))).unique(maintain_order=True)
+            judged = fit_judgments(qrels, topics["id"], qrels["docno"].unique().sort(), qrels_name)
+            return Collection(name, declared, (), None, topics, judged, NO_STOP_LIST)
+
+        corpus = held.docs.corpus() if held.docs else Corpus.of_files(sources.docs, self._fields)
+        counts = corpus.counts(Words(declared))
         language = declared or counts.writing.language
-        _check_text(name, counts, topics, language)
+        _check_text(name, counts, language)
         if qrels is not None:
             topics, qrels = as_judged(topics, qrels, counts, topic_file, qrels_name)
         return Collection(
             name,
             language,
             sources.scripts,
-            counts,
-            held.docs.read if held.docs else partial(_documents_in, sources.docs),
+            (corpus, counts),
             topics,
             None if qrels is None else fit_judgments(qrels, topics["id"], counts.documents["docno"], qrels_name),
             load_stop_list(sources.stopwords, language)
             if held.stopwords is None
             else stop_list_of(_GIVEN_LIST, held.stopwords, language),
+            _unspaced(name, counts, topics),
         )
 
     @cached_property
     def _held(self) -> tuple[_Held, list[Diagnostic]]:
         """Taken once, as an iterator can be."""
         readers: dict[str, Callable[[Any, str], Any]] = {
-            "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries, "docs": Documents.held,
+            "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries,
+            "docs": partial(Documents.held, fields=self._fields),
         }  # fmt: skip
         with collecting() as diagnostics:
             held = {
@@ -164,7 +183,9 @@ class Found:
                 for part, read in readers.items()
                 if part in self._records
             }
-            return _Held(**held, **{part: getattr(self._provided, part)() for part in self._fetched}), diagnostics
+            for part in self._fetched:
+                held[part] = getattr(self._provided, part)(*[self._fields] if part == "docs" else [])
+            return _Held(**held), diagnostics
 
 
 def load_collection(collection: "CollectionLike | None", parts: Parts | None = None) -> Collection:
@@ -187,23 +208,21 @@ def _stop_entries(words: Any, _name: str = "") -> pl.Series:
     return strings(entries)
 
 
-def _documents_in(source: Source) -> Iterator[pl.DataFrame]:
-    for batch in batches(files_under(source.path), source):
-        with collecting():  # counting has said it
-            documents = batch.documents()
-        yield documents
-
-
-def _check_text(name: str, counts: Counts, topics: pl.DataFrame, language: str | None) -> None:
-    """Refuse text whose words met would get wrong, and point out documents that have none."""
+def _unspaced(name: str, counts: Counts, topics: pl.DataFrame) -> str | None:
     titles = tokenise(topics["title"]).explode().drop_nulls().rename("word").value_counts()
     of_topics = writing_of(titles["word"], titles["count"], unspaced_from=0.5)  # one long name weighs much here
     for part, writing in (("documents", counts.writing), ("topics", of_topics)):
         if writing.phrase:
-            raise MetError(
+            return (
                 f"the {part} of {name} have no spaces between words, as in {quote(writing.phrase)}, so whole phrases "
-                "would be scored. This script needs a segmenter: put spaces between the words first"
+                "would be scored. This script needs a segmenter. Put spaces between the words first; or score only "
+                "systems that segment, against one that does, such as --against 'lucene:icu | lowercase'"
             )
+    return None
+
+
+def _check_text(name: str, counts: Counts, language: str | None) -> None:
+    """Refuse text whose words met would get wrong, and point out documents that have none."""
     is_declared = language is not None and (language in NAMES or len(language) <= 3)  # a longer name may be a typo
     if not is_declared and (word := counts.writing.turkish_word):
         raise MetError(

@@ -38,7 +38,7 @@ class Description(Parts):
 @dataclass(frozen=True)
 class Sources:
     name: str
-    docs: Source
+    docs: Source | None  # runs can be scored without
     topics: Source | None
     qrels: Source | None
     stopwords: Source | str | None  # a string is iso or none
@@ -78,6 +78,8 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
         name = Path(parts.docs or ".").resolve().parent.name
     elif not place.exists():
         raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
+    elif place.is_file() and "qrels" not in paths and re.fullmatch(f"{_NAMES['qrels']}|.*qrels.*", place.name.lower()):
+        name, paths["qrels"] = place.resolve().parent.name, place
     elif not place.is_dir() and place.suffix.lower() != ".toml":
         raise MetError(f"{place} is a file, but a collection is a folder, a TOML file or irds:NAME. It comes first")
     else:
@@ -95,16 +97,20 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
             paths = {part: path for part in _NAMES if (path := getattr(described, part)) is not None} | paths
         if description.name == DESCRIPTION:
             paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(folder, part))}
-    if "docs" not in paths:
-        raise MetError(f"{place or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
+    if "docs" not in paths and paths.get("qrels", UNREAD) is UNREAD:
+        raise no_documents(place)
     sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items() if path is not UNREAD}
     if "qrels" in sources and sources["qrels"].path.is_dir():
         sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding, column)
     stop_list: Source | str | None = sources.get("stopwords")
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
-    files = sources["docs"], sources.get("topics"), sources.get("qrels")
+    files = sources.get("docs"), sources.get("topics"), sources.get("qrels")
     return Sources(printable(name), *files, stop_list, language or None, scripts)
+
+
+def no_documents(collection: object) -> MetError:
+    return MetError(f"{collection or 'the collection'} has no documents: name them docs* or corpus*, or give --docs")
 
 
 def names_a_provider(given: object) -> bool:

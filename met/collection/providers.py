@@ -1,10 +1,11 @@
 """The parts of an ir_datasets collection or a PyTerrier dataset. Each is fetched only when asked for."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
@@ -33,7 +34,7 @@ class Provided:
 
     name: str
     language: str | None
-    docs: Callable[[], Documents]
+    docs: Callable[[Sequence[str]], Documents]  # with these fields
     topics: Callable[[], pl.DataFrame | None]
     qrels: Callable[[], pl.DataFrame | None]
 
@@ -64,17 +65,19 @@ def _from_irds(dataset: Any) -> Provided:
     registered = dataset.dataset_id() if hasattr(dataset, "dataset_id") else None
     name = IRDS + (registered or "unnamed")
 
-    def read() -> Iterator[pl.DataFrame]:
+    def read(fields: Sequence[str]) -> Iterator[pl.DataFrame]:
         with _fetching(name):
-            yield from document_frames(map(_document, dataset.docs_iter()), name)
+            records = dataset.docs_iter()
+            yield from document_frames(records if fields else map(_document, records), name, fields)
 
-    def docs() -> Documents:
+    def docs(fields: Sequence[str]) -> Documents:
         if not dataset.has_docs():
             subsets = examples(_judged_subsets(irds, registered), 6)
             raise MetError(f"{name} has no documents" + (subsets and f". These parts of it have judgments: {subsets}"))
         # Only the datasets that ship with ir_datasets have metadata, and their files never change.
         shipped = registered and dataset.docs_metadata().get("count")
-        return Documents(name, read, [IRDS, irds.docs_parent_id(registered), irds.__version__] if shipped else None)
+        identity = [IRDS, irds.docs_parent_id(registered), irds.__version__] if shipped else None
+        return Documents(name, partial(read, fields), fields, identity)
 
     def topics() -> pl.DataFrame | None:
         if not dataset.has_queries():
@@ -126,9 +129,9 @@ def _judged_subsets(irds: Any, name: str | None) -> list[str]:
 def _from_pyterrier(dataset: Any) -> Provided:
     name = getattr(dataset, "name", None) or type(dataset).__name__
 
-    def read() -> Iterator[pl.DataFrame]:
+    def read(fields: Sequence[str]) -> Iterator[pl.DataFrame]:
         with _fetching(name):
-            yield from document_frames(dataset.get_corpus_iter(verbose=False), name)
+            yield from document_frames(dataset.get_corpus_iter(verbose=False), name, fields)
 
     def part(get: Callable[[], Any], checked: Callable[[Any, str], pl.DataFrame]) -> pl.DataFrame | None:
         with _fetching(name), redirect_stdout(sys.stderr):
@@ -140,7 +143,7 @@ def _from_pyterrier(dataset: Any) -> Provided:
     return Provided(
         name,
         dataset.get_corpus_lang() if hasattr(dataset, "get_corpus_lang") else None,
-        lambda: Documents(name, read),
+        lambda fields: Documents(name, partial(read, fields), fields),
         lambda: part(dataset.get_topics, topics_of),
         lambda: part(dataset.get_qrels, qrels_of),
     )

@@ -91,6 +91,7 @@ def run(
     from met.experiment.records import Record
     from met.io.source import Source
     from met.report.campaign import campaign_output, claim_views, work_table, write_views
+    from met.report.retrieval import gated
     from met.report.stored import RESULTS_NAME, parse_results, results_text
     from met.report.tables import Output
 
@@ -111,7 +112,7 @@ def run(
         output, record = campaign_output(results), Record(campaign.out, ("views",), text)
         if record.recall() is None:
             record.remember(b"", write_views(output, results.note, folder))
-    return _printed(output, results, folder, table)
+    return gated(_printed(output, results, folder, table), results, plan.experiment.max_loss)
 
 
 @command(

@@ -147,7 +147,7 @@ def rewrite(
 ) -> "Output":
     """Write the corpus and topics as a system rewrites them, for any other engine."""
     from met._util.output import OutputFolder
-    from met.analysers.systems import Loader
+    from met.analysers.systems import Loader, require_words
     from met.collection.load import load_collection
     from met.io.ir.writing import DOCUMENT_WRITERS
     from met.report.tables import Output, plain_table
@@ -159,6 +159,7 @@ def rewrite(
         Loader(parts.encoding).system(system),
         OutputFolder(out),
     )
+    require_words(named, "rewrite")
     folder.claim(f"docs.{to}")
     loaded = load_collection(collection, parts)
     claim_rewritten(loaded, folder)

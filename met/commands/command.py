@@ -249,12 +249,12 @@ def command(*traits: Any, **named: Any) -> "Callable[[Callable[..., Output]], An
 
 
 def warned(output: "Output") -> "Output":
-    """What gives the command line an exit status of 2 is a RuntimeWarning."""
+    """What gives the command line an exit status of 1 or 2 is a RuntimeWarning."""
     from met.report import messages
 
     messages.log(output.footnotes)
     messages.warn([*output.notes, *output.footnotes])
-    messages.warn(["\n".join(output.failures)] if output.failures else [], RuntimeWarning)
+    messages.warn(filter(None, map("\n".join, (output.failures, output.losses))), RuntimeWarning)
     return output
 
 

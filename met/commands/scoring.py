@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from met.commands.command import Collection, Only, Report, System, Systems, TableName, command, known_table
+from met.commands.command import Collection, Only, Report, System, Systems, TableName, command, known_table, warned
 from met.errors import MetError
 from met.options import Argument, Comparison, GoldParts, Many, Metrics, Option, Options, Parts, PathName, Retrieval
 
 if TYPE_CHECKING:
+    from met.collection.collection import Collection as Loaded
     from met.experiment.model import Experiment
     from met.report.tables import Output
     from met.results import Results
@@ -18,8 +19,8 @@ RETRIEVAL_TABLES = "scores leaderboard topics strength-and-gain models sensitivi
 GOLD_TABLES = "affixes categories differences pos golden superfluous uncovered words"
 SCORE_COLUMNS = (
     "collection language system model measure against baseline score difference change coverage topic_coverage "
-    "query_coverage changed postings vocabulary postings_ratio topics test p_raw p p_is_bound ci_low ci_high wins ties "
-    "losses detectable direction shift signature warnings"
+    "query_coverage changed postings vocabulary index_bytes postings_ratio topics test p_raw p p_is_bound ci_low "
+    "ci_high wins ties losses detectable direction shift signature warnings"
 )
 _USUAL_FOLDS = 5
 
@@ -73,7 +74,7 @@ def score(
     from met.report.explanation import explanations
     from met.report.messages import annotated, listed
     from met.report.render import as_tsv
-    from met.report.retrieval import retrieval_tables
+    from met.report.retrieval import gated, retrieval_tables
     from met.report.tables import Output
 
     table = table and known_table(table, [*RETRIEVAL_TABLES.split(), *(["explain-NAME"] if explain else [])])
@@ -95,7 +96,7 @@ def score(
     if folder:
         folder.write("scores.tsv", as_tsv(annotated(output).table("scores")))
         folder.write("per-topic.tsv", as_tsv(output.table("topics")))
-    return output
+    return gated(output, results, comparison.max_loss)
 
 
 @command(
@@ -120,7 +121,7 @@ def explain(
     top: Annotated[
         int | None, Option("Rows at each end of a table. Default: 10 in print, else all.", "N"), Field(ge=1)
     ] = None,
-    retrieval: Annotated[Retrieval, Only("models fields depth")],
+    retrieval: Annotated[Retrieval, Only("models measures fields search tie_breaker operator depth")],
     comparison: Annotated[Comparison, Only("against")],
     parts: Parts,
     report: Report = None,
@@ -133,12 +134,13 @@ def explain(
     from met.report.tables import Output
     from met.retrieval.explain.explanation import OF_ONE_TOPIC, Explanation
 
-    if len(retrieval.models) > 1:
-        raise MetError("explain takes one model at a time")
+    if len(retrieval.models) > 1 or len(retrieval.measures) > 1:
+        raise MetError("explain takes one model at a time, and one measure")
     if table in OF_ONE_TOPIC and not topic:
         raise MetError(f"the table {table} describes single topics: name one with --topic")
     experiment = _experiment([collection], [system], retrieval, comparison, parts)
-    own, reference = Plan(experiment, Job()).rewritings()
+    own, reference = Plan(experiment, Job()).indexings()
+    _refuse_undefined(experiment.measures[0], own[1].collection)
     explanation = Explanation(own, reference, experiment)
     explanation.focus_on([str(each).strip() for each in topic])
     explained = explanation.explained([table] if table and not report else ())
@@ -174,7 +176,6 @@ def tune(
     from met.experiment.steps import Job
     from met.report.retrieval import tuning_tables
     from met.report.tables import Output
-    from met.retrieval.measures import is_undefined
     from met.statistics import tuning
 
     if len(retrieval.models) > 1 or len(retrieval.measures) > 1:
@@ -186,10 +187,7 @@ def tune(
     [facts], [data] = plan.prepare(), plan.datasets
     if (judged := len(facts.topics)) < (folds or 2):
         raise MetError(f"{folds or 2} folds need as many judged topics, and {facts.collection} has {judged}")
-    if is_undefined(measure := plan.experiment.measures[0], data.collection().judged):
-        raise MetError(
-            f"{measure} needs documents judged non-relevant, and {data.name} has none. Give another --measure"
-        )
+    _refuse_undefined(plan.experiment.measures[0], data.collection())
     results = plan.run()
     tables = tuning_tables(results, tuning.tune(results, spec, folds or min(_USUAL_FOLDS, judged)), grid)
     return Output(tables, f"Tuning on {facts.collection}", diagnostics=results.diagnostics)
@@ -249,6 +247,8 @@ def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, j
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
     from met.report.messages import warning
+    from met.report.retrieval import gated
+    from met.report.tables import Output
 
     source_digest.cache_clear()
     if jobs is not None and jobs < 1:
@@ -257,7 +257,17 @@ def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, j
         results = Plan(experiment, Job(explain, postings)).run()
     with warning([vars(each) for each in results.systems if each.is_listed]):
         pass_on(results.diagnostics)
+    warned(gated(Output([]), results, experiment.max_loss))
     return results
+
+
+def _refuse_undefined(measure: str, collection: "Loaded") -> None:
+    from met.retrieval.measures import is_undefined
+
+    if is_undefined(measure, collection.judged):
+        raise MetError(
+            f"{measure} needs documents judged non-relevant, and {collection.name} has none. Give another --measure"
+        )
 
 
 def _experiment(datasets: list[Any], systems: Any, *groups: Options) -> "Experiment":

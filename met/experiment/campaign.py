@@ -37,7 +37,8 @@ def _complete(language: Dataset) -> Dataset:
         language.gold_test is not None,
         language.collection is not None or language.docs is not None,
     )
-    if not has_documents and (language.topics is not None or language.qrels is not None or not has_gold):
+    has_judgments_alone = language.qrels is not None and not has_gold  # enough for runs
+    if not (has_documents or has_judgments_alone) and (language.topics or language.qrels or not has_gold):
         raise MetError("give collection or docs; without topics and qrels, gold_test alone will do")
     if language.gold_train is not None and not has_gold:
         raise MetError("gold_train needs gold_test, on which systems are scored")

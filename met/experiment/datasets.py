@@ -19,6 +19,7 @@ from met.collection.parts import under
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError, examples, printable
 from met.experiment.model import Experiment
+from met.io.ir.document_fields import names_of
 from met.io.morphology.held import Held, held_table, held_words, is_table
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source, plain_name
@@ -56,6 +57,7 @@ class Data:
         self._metrics, self._token = Metrics.model_construct(**experiment.values_of(Metrics)), os.urandom(8)
         self.has_gold = given.gold_test is not None
         self.has_collection = given.collection is not None or given.docs is not None or not self.has_gold
+        self._fields = names_of(experiment.search)
         self.left_out: list[str] = []  # the test words that are not handed out, once those are known
         self._test, self._train = (
             self._gold_source(each) for each in (self.options.gold_test, self.options.gold_train)
@@ -76,9 +78,14 @@ class Data:
     def found(self) -> Found | None:
         if not self.has_collection:
             return None
-        found = Found(self.options.collection, self.options)
+        found = Found(self.options.collection, self.options, self._fields)
         found.declare(self._key or "")
         return found
+
+    @property
+    def lacks_documents(self) -> bool:
+        """Whether it has judgments alone, on which only runs can be scored."""
+        return self.found is not None and not self.found.has_documents
 
     @property
     def has_words(self) -> bool:
@@ -117,7 +124,7 @@ class Data:
     def collection(self) -> Collection:
         found = self.found
         assert found
-        return self.held("collection", lambda: found.load(self.name))
+        return self.held("collection", lambda: found.load(self.name, needs_documents=self.has_gold))
 
     def gold_file(self) -> "GoldFile":
         return self.held("gold file", lambda: self._read_gold(self._test))
@@ -151,6 +158,8 @@ class Data:
         It is no part of the collection, so test words never change what an analyser learns for retrieval.
         """
         if self.options.handout is None or self.options.handout is False:
+            return None
+        if self.options.handout is True and self.has_collection and not self.collection().has_term_list:
             return None
         test = self.gold_file().words if self.has_gold else strings([], "word")
         if self.options.handout is not True:

@@ -7,7 +7,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from met.analysers.external.runs import GivenRun
 from met.analysers.systems import LANG, Loader, System, Unusable, is_baselines
+from met.collection.parts import no_documents
 from met.diagnostics import about, diagnose
 from met.errors import MetError, one_of, quote
 from met.experiment.datasets import Data
@@ -20,6 +22,7 @@ from met.results import BASELINE
 class Lineup:
     listed: list[System]  # the submissions by name, and then the other systems in their order
     references: list[System]  # further systems that those are compared with
+    against: str | None = None  # the name of the reference, unless that is no stemming by default
 
     @property
     def everyone(self) -> list[System]:
@@ -52,14 +55,23 @@ def line_up(
     if not keep_going and not any(listed.values()):
         raise MetError("give at least one system to score, such as trunc:4 or a submission's path")
     against, further = _reference(experiment, listed, loaders, keep_going)
+    if against is None:  # without documents, there is no score of no stemming
+        against = next((each.name for data, own in listed.items() if data.lacks_documents for each in own), None)
     lineups = {}
     for data, systems in listed.items():
         references = [further[data]] if further else []
         names = [each.name for each in (*references, *systems)]
-        if data.has_collection and BASELINE not in names and (keep_going or against not in names):
+        if data.lacks_documents:
+            _refuse_analysers([*references, *systems], data)
+        elif data.has_collection and BASELINE not in names and (keep_going or against not in names):
             references.insert(0, loaders[data].system(BASELINE))
-        lineups[data] = Lineup(systems, references)
+        lineups[data] = Lineup(systems, references, against)
     return lineups, against
+
+
+def _refuse_analysers(systems: Sequence[System], data: Data) -> None:
+    if needy := [each.name for each in systems if not isinstance(each.analyser, GivenRun | Unusable)]:
+        raise MetError(f"{no_documents(data.name)}. Only run:FILE is scored without them, and {needy[0]} is no run")
 
 
 def _items(given: Any) -> list[Any]:
@@ -165,5 +177,7 @@ def _reference(
 
 def _repeats(listed: System, wanted: System) -> bool:
     """A spec under another name is another row. A file is the same under any name."""
+    if isinstance(wanted.analyser, GivenRun):
+        return listed.analyser == wanted.analyser
     is_alike = listed.full_name == wanted.full_name if wanted.full_name else listed.name == wanted.name
     return is_alike and wanted.analyser.recipe is not None and listed.analyser.recipe == wanted.analyser.recipe

@@ -9,7 +9,9 @@ from met._util.cache import cache_root
 from met._util.output import OutputFolder
 from met._util.parallel import has_cluster, in_parallel
 from met._util.progress import progress, status
+from met.analysers.external.runs import GivenRun
 from met.analysers.systems import System, Unusable
+from met.analysers.text_analyser import TextAnalyser
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError
 from met.experiment.datasets import Data, with_distinct_names
@@ -20,7 +22,9 @@ from met.experiment.steps import Ask, Context, Job, Outcome, Prepare, Retrieve, 
 from met.io.archives import files_under
 from met.limits import MEGABYTE
 from met.results import BASELINE, DatasetFacts, Results, Row, SystemFacts
-from met.retrieval.rewriting import Rewriting
+from met.retrieval.evaluation import indexed
+from met.retrieval.indexing import Indexing
+from met.retrieval.tokenisation import OWN_STOP_WORDS
 
 # The memory that scoring one system takes, with room to spare.
 _BYTES_PER_SYSTEM, _BYTES_PER_TERM, _BYTES_PER_DOCUMENT = 300 * MEGABYTE, 600, 100
@@ -82,12 +86,15 @@ class _DatasetWork:
     @property
     def failure(self) -> str | None:
         baseline = next((each for each in self.systems if each.system.name == BASELINE), None)
+        reference = next((each for each in self.systems if each.system.name == self.lineup.against), None)
         if self.facts.failure:
             return self.facts.failure
         if baseline and baseline.done and baseline.done[0] and (failure := baseline.done[0].failure):
             return f"the baseline: {failure}"
         evaluations = [each for outcome in self.outcomes for each in outcome.evaluations]
-        if any(len({each.settings.get(part) for each in evaluations}) > 1 for part in _DATA):
+        if evaluations and {BASELINE, self.lineup.against}.isdisjoint(each.system for each in evaluations):
+            return f"the reference: {reference.failure if reference else f'{self.lineup.against} is not scored here'}"
+        if any(len({each.settings.get(part) for each in evaluations} - {None, OWN_STOP_WORDS}) > 1 for part in _DATA):
             return "its files changed while its systems were scored. Run again"
         return self.gold.failure
 
@@ -179,7 +186,7 @@ class Plan:
             self._digests.remember()
         return self._results()
 
-    def rewritings(self) -> tuple[tuple[str, Rewriting], tuple[str, Rewriting]]:
+    def indexings(self) -> tuple[tuple[str, Indexing], tuple[str, Indexing]]:
         """In place of a run on one collection: its only system and the reference, each with its name."""
         [work] = self._work
         try:
@@ -187,10 +194,14 @@ class Plan:
             pass_on(self._all_diagnostics())
             if len(work.lineup.listed) > 1:
                 raise MetError("explain takes one system at a time")
+            if runs := [each.name for each in work.lineup.everyone if isinstance(each.analyser, GivenRun)]:
+                raise MetError(
+                    f"{runs[0]} is a run, which has no words to explain. `met score --table topics` has its gains"
+                )
             found, collection = {}, work.data.collection()
             for system in work.lineup.everyone:
                 with about(collection=collection.name, system=system.name):
-                    found[system.name] = system.name, Rewriting(collection, system.analyser(collection.lexicon))
+                    found[system.name] = system.name, indexed(collection, system)
             return found[work.lineup.listed[0].name], found[self._against or BASELINE]
         finally:
             work.data.unload()
@@ -235,12 +246,13 @@ class Plan:
         steps: list[SystemStep] = []
         if work.data.has_collection:
             by_name = {each.name: each for each in work.lineup.everyone}
-            reference = by_name.get(self._against or BASELINE) or by_name[BASELINE]
-            is_explained = self._job.explain and is_listed and system is not reference
-            steps.append(
-                Retrieve(*about_it, reference, self._fingerprint(reference)) if is_explained else Retrieve(*about_it)
-            )
-        if work.data.has_gold and (is_listed or self._is_gold_reference(system)):
+            reference = by_name.get(self._against or BASELINE) or by_name.get(BASELINE, system)
+            if self._job.explain and is_listed and system is not reference:
+                steps.append(Retrieve(*about_it, reference, self._fingerprint(reference)))
+            else:
+                steps.append(Retrieve(*about_it, is_optional=not is_listed and system is not reference))
+        has_words = not (work.data.has_collection and isinstance(system.analyser, GivenRun))
+        if work.data.has_gold and has_words and (is_listed or self._is_gold_reference(system)):
             steps.append(Ask(*about_it))
         return _SystemWork(system, steps, [step.recall() for step in steps])
 
@@ -269,6 +281,7 @@ class Plan:
     def _score_systems(self) -> None:
         for work in self._work:
             self._count(work)
+            self._refuse_unspaced(work)
         # The datasets that were loaded last are still in memory.
         usable = [work for work in reversed(self._work) if not work.facts.failure]
         pending = [each for work in usable for each in work.systems if each.is_pending]
@@ -294,6 +307,12 @@ class Plan:
                 work.data.collection()
             except MetError:
                 work.prepared = Prepare(work.context).perform()
+
+    def _refuse_unspaced(self, work: _DatasetWork) -> None:
+        """Before any slow system runs."""
+        on_words = any(not isinstance(each.analyser, TextAnalyser | GivenRun) for each in work.lineup.everyone)
+        if on_words and not self._job.is_campaign and work.data.has_collection and work.facts.terms is None:
+            raise MetError(str(work.data.collection().unspaced))
 
     def _score_answers(self) -> None:
         pending = []

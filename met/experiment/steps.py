@@ -20,7 +20,9 @@ from met._util.clashes import OutputRefused
 from met._util.digest import Recipe, digest
 from met._util.output import OutputFolder, file_name
 from met.analysers.external.python_objects import describe
+from met.analysers.external.runs import GivenRun
 from met.analysers.systems import Loader, System
+from met.analysers.text_analyser import TextAnalyser
 from met.analyses import Analyses
 from met.diagnostics import Diagnostic, about, collecting, diagnose, pass_on
 from met.errors import MetError
@@ -31,8 +33,9 @@ from met.io.archives import File, files_under
 from met.options import Metrics, Retrieval
 from met.results import BASELINE, DatasetFacts, Evaluation, Explained, Row, SystemFacts
 from met.retrieval.engines import load_engine
-from met.retrieval.evaluation import RunFiles, evaluate, reach
-from met.retrieval.rewriting import Rewriting, index_size
+from met.retrieval.evaluation import RunFiles, evaluate, evaluate_run, indexed
+from met.retrieval.indexing import Indexing
+from met.retrieval.rewriting import Rewriting
 
 TERMS = "terms"  # the folder of the handed-out lists
 
@@ -89,7 +92,9 @@ class Context:
     def run_files(self) -> RunFiles | None:
         if self.job.out is None or self.job.runs is None or not (self.data.found and self.data.found.has_qrels):
             return None
-        return RunFiles(OutputFolder(self.job.out), self.job.runs.format(file_name(self.data.name)))
+        return RunFiles(
+            OutputFolder(self.job.out), self.job.runs.format(file_name(self.data.name)), not self.data.lacks_documents
+        )
 
 
 class _Lasting(MetError):
@@ -209,12 +214,15 @@ class Prepare(Step):
         else:
             titles = dict(collection.scored_topics.select("id", "title").iter_rows())
             topics = {topic: titles[topic] for topic in collection.judged.topics}
+        if not collection.documents:
+            return replace(facts, topics=topics)
+        if topics:
             with about(scoring="retrieval"):
                 collection.diagnose_topics(collection.fields(self.context.experiment.fields))
         return replace(
             facts,
             language=collection.language or facts.language,
-            terms=len(collection.lexicon),
+            terms=len(collection.lexicon) if collection.has_term_list else None,
             bytes=collection.counts.bytes,
             documents=len(collection.docnos),
             stop_list=str(collection.stop_list),
@@ -277,11 +285,12 @@ class SystemStep(Step):
 
 @dataclass(frozen=True)
 class Retrieve(SystemStep):
-    """Run a system on the term list, and score the collection as it rewrites it."""
+    """Score the collection as a system indexes it, or a run as it is."""
 
     reference: System | None = None  # what it is to be explained against
     reference_fingerprint: str | None = None
-    analyses: Analyses | None = None  # if it has run already
+    is_optional: bool = False  # as the baseline is, where another system is the reference
+    output: Analyses | Indexing | None = None  # if it has run already
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -307,6 +316,8 @@ class Retrieve(SystemStep):
 
     def recall(self) -> Outcome | None:
         found = super().recall()
+        if found and not (found.system or found.evaluations or found.failure or self.is_optional):  # it was passed over
+            return None
         if found and found.evaluations and self.reference:
             return (
                 found if self.reference_fingerprint and found.explained_against == self.reference_fingerprint else None
@@ -314,57 +325,80 @@ class Retrieve(SystemStep):
         return found and replace(found, explanation=None)
 
     def work(self) -> Outcome:
-        with about(system=self.system.name, scoring="retrieval"):
-            analyses = self._analysed() if self.analyses is None else self.analyses
+        options, collection, name = self.context.experiment, self.context.data.collection(), self.system.name
+        is_idle = not collection.judgments and isinstance(self.system.analyser, TextAnalyser | GivenRun)
+        if is_idle or (self.is_optional and collection.unspaced):
+            return Outcome()
+        with about(system=name, scoring="retrieval"):
+            if isinstance(run := self.system.analyser, GivenRun):
+                with self._analysing():
+                    evaluations = evaluate_run(run.source, collection, name, options, self.context.run_files)
+                return Outcome(evaluations=evaluations, files=self.files)
+            output = self._output() if self.output is None else self.output
             if self.fingerprint or not self.context.job.is_campaign:
-                return self._scored(analyses)
+                return self._scored(output)
+            if isinstance(output, Analyses):
+                fingerprint = digest(output.frame)
+            else:
+                queries = output.queries(collection.topics, collection.fields(options.fields))
+                fingerprint = digest(output.digest, queries.tokens)
         # Only running it could tell whether it has changed. If its output has not, nothing more is done again.
-        again = replace(self, fingerprint=digest(analyses.frame), analyses=analyses)
+        again = replace(self, fingerprint=fingerprint, output=output)
         return again.recall() or again.perform()
 
-    def _analysed(self) -> Analyses:
-        lexicon = self.context.data.collection().lexicon
+    def _output(self) -> Analyses | Indexing:
         with self._analysing():
-            if not self.context.job.explain or self.reference:
-                return self.system.analyser(lexicon)
-            return self._shared(self.system)
+            return (
+                self._shared(self.system) if self.context.job.explain and not self.reference else self._run(self.system)
+            )
 
-    def _shared(self, system: System) -> Analyses:
-        """A reference's analyses serve every explanation."""
-        data = self.context.data
-        return data.held(("analyses", system.name), lambda: system.analyser(data.collection().lexicon), aloud=True)
+    def _shared(self, system: System) -> Analyses | Indexing:
+        """A reference's output serves every explanation."""
+        return self.context.data.held(("output", system.name), lambda: self._run(system), aloud=True)
 
-    def _scored(self, analyses: Analyses) -> Outcome:
+    def _run(self, system: System) -> Analyses | Indexing:
+        collection = self.context.data.collection()
+        is_on_text = isinstance(system.analyser, TextAnalyser)
+        return indexed(collection, system) if is_on_text else system.analyser(collection.lexicon)
+
+    def _indexing(self, output: Analyses | Indexing) -> Indexing:
+        return Rewriting(self.context.data.collection(), output) if isinstance(output, Analyses) else output
+
+    def _scored(self, output: Analyses | Indexing) -> Outcome:
         options, job, name = self.context.experiment, self.context.job, self.system.name
         collection = self.context.data.collection()
-        facts = SystemFacts(collection.name, name, coverage=analyses.coverage, strength=_strength(job, analyses))
+        facts = SystemFacts(collection.name, name, strength={} if job.strength else None)
+        if isinstance(output, Analyses):
+            facts = replace(facts, coverage=output.coverage, strength=_strength(job, output))
         if not collection.judgments:
             return Outcome(system=facts)
-        rewriting = Rewriting(collection, analyses)
-        evaluations = evaluate(rewriting, name, options, self.context.run_files)
-        sizes = asdict(index_size(rewriting)) if job.postings else {}
-        facts = replace(facts, **reach(rewriting, collection.fields(options.fields)), **sizes)
+        indexing = self._indexing(output)
+        evaluations = evaluate(indexing, name, options, self.context.run_files)
+        sizes = asdict(indexing.size()) if job.postings else {}
+        sizes["index_bytes"] = load_engine(options.engine).index_bytes(indexing.fields)
+        facts = replace(facts, **indexing.reach(collection.fields(options.fields)), **sizes)
         pass_on(facts.idleness())
         outcome = Outcome(system=facts, evaluations=evaluations, files=self.files)
         if not self.reference:
             return outcome
-        return replace(outcome, explanation=self._explained(rewriting), explained_against=self.reference_fingerprint)
+        return replace(outcome, explanation=self._explained(indexing), explained_against=self.reference_fingerprint)
 
-    def _explained(self, own: Rewriting) -> Explained | None:
-        """What this diagnoses, scoring has said. A reference that fails is reported by its own step."""
+    def _explained(self, own: Indexing) -> Explained | None:
+        """What this diagnoses, scoring has said. A reference that fails is reported by its own step.
+
+        Against that, or against a run, which has no words, the system is explained against no stemming.
+        """
         from met.retrieval.explain.explanation import Explanation
 
-        assert self.reference
-        reference = self.reference
         with collecting():
-            try:
-                self._shared(reference)
-            except MetError:
-                reference = Loader().system(BASELINE)
-            other = Rewriting(own.collection, self._shared(reference))
-            return Explanation(
-                (self.system.name, own), (reference.name, other), self.context.experiment
-            ).of_moved_topics()
+            for reference in filter(None, (self.reference, Loader().system(BASELINE))):
+                try:
+                    other = self._indexing(self._shared(reference))
+                except MetError:
+                    continue
+                sides = (self.system.name, own), (reference.name, other)
+                return Explanation(*sides, self.context.experiment).of_moved_topics()
+        return None
 
 
 @dataclass(frozen=True)
@@ -389,11 +423,16 @@ class Ask(SystemStep):
     @property
     def needs_collection(self) -> bool:
         data = self.context.data
-        return self.system.analyser.sees == "list" and data.has_collection and data.options.words is None
+        return self._sees_a_list and data.has_collection and data.options.words is None
+
+    @property
+    def _sees_a_list(self) -> bool:
+        """A server would have to be asked what its analyser sees."""
+        return not isinstance(self.system.analyser, TextAnalyser) and self.system.analyser.sees == "list"
 
     def work(self) -> Outcome:
         data, job, analyser = self.context.data, self.context.job, self.system.analyser
-        gold, words = data.gold(), data.words() if analyser.sees == "list" else None
+        gold, words = data.gold(), data.words() if self._sees_a_list else None
         with about(system=self.system.name, scoring="gold"), self._analysing("against the gold: "):
             answers = gold.ask(analyser, words, self.context.experiment)
         frames = {

@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from met import limits
-from met.analysers.systems import System
+from met.analysers.systems import System, require_words
 from met.analyses import Lexicon
 from met.collection.load import Found
 from met.diagnostics import collecting
@@ -33,6 +33,7 @@ class TextTerms:
     def __init__(self, system: System, found: Found | None, stop_words: pl.Series, language: str | None) -> None:
         """The stop words and the language are for a system without a collection."""
         self.name, self._analyser, self._found = system.name, system.analyser, found
+        require_words(system, "a PyTerrier transformer")
         if self.rewriting:
             stop_words, language = self.rewriting.collection.stop_list.words, self.rewriting.collection.language
         elif self._analyser.needs_whole_list:
@@ -102,7 +103,7 @@ class TextTerms:
         after = Rewriting(wider, self._analyser(wider.lexicon))
         found = _terms_by_word(after, wider.vocabulary.ids(words))
 
-        sharing = np.unique(after.words_of(strings({terms[0] for terms in found.values()})).indices)
+        sharing = np.unique(after.units_of(strings({terms[0] for terms in found.values()})).indices)
         sharing = sharing[(wider.vocabulary.counts[sharing] > 0) & wider.vocabulary.is_analysable[sharing]]
         commonest_last = sharing[np.argsort(wider.vocabulary.counts[sharing], kind="stable")]
         old, new = _terms_by_word(before, sharing), _terms_by_word(after, sharing)  # counted words keep their ids

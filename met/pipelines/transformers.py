@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.collection.collection import Collection
-from met.collection.counting import replace_words
+from met.collection.grains import replace_words
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote, require
 from met.io.markup import decode_entities
@@ -80,7 +80,7 @@ class Retriever(Transformer):  # type: ignore[misc]
 
     def get_corpus_iter(self, *, verbose: bool = False) -> Iterator[dict[str, str]]:
         """The collection's documents, as `docno` and `text`."""
-        for frame in self._collection.read_documents():
+        for frame in self._collection.corpus.read():
             yield from frame.select("docno", "text").iter_rows(named=True)
 
     def transform(self, frame: pd.DataFrame) -> pd.DataFrame:

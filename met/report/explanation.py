@@ -63,14 +63,15 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     ]
     columns = [
         _TOPIC,
-        Column("baseline", f"AP, {other.system}", "score"),
-        Column("score", f"AP, {own.system}", "score"),
+        Column("baseline", f"{own.measure}, {other.system}", "score"),
+        Column("score", f"{own.measure}, {own.system}", "score"),
         Column("gain", "Gain", "difference"),
         Column("query", "Query"),
     ]
     coverage = "n/a" if explanation.coverage is None else f"{explanation.coverage:.2%}"
     notes = [
-        f"MAP {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, {gains.count(0):,} level.",
+        f"{_mean(explanation)} {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, "
+        f"{gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {explanation.stop_list}. Coverage: {coverage}.",
     ]
     title = f"{own.collection}: {own.system} against {other.system}, by topic"
@@ -119,7 +120,11 @@ def _terms(explanation: Explained, found: Sequence[Row], top: int | None) -> Tab
         Column("documents", "Documents", "count"),
         Column("share", "Share of the gain", "difference"),
     ]
-    notes = ["In AP. A topic's shares add up to its gain."]
+    notes = [f"In {explanation.own.measure}. A topic's shares add up to its gain."]
+    if any(not row["term"] for row in found):
+        notes.append("A row without a term is for the words that the system drops.")
+    if not explanation.is_a_sum:
+        notes = ["With several fields or --operator and, a score is no sum over terms, so they have no shares."]
     title = "Each query term's share of the gain"
     return _ends(Table("terms", title, columns, found, notes), top, "share")
 
@@ -130,7 +135,8 @@ def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     )
     edits = [row | {"verdict": verdict} for row, verdict in zip(found, verdicts, strict=True)]
     columns = [Column("verdict", "Merge"), *_edit_columns(explanation, "Merged with")]
-    notes = ["The exact change if that one word had a term of its own: the line word<TAB>edit in the submission."]
+    where = "word => edit in a stemmer_override" if explanation.coverage is None else "word<TAB>edit in the submission"
+    notes = [f"The exact change if that one word had a term of its own: the line {where}."]
     which = " that the reference does not make" if explanation.reference_merges else ""
     table = Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS])
     return _of_edits(table, edits, explanation, top)
@@ -138,7 +144,8 @@ def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
 
 def _missed(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
     title = "Merges that only the reference makes" if explanation.reference_merges else "Missed merges"
-    notes = ["The exact change if that one word had the query word's term: the line word<TAB>edit.", _FRESH_TOPICS]
+    line = "word => edit" if explanation.coverage is None else "word<TAB>edit"
+    notes = [f"The exact change if that one word had the query word's term: the line {line}.", _FRESH_TOPICS]
     table = Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes)
     return _of_edits(table, found, explanation, top)
 
@@ -181,19 +188,27 @@ def _edit_columns(explanation: Explained, partner: str) -> list[Column]:
 
 
 def _change_columns(explanation: Explained) -> list[Column]:
-    here = [Column("topic_change", "AP change here", "difference")] if explanation.focus else []
+    measure = explanation.own.measure
+    here = [Column("topic_change", f"{measure} change here", "difference")] if explanation.focus else []
     return [
         *here,
-        Column("ap_change", "AP change, summed", "difference"),
-        Column("map_change", "MAP change", "difference"),
+        Column("ap_change", f"{measure} change, summed", "difference"),
+        Column("map_change", f"{_mean(explanation)} change", "difference"),
     ]
 
 
 def _of_edits(table: Table, edits: Sequence[Row], explanation: Explained, top: int | None) -> Table:
-    notes = list(table.notes) if edits else ["No edit that was tried changes the AP of a topic."]
+    notes = (
+        list(table.notes) if edits else [f"No edit that was tried changes the {explanation.own.measure} of a topic."]
+    )
     if explanation.has_several_terms:
         notes.append(_UNTRIED)
     return _ends(replace(table, rows=edits, notes=notes), top, "topic_change")
+
+
+def _mean(explanation: Explained) -> str:
+    own = explanation.own
+    return "MAP" if own.measure == "AP" else own.measure if own.is_total else f"Mean {own.measure}"
 
 
 def _listed(counts: Mapping[str, int], most: int | None = _WORDS_LISTED) -> str:

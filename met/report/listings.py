@@ -102,7 +102,7 @@ def analyser_tables(code: str | None) -> list[Table]:
     """Of all analysers, or of those that suit a language."""
     rows = [
         _analyser_row(name, entry)
-        for name, entry in (registry.BUILT_IN | registry.plug_ins()).items()
+        for name, entry in (*registry.BUILT_IN.items(), *registry.DEPLOYED.items(), *registry.plug_ins().items())
         if code is None or (languages := registry.languages_of(entry)) is None or code in languages
     ]
     columns = [

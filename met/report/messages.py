@@ -94,6 +94,7 @@ NOTES: dict[str, Wording] = {
     "morfessor-words": "morfessor trains on the {count:,} commonest of {total:,} words; morfessor(words=N) sets that",
     "baselines-without-learners": "baselines leaves out {systems:listed}, which learn from a word list. Give a "
     "corpus's words with --words FILE, as `met terms COLLECTION --counts` writes them",
+    "strange-documents": "{count:,} of the {total:,} documents of the run are not in the collection: {examples:first3}",
     "no-submissions": "no file fits {patterns:either}",
     "stray-files": "not scored, as their names fit no pattern and language of the config: {examples:paths}",
     # Gold
@@ -133,6 +134,13 @@ FOOTNOTES: dict[str, Wording] = {
     "undefined-measure": "{measure} is undefined, as it needs documents that are judged non-relevant, and there are "
     "none",
     "set-depth": "each topic retrieves at most {depth:,} documents",
+    "own-stop-words": "the collection's stop list is not applied, since a chain has its own stop words or none",
+    "topics-not-in-run": "{count:,} of {total:,} topics are not in the run, and score 0: {examples:first3}",
+    "ranks-unused": "the scores give the order, as in trec_eval, though they do not bear out the ranks of {count:,} of "
+    "{total:,} topics",
+    "run-cut": "the run has up to {most:,} documents a topic, and only the first {depth:,} count; --depth sets that",
+    "shallow-run": "the run stops at {most:,} documents a topic, where others may have {depth:,}; --depth {most} would "
+    "cut all alike",
     "not-handed-out": _NOT_HANDED_OUT,
     "no-terms": f"{_NOT_HANDED_OUT}. A term is one word in the list's scripts, with no digit or punctuation, and no "
     "stop word",

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from met.analysers.spec import Grid
 from met.report.messages import counted, listed
-from met.report.tables import Chart, Column, Table, varying_columns
+from met.report.tables import Chart, Column, Output, Table, varying_columns
 from met.report.wording import (
     P_COLUMNS,
     TEST_NAMES,
@@ -17,7 +18,7 @@ from met.report.wording import (
     shared_setting,
     significance_note,
 )
-from met.results import Results, Row
+from met.results import NO_MODEL, Results, Row
 from met.statistics.comparisons import FAMILY, SETTING, Comparisons, rows_by, with_scores
 from met.statistics.paired import DEFAULT_TEST, FEWEST_TO_DETECT, POWER, RANK_TEST
 from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, is_significant, leaders
@@ -60,9 +61,11 @@ def _scores(compared: Comparisons) -> Table:
         Column("ci_high", "CI high", "difference"),
         *P_COLUMNS,
         *(Column(key, key.capitalize(), "count") for key in ("wins", "ties", "losses")),
-        Column("coverage", "Coverage", "share"),
-        Column("query_coverage", "Query coverage", "share"),
     ]
+    if any(row["coverage"] is not None for row in rows):
+        columns += [Column("coverage", "Coverage", "share"), Column("query_coverage", "Query coverage", "share")]
+    if any(row["index_bytes"] for row in rows):
+        columns.append(Column("index_bytes", "Index bytes", "count"))
     tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
     notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
     if any(_rests_on_few(row) for row in rows):
@@ -82,16 +85,35 @@ def _scores(compared: Comparisons) -> Table:
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
     title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
     return Table(
-        "scores", title, columns, rows, [*notes, _stop_lists(compared)], FAMILY, charts, findings=findings, scope={}
+        "scores", title, columns, rows, [*notes, *_stop_lists(compared)], FAMILY, charts, findings=findings, scope={}
     )
 
 
-def _stop_lists(compared: Comparisons) -> str:
+def _stop_lists(compared: Comparisons) -> list[str]:
     used = {
         each.collection: each.stop_list for each in compared.results.datasets if each.collection in compared.collections
     }
     named = [f"{stop_list} for {collection}" for collection, stop_list in used.items()]
-    return f"Stop list: {'; '.join(named) if len(set(used.values())) > 1 else next(iter(used.values()))}."
+    said = f"Stop list: {'; '.join(named) if len(set(used.values())) > 1 else next(iter(used.values()))}."
+    return [said] if any(pair.system.model != NO_MODEL for pair in compared.pairs) else []
+
+
+def gated(output: Output, results: Results, max_loss: str | None) -> Output:
+    """With a line for each score that loses more than `max_loss`. A gate that nothing could fail is an error."""
+    if max_loss is None:
+        return output
+    compared = Comparisons(results)
+    rivals = [row for row in compared.scores if row["system"] != row["against"]]
+    if not rivals or any(row["score"] is None for row in rivals):
+        problem = "a measure is undefined" if rivals else "no system is set against a reference by retrieval"
+        return replace(output, failures=[*output.failures, f"--max-loss cannot be checked, as {problem}"])
+    losses = [
+        f"{row['system']} loses {-row['change']:.2f}% of the {score_name([row])} of {reference_name([row])} on "
+        f"{row['collection']}{'' if row['model'] == NO_MODEL else ' with ' + row['model']}, more than --max-loss "
+        f"{max_loss}"
+        for row in compared.losses(float(max_loss.removesuffix("%")))
+    ]
+    return replace(output, losses=losses)
 
 
 def _sensitivity(found: Sequence[Row]) -> Table:

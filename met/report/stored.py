@@ -78,6 +78,7 @@ class SystemResult(_Part):
     changes_queries: bool | None = None
     postings: int | None = None
     vocabulary: int | None = None
+    index_bytes: int | None = None
     strength: dict[str, float | None] | None = None
     scores: list[StoredScore] = []
     explanations: list[StoredTable] | None = None

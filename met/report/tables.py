@@ -108,6 +108,7 @@ class Output:
     picked: str | None = None  # the table that the user asked for
     diagnostics: Sequence[Diagnostic] = ()
     failures: Sequence[str] = ()  # printed after the tables; the exit status is then 2
+    losses: Sequence[str] = ()  # those beyond --max-loss; the exit status is then 1
     closing: Sequence[str] = ()  # the last lines on standard error
     # The diagnostics in words, which `messages.annotated` fills in. Footnotes also stand under their tables.
     notes: Sequence[str] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from met.report.tables import Column, Table, text_columns
-from met.results import BASELINE, Row
+from met.results import BASELINE, NO_MODEL, Row
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 from met.statistics.significance import SIGNIFICANCE_LEVEL
 
@@ -27,7 +27,8 @@ def gain_columns(test: str, collection: str | None = None) -> list[Column]:
 def shared_setting(rows: Sequence[Row]) -> str:
     """The model and measure, where all rows share them, to end a title with."""
     shared = [rows[0][key] for key in ("model", "measure") if len({row[key] for row in rows}) == 1]
-    return f" ({', '.join('MAP' if name == 'AP' else name for name in shared)})" if shared else ""
+    shown = ["MAP" if name == "AP" else name for name in shared if name != NO_MODEL]
+    return f" ({', '.join(shown)})" if shown else ""
 
 
 def score_name(rows: Sequence[Row]) -> str:

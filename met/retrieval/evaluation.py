@@ -1,27 +1,35 @@
 """Evaluating one system on one collection: retrieve, measure, and keep the runs for trec_eval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from met._util.digest import short
+from met._util.digest import digest, short
 from met._util.output import OutputFolder, file_name
+from met.analysers.systems import System
+from met.analysers.text_analyser import TextAnalyser
 from met.collection.collection import Collection
+from met.collection.judgments import Judgments
 from met.diagnostics import about, diagnose
+from met.io.ir.document_fields import boosts_of
 from met.io.ir.writing import qrels_lines, run_lines
+from met.io.source import Source
 from met.options import Retrieval
-from met.results import Evaluation
+from met.results import NO_MODEL, Evaluation
 from met.retrieval.engines import load_engine
-from met.retrieval.measures import depth_of, is_undefined, measure_run
+from met.retrieval.given_runs import fitted_run
+from met.retrieval.indexing import Indexing
+from met.retrieval.measures import cutoff_of, depth_of, is_undefined, measure_run
 from met.retrieval.models import DROP, NEGATIVE
 from met.retrieval.own_documents import diagnose_own_documents, own_documents, runs_without
+from met.retrieval.queries import Queries
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH, Run
-from met.retrieval.term_index import Request
-from met.text import has_dotless_i
+from met.retrieval.term_index import Request, TermCounts
+from met.retrieval.tokenisation import Tokenisation
 
 
 @dataclass(frozen=True)
@@ -30,14 +38,16 @@ class RunFiles:
 
     folder: OutputFolder
     prefix: str = ""
+    has_models: bool = True  # else only given runs are scored
 
     @property
     def qrels(self) -> str:
         return f"{self.prefix}qrels.txt"
 
     def names(self, system: str, options: Retrieval) -> list[str]:
+        models = options.models if self.has_models else [NO_MODEL]
         cuts = [None, *sorted({depth_of(measure, options.depth) for measure in options.measures})[:-1]]
-        return [f"{self.prefix}{_tag(system, model, cut)}.run" for model in options.models for cut in cuts]
+        return [f"{self.prefix}{_tag(system, model, cut)}.run" for model in models for cut in cuts]
 
     def earlier_cuts(self, system: str, options: Retrieval) -> list[str]:
         """The system's runs at depths that these options do not write. Left there, they would pass for current."""
@@ -49,69 +59,105 @@ class RunFiles:
             diagnose("spaced-ids")
         self.folder.write(self.qrels, qrels_lines(collection.for_trec(collection.judged.qrels)))
 
-    def write(self, run: Run, collection: Collection, tag: str) -> None:
-        self.folder.write(f"{self.prefix}{tag}.run", run_lines(collection.for_trec(run.ranked(collection.docnos)), tag))
+    def write(self, run: Run, docnos: pl.Series, collection: Collection, tag: str) -> None:
+        self.folder.write(f"{self.prefix}{tag}.run", run_lines(collection.for_trec(run.ranked(docnos)), tag))
 
 
-def evaluate(rewriting: Rewriting, system: str, options: Retrieval, files: RunFiles | None = None) -> list[Evaluation]:
+def indexed(collection: Collection, system: System) -> Indexing:
+    if isinstance(system.analyser, TextAnalyser):
+        return Tokenisation(collection, system.analyser, system.name)
+    return Rewriting(collection, system.analyser(collection.lexicon))
+
+
+def request_of(fields: Sequence[TermCounts], queries: Queries, options: Retrieval) -> Request:
+    return Request(fields, queries, boosts_of(options.search), options.operator == "and", options.tie_breaker)
+
+
+def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFiles | None = None) -> list[Evaluation]:
     """An evaluation for each model and measure. Runs that are written cover unjudged topics too."""
-    collection, engine = rewriting.collection, load_engine(options.engine)
-    judgments, fields, scored = collection.judged, collection.fields(options.fields), collection.scored_topics
+    collection, engine = indexing.collection, load_engine(options.engine)
+    fields, scored = collection.fields(options.fields), collection.scored_topics
     topics = collection.topics if files else scored
-    depths = {measure: depth_of(measure, options.depth) for measure in options.measures}
-    defined = [measure for measure in depths if not is_undefined(measure, judgments)]
-    deepest, own = max(depths.values()), own_documents(collection, topics, fields)
-    runs = runs_without(own, engine, Request([rewriting], rewriting.queries(topics, fields)), options.models, deepest)
+    measuring = _Measuring(collection, system, options, files, collection.docnos, collection.judged)
+    queries, own = indexing.queries(topics, fields), own_documents(collection, topics, fields)
+    runs = runs_without(own, engine, request_of(indexing.fields, queries, options), options.models, measuring.deepest)
     own = own[topics["id"].is_in(scored["id"].implode()).to_numpy()]
     diagnose_own_documents(own)
-    data = {part: short(value) for part, value in collection.digests.items()}
-    data |= {"case": "tr"} if has_dotless_i(collection.language) else {}
-    data |= {"fields": "+".join(fields), "system": short(rewriting.digest)}
-    data |= {"self": "excluded"} if (own >= 0).any() else {}
+    data = indexing.settings(queries)
+    data |= {"fields": "+".join(fields), "system": data.pop("system")} | (
+        {"self": "excluded"} if (own >= 0).any() else {}
+    )
     others = options.signed(Retrieval, "engine", "models", "measures", "fields", "depth") | {"engine": engine.SIGNATURE}
 
-    evaluations = []
+    evaluations: list[Evaluation] = []
     for model, run in zip(options.models, runs, strict=True):
         if run.undefined:
             with about(model=model):
                 diagnose("undefined-scores", model=model, count=run.undefined)
+        ranking = {"model": model.replace(" ", "")} | ({NEGATIVE: DROP} if engine.leaves_out_negative(model) else {})
+        evaluations += measuring.evaluations(run.cut, model, data | ranking, others)
+    return evaluations
+
+
+def evaluate_run(
+    source: Source, collection: Collection, system: str, options: Retrieval, files: RunFiles | None = None
+) -> list[Evaluation]:
+    """Another engine's run, as it is. It stands beside the other systems under each of their models."""
+    run, docnos, judgments = fitted_run(source, collection)
+    measuring = _Measuring(collection, system, options, files, docnos, judgments)
+    most = run.documents.shape[1]
+    for measure, depth in measuring.depths.items():
+        with about(measure=measure):
+            if most > depth and cutoff_of(measure) > depth:
+                diagnose("run-cut", most=most, depth=depth)
+            is_full = np.count_nonzero(run.documents[:, -1] >= 0) > 1  # then it was cut, and did not just find few
+            if is_full and most < min(depth, cutoff_of(measure), len(docnos)):
+                diagnose("shallow-run", most=most, depth=depth)
+    ranked = run.ranked(docnos).select("topic", "docno").sort("topic", maintain_order=True)
+    settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))}
+    models = options.models if collection.documents else [NO_MODEL]
+    return [each for model in models for each in measuring.evaluations(run.head, model, settings, {"engine": NO_MODEL})]
+
+
+@dataclass(frozen=True)
+class _Measuring:
+    collection: Collection
+    system: str
+    options: Retrieval
+    files: RunFiles | None
+    docnos: pl.Series  # what the documents of a run stand for
+    judgments: Judgments
+
+    @property
+    def depths(self) -> dict[str, int]:
+        return {measure: depth_of(measure, self.options.depth) for measure in self.options.measures}
+
+    @property
+    def deepest(self) -> int:
+        return max(self.depths.values())
+
+    def evaluations(
+        self, cut: Callable[[int], Run], model: str, first: dict[str, str], last: dict[str, str]
+    ) -> Iterator[Evaluation]:
+        """One for each measure. `cut` gives the run at a depth, and the measure's settings go between the others."""
+        depths = self.depths
+        defined = [measure for measure in depths if not is_undefined(measure, self.collection.judged)]
         values: dict[str, NDArray[np.float64]] = {}
         for depth in sorted(set(depths.values())):
-            seen = run.cut(depth)
-            if files:
-                files.write(seen, collection, _tag(system, model, None if depth == deepest else depth))
-            values |= measure_run(seen, judgments, [measure for measure in defined if depths[measure] == depth])
-        ranking = {"model": model.replace(" ", "")} | ({NEGATIVE: DROP} if engine.leaves_out_negative(model) else {})
+            seen = cut(depth)
+            if self.files:
+                tag = _tag(self.system, model, None if depth == self.deepest else depth)
+                self.files.write(seen, self.docnos, self.collection, tag)
+            values |= measure_run(seen, self.judgments, [measure for measure in defined if depths[measure] == depth])
         for measure, depth in depths.items():
             with about(measure=measure):
                 if measure not in defined:
                     diagnose("undefined-measure", measure=measure)
                 if depth != depth_of(measure, None):
                     diagnose("set-depth", depth=depth)
-            settings = (
-                data | ranking | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | others
-            )
+            settings = first | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
             found = values[measure].tolist() if measure in defined else []
-            evaluations.append(Evaluation(collection.name, system, model, measure, found, settings))
-    return evaluations
-
-
-def reach(rewriting: Rewriting, fields: Sequence[str]) -> dict[str, Any]:
-    """How much of the term list, and of the scored topics, the system reached."""
-    vocabulary, topics = rewriting.collection.vocabulary, rewriting.collection.scored_topics
-    listed, running = vocabulary.term_list, vocabulary.ids(rewriting.collection.topic_words(topics, fields)["word"])
-    running = running[~vocabulary.is_stop[running]]
-    return {
-        "coverage": _share(rewriting.is_analysed[listed]),
-        "topic_coverage": _share(rewriting.is_analysed[listed[vocabulary.is_in_topics[listed]]]),
-        "query_coverage": _share(rewriting.is_analysed[running]),
-        "changed": _share(rewriting.is_changed[listed]),
-        "changes_queries": rewriting.changes_postings(np.unique(running)),
-    }
-
-
-def _share(flags: NDArray[np.bool_]) -> float | None:
-    return float(flags.mean()) if len(flags) else None
+            yield Evaluation(self.collection.name, self.system, model, measure, found, settings)
 
 
 def _tag(system: str, model: str, cut: int | None = None) -> str:

@@ -4,6 +4,7 @@ Average precision is computed here on arrays, since it is needed thousands of ti
 """
 
 import io
+import math
 import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout
@@ -37,6 +38,12 @@ def depth_of(measure: str, depth: int | None = None) -> int:
     return depth or (DEPTH if measure == AP else int(max(DEPTH, _parsed(measure).params.get("cutoff", 0))))
 
 
+def cutoff_of(measure: str) -> float:
+    """The last rank that bears on the measure."""
+    parameters = {} if measure == AP else _parsed(measure).params
+    return math.inf if parameters.get("judged_only") else float(parameters.get("cutoff", math.inf))
+
+
 def is_undefined(measure: str, judgments: Judgments) -> bool:
     """Bpref and its like set relevant documents against those judged non-relevant, and so need some of these."""
     if measure == AP:
@@ -54,7 +61,13 @@ def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict
     padded = np.vstack([run.documents, np.full((1, run.documents.shape[1]), -1, dtype=np.int32)])
     ranking = padded[[rows.get(topic, -1) for topic in judgments.topics]]
     numbered = judgments.topics.to_frame("topic").with_row_index("row")
-    qrels = judgments.qrels.join(numbered, on="topic", maintain_order="left")
+    return measure_rankings(ranking, judgments.qrels.join(numbered, on="topic", maintain_order="left"), measures)
+
+
+def measure_rankings(
+    ranking: NDArray[np.int32], qrels: pl.DataFrame, measures: Sequence[str]
+) -> dict[str, NDArray[np.float64]]:
+    """For each row of documents, padded with -1. A judgment has its `row`, a `document` and a `grade`."""
     values = _by_ir_measures(ranking, qrels, others) if (others := [m for m in measures if m != AP]) else {}
     return values | ({AP: _average_precision_of(ranking, qrels)} if AP in measures else {})
 

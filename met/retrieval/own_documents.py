@@ -81,7 +81,7 @@ def _under_a_title(collection: Collection, held: pl.DataFrame) -> pl.DataFrame:
     if docnos.is_empty():
         return held
     bodies: dict[str, list[str]] = {}
-    for frame in collection.read_documents():
+    for frame in collection.corpus.read():
         wanted = frame.filter(pl.col("docno").is_in(docnos.implode()))
         words = tokenise(wanted["text"].str.strip_chars().str.replace(r"^.*", ""), collection.language)
         bodies |= zip(wanted["docno"], words.to_list(), strict=True)

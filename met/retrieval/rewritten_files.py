@@ -6,7 +6,7 @@ from met._util.output import OutputFolder
 from met._util.parallel import in_parallel
 from met._util.progress import progress
 from met.collection.collection import Collection
-from met.collection.counting import replace_words
+from met.collection.grains import replace_words
 from met.io.ir.topics import FIELDS
 from met.io.ir.writing import DOCUMENT_WRITERS, topic_lines
 from met.retrieval.evaluation import RunFiles
@@ -39,7 +39,7 @@ def write_rewritten(rewriting: Rewriting, folder: OutputFolder, format: str) -> 
 
     files = {f"docs.{format}": len(collection.docnos)}
     with folder.open(f"docs.{format}") as file, progress("Rewriting", len(collection.docnos)) as advance:
-        for lines, count in in_parallel(document_lines, collection.read_documents()):
+        for lines, count in in_parallel(document_lines, collection.corpus.read()):
             file.write(lines)
             advance(count)
     if (topics := collection.topics).height:

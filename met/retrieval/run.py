@@ -1,7 +1,7 @@
 """A run: the documents retrieved for each topic, in the order in which trec_eval judges them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -40,6 +40,10 @@ class Run:
                 "score": self.scores[topics, ranks],
             }
         )
+
+    def head(self, depth: int) -> "Run":
+        """The first documents in judging order, as `trec_eval -M` takes them."""
+        return replace(self, documents=self.documents[:, :depth], scores=self.scores[:, :depth])
 
     def cut(self, depth: int, without: NDArray[np.integer] | None = None) -> "Run":
         """The run that an engine gives at a smaller depth. `without` has a document, or -1, for each topic to lose."""

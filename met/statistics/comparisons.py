@@ -21,7 +21,7 @@ Item = TypeVar("Item")
 FAMILY = ("collection", "model", "measure")  # the systems that share these are compared with each other
 SETTING = ("model", "measure")
 OF_A_METRIC = ("metric", "level", "mapping")
-SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "postings", "vocabulary")
+SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "postings", "vocabulary", "index_bytes")
 _FEWEST_TO_CORRELATE = 3
 _CORRELATED = ("precision", "recall", "f", "accuracy", "ui", "oi", "errt")
 
@@ -89,12 +89,16 @@ class Comparisons:
             rows.append({key: first[key] for key in (*FAMILY, "topics", "baseline")} | found)
         return rows
 
+    def losses(self, most: float) -> list[Row]:
+        """The rows that lose more than this percentage of their reference's score."""
+        return [row for row in self.scores if row["change"] is not None and round(row["change"], DECIMALS) < -most]
+
     def strength_and_gain(self) -> list[Row]:
         keys = (*FAMILY, "system", "change", "shift", "p", "p_is_bound", "postings", "postings_ratio", "vocabulary")
         return [
-            {key: row[key] for key in keys} | dict(strength)
+            {key: row[key] for key in keys} | {"words_per_class": None} | dict(strength)
             for row in self.scores
-            if (strength := self._facts[row["collection"], row["system"]].strength)
+            if (strength := self._facts[row["collection"], row["system"]].strength) is not None
         ]
 
     def leaderboard(self) -> list[Row]:

@@ -248,7 +248,7 @@ def test_titled_texts(save, texts, data):
     source = save(data, written, name)
     met.collect(source, source.parent / "out")
     made = load_collection(source.parent / "out")
-    titles, bodies = dict(made.topics["id", "title"].rows()), dict(next(made.read_documents())["docno", "text"].rows())
+    titles, bodies = dict(made.topics["id", "title"].rows()), dict(next(made.corpus.read())["docno", "text"].rows())
     assert {titles[topic]: bodies[docno] for topic, docno, *_ in made.judged.qrels.rows()} == texts
 
 
@@ -261,7 +261,5 @@ def test_records_in_python(texts, data):
     judged = [(key, key, 1) for key in texts]
     parts = [held(keys, list(texts.items())) for keys in (["docno", "text"], ["qid", "query"])]
     read = load_collection((*(choose(data, each, texts) for each in parts), held(["qid", "docno", "label"], judged)))
-    assert (
-        next(read.read_documents())["docno", "text"].rows() == read.topics["id", "title"].rows() == list(texts.items())
-    )
+    assert next(read.corpus.read())["docno", "text"].rows() == read.topics["id", "title"].rows() == list(texts.items())
     assert sorted(read.judged.qrels["topic", "docno", "grade"].rows()) == sorted(judged)

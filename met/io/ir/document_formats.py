@@ -19,11 +19,12 @@ from met._util.buffers import cut_text, is_text, slices
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import Columns, Headings, Named, heading_key, how_to_name, is_prose, meanings, word_count
+from met.io.ir.document_fields import column_of, with_text
 from met.io.json_lines import JsonRecords
 from met.io.layout import Layout
 from met.io.markup import TAG, decode_entities, without_html
 from met.io.source import Source
-from met.io.table import missing_separator, parse_table, refuse_surplus
+from met.io.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.text import WORD, strings
 
 Format: TypeAlias = Literal["sgml", "json", "smart", "table"]
@@ -40,6 +41,8 @@ TEXT_KEYS = ("text", "contents", "content", "body", "passage", "abstract")
 TITLE_KEYS = ("title", "headline")
 HEADINGS = {"docno": ID_KEYS, "text": TEXT_KEYS[:-1], "title": TITLE_KEYS, "abstract": TEXT_KEYS[-1:]}
 _READING_ORDER = ("title", "abstract", "text")
+_SMART_FIELDS = {"title": "T", "text": "W", "abstract": "W", "author": "A", "keywords": "K"}
+_HEAD_BYTES = 1 << 16
 _NOT_TEXT = "XNC"  # SMART's citation numbers, entry notes and category codes
 
 
@@ -60,11 +63,11 @@ class Chunk:
 _DOCUMENTS = Source(Path(), part="docs")
 
 
-def documents_frame(rows: Sequence[tuple[str, str, str, int]]) -> pl.DataFrame:
-    return pl.DataFrame(rows, schema=SCHEMA, orient="row")
+def documents_frame(rows: Sequence[tuple[object, ...]], fields: Sequence[str] = ()) -> pl.DataFrame:
+    return pl.DataFrame(rows, schema=SCHEMA | dict.fromkeys(map(column_of, fields), pl.String), orient="row")
 
 
-def parse_sgml(chunks: Sequence[Chunk]) -> pl.DataFrame:
+def parse_sgml(chunks: Sequence[Chunk], fields: Sequence[str] = ()) -> pl.DataFrame:
     text = _Text(chunks)
     tags = _Tags(text)
     opens, closes = tags.pairs("doc")
@@ -88,7 +91,8 @@ def parse_sgml(chunks: Sequence[Chunk]) -> pl.DataFrame:
         stray = gaps[gap].lstrip()
         file, line = text.places(gap_starts[[gap]] + len(gaps[gap].encode()) - len(stray.encode())).row(0)
         diagnose("stray-text", file=file, line=line, text=stray.rstrip())
-    return pl.DataFrame({"docno": strings(docnos), "text": text.between(starts, ends), **text.places(starts).to_dict()})
+    columns = {"docno": strings(docnos), "text": text.between(starts, ends), **text.places(starts).to_dict()}
+    return pl.DataFrame(columns | {column_of(field): tags.content(field.lower(), opens, closes) for field in fields})
 
 
 class _Text:
@@ -152,6 +156,14 @@ class _Tags:
         self._text.refuse(self.starts[unclosed], f"<{tag}> has no </{tag}>; is the file cut short?")
         return opens, closes
 
+    def content(self, name: str, opens: Positions, closes: Positions) -> pl.Series:
+        """For each element between these tags, the text of all that it holds with this name, or null."""
+        first, last = self.pairs(name)
+        owners = np.searchsorted(opens, first) - 1
+        held = pl.DataFrame({"owner": owners, "text": self._text.between(self.ends[first], self.starts[last])})
+        held = held.filter(last < np.append(closes, -1)[owners]).group_by("owner").agg(pl.col("text").str.join("\n"))
+        return strings([]).clear(len(opens)).scatter(held["owner"], held["text"])
+
 
 def smart_records(text: str, file: object, first_line: int = 1) -> Iterator[tuple[int, str, dict[str, str]]]:
     """Each record's line, id and text by marker. Ids are numbers here, so `007` is `7`."""
@@ -187,31 +199,29 @@ def _headings(named: Named) -> Headings:
     return {role: keys for role, keys in HEADINGS.items() if "text" not in named or role in ("docno", *named)}
 
 
-def parse_json(chunks: Sequence[Chunk], named: Named) -> pl.DataFrame:
-    records = JsonRecords(_headings(named), "docs", named)
-    documents = documents_frame(
-        [
-            (record["docno"], "\n".join(filter(None, map(record.get, _READING_ORDER))), chunk.file, line)
-            for chunk in chunks
-            for line, record in records.read(chunk.checked(), chunk.file, chunk.first_line)
-        ]
-    )
-    for columns in records.columns():
+def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str] = ()) -> pl.DataFrame:
+    own = {column_of(field): [field] for field in fields if heading_key(field) not in named}
+    records, rows = JsonRecords({**_headings(named), **own}, "docs", {**named, **own}), []
+    for chunk in chunks:
+        for line, record in records.read(chunk.checked(), chunk.file, chunk.first_line):
+            text = "\n".join(filter(None, map(record.get, _READING_ORDER)))
+            texts = [record.get(column_of(field), record.get(heading_key(field))) for field in fields]
+            rows.append((record["docno"], text, chunk.file, line, *texts))
+    for columns in () if fields else records.columns():
         settle_text(columns)
-    return documents.with_columns(text=without_html(documents["text"]))
+    return with_text(documents_frame(rows, fields), fields, without_html)
 
 
-def parse_smart(chunks: Sequence[Chunk]) -> pl.DataFrame:
-    return documents_frame(
-        [
-            (docno, "".join(text for marker, text in fields.items() if marker not in _NOT_TEXT), chunk.file, line)
-            for chunk in chunks
-            for line, docno, fields in smart_records(chunk.checked().decode(), chunk.file, chunk.first_line)
-        ]
-    )
+def parse_smart(chunks: Sequence[Chunk], fields: Sequence[str] = ()) -> pl.DataFrame:
+    markers, rows = [_SMART_FIELDS.get(field.lower(), field.upper()) for field in fields], []
+    for chunk in chunks:
+        for line, docno, texts in smart_records(chunk.checked().decode(), chunk.file, chunk.first_line):
+            text = "".join(text for marker, text in texts.items() if marker not in _NOT_TEXT)
+            rows.append((docno, text, chunk.file, line, *map(texts.get, markers)))
+    return documents_frame(rows, fields)
 
 
-def parse_delimited(chunks: Sequence[Chunk], named: Named) -> pl.DataFrame:
+def parse_delimited(chunks: Sequence[Chunk], named: Named, fields: Sequence[str] = ()) -> pl.DataFrame:
     frames = []
     for chunk in chunks:
         sheet = parse_table(
@@ -222,13 +232,36 @@ def parse_delimited(chunks: Sequence[Chunk], named: Named) -> pl.DataFrame:
         missing_separator(sheet, chunk.file, content[0], "a document id and its text")
         if list(columns[columns.index(content[0]) :]) != content:  # a stray separator shifts text out of its column
             refuse_surplus(sheet, chunk.file)
-        if None in columns:
+        if None in columns and not fields:
             settle_text(sheet.columns(chunk.file, "docs"))
         parts = _READING_ORDER if sheet.layout.has_header else dict.fromkeys(content)
         text = pl.concat_str(*parts, "rest", separator="\n", ignore_nulls=True)
-        frames.append(sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line"))
-    documents = pl.concat(frames).cast(pl.Schema(SCHEMA))
-    return documents.with_columns(text=without_html(documents["text"]))
+        rows = sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line")
+        frames.append(rows.with_columns(_cells_of(field, sheet).alias(column_of(field)) for field in fields))
+    return with_text(pl.concat(frames).cast(pl.Schema(SCHEMA)), fields, without_html)
+
+
+def _cells_of(field: str, sheet: Sheet) -> pl.Series:
+    """What follows the last column belongs to it."""
+    key, layout = heading_key(field), sheet.layout
+    headings = list(map(heading_key, layout.header))
+    if key in headings and key not in sheet.named:
+        cells, is_last = sheet.cells[:, headings.index(key)], key == headings[-1]
+    elif key in _READING_ORDER:
+        cells, is_last = sheet.rows[key], key == layout.columns[-1]
+    else:
+        return strings([]).clear(sheet.rows.height)
+    return (cells + ("\n" + sheet.rows["rest"]).fill_null("")) if is_last else cells
+
+
+def field_names(chunk: Chunk) -> list[str]:
+    """The fields that the chunk's first documents have, for a message."""
+    if chunk.format == "table":
+        return [name.strip(' "') for name in chunk.layout.header] if chunk.layout and chunk.layout.header else ["text"]
+    if chunk.format == "smart":
+        return list(_SMART_FIELDS)
+    pattern = r'"([^"\\\n]{1,60})"\s*:' if chunk.format == "json" else r"</([A-Za-z][\w:.-]*)\s*>"
+    return list(dict.fromkeys(re.findall(pattern, chunk.data[:_HEAD_BYTES].decode(errors="replace"))))
 
 
 def table_layout(head: bytes, file: str, named: Named) -> Layout:

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby
 from pathlib import Path
@@ -14,11 +14,13 @@ from met import limits
 from met.errors import MetError, printable
 from met.io.archives import File, Member, members
 from met.io.columns import Named, named_columns
+from met.io.ir.document_fields import with_text
 from met.io.ir.document_formats import (
     HEADINGS,
     SMART_BEGINNING,
     Chunk,
     Format,
+    field_names,
     parse_delimited,
     parse_json,
     parse_sgml,
@@ -48,13 +50,14 @@ _LAST_END = {
 class Batch:
     chunks: list[Chunk]
     named: Named
+    fields: Sequence[str] = ()
 
     @property
     def size(self) -> int:
         return sum(len(chunk.data) for chunk in self.chunks)
 
     def documents(self) -> pl.DataFrame:
-        """The frame of `chunk.SCHEMA`."""
+        """The frame of `SCHEMA`, and the fields."""
         runs = groupby(self.chunks, lambda chunk: chunk.format)
         documents = pl.concat(self._parsed(format, list(chunks)) for format, chunks in runs)
         for faulty, problem in (
@@ -64,20 +67,23 @@ class Batch:
             if (found := documents.filter(faulty)).height:
                 file, line = found.select("file", "line").row(0)
                 raise MetError.at(file, line, problem)
-        return documents.with_columns(text=decode_entities(documents["text"]))
+        return with_text(documents, self.fields, decode_entities)
+
+    def field_names(self) -> list[str]:
+        return field_names(self.chunks[0])
 
     def _parsed(self, format: Format, chunks: list[Chunk]) -> pl.DataFrame:
         if format in ("json", "table"):
-            return (parse_json if format == "json" else parse_delimited)(chunks, self.named)
+            return (parse_json if format == "json" else parse_delimited)(chunks, self.named, self.fields)
         if self.named:
             raise MetError(f"{chunks[0].file} has no columns, so --column docs.{next(iter(self.named))} does not apply")
-        return parse_sgml(chunks) if format == "sgml" else parse_smart(chunks)
+        return (parse_sgml if format == "sgml" else parse_smart)(chunks, self.fields)
 
 
 _TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}"
 
 
-def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
+def batches(files: Iterable[File], source: Source, fields: Sequence[str] = ()) -> Iterator[Batch]:
     """The documents of the files under `source`, in order."""
     chunks: list[Chunk] = []
     size, named = 0, named_columns(source, HEADINGS)
@@ -87,10 +93,10 @@ def batches(files: Iterable[File], source: Source) -> Iterator[Batch]:
                 chunks.append(chunk)
                 size += len(chunk.data)
                 if size >= BATCH_BYTES:
-                    yield Batch(chunks, named)
+                    yield Batch(chunks, named, fields)
                     chunks, size = [], 0
     if chunks:
-        yield Batch(chunks, named)
+        yield Batch(chunks, named, fields)
 
 
 def _chunks(member: Member, source: Source, named: Named) -> Iterator[Chunk]:

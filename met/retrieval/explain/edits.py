@@ -10,11 +10,10 @@ import polars as pl
 from rapidfuzz.distance import Levenshtein, Prefix
 from rapidfuzz.process import cdist, cpdist
 
-from met._util.parallel import in_parallel
-from met.collection.counts import Counts
 from met.retrieval.explain.moves import NO_QUERY_TERM, effects_of
-from met.retrieval.explain.search import Positions, Ranker, Search
-from met.retrieval.rewriting import Rewriting
+from met.retrieval.explain.search import Search
+from met.retrieval.explain.words import Ids, Words
+from met.retrieval.models import Values
 
 _SHORTEST_PREFIX = 2
 _LEAST_SIMILARITY = 0.8
@@ -25,27 +24,27 @@ _EXAMPLES = 3
 _DIGITS = 12  # sums that are equal on paper sort as equal
 
 
-def splits(search: Search, reference: Rewriting, topics: Sequence[int]) -> pl.DataFrame:
+def splits(search: Search, reference: Words, topics: Sequence[int]) -> pl.DataFrame:
     """Each word of a merge with a query word that the reference does not make, given a term of its own."""
     asked = _asked(search, topics)
     members = search.members.tocoo()
     merged = pl.DataFrame({"term": members.row, "word": members.col}).cast(pl.Int64)
-    merged = merged.filter(search.collection.vocabulary.counts[members.col] > 0)
+    merged = merged.filter(search.words.counts[members.col] > 0)
     merged = pl.concat([merged, search.query_words.select("term", "word")]).unique()
     pairs = asked.select("term", partner="word").unique().join(merged, on="term").select(*_PAIRS)
-    pairs = pairs.filter(~_is_merged(pairs, reference))
+    pairs = pairs.filter(~_is_merged(pairs, search.words, reference))
     both_ways = pl.concat([pairs, pairs.select(word="partner", partner="word")]).unique()
     return _movable(both_ways, search).with_columns(target=pl.lit(NO_QUERY_TERM, pl.Int64))
 
 
-def lookalikes(search: Search, rankers: Sequence[Ranker], topics: Sequence[int]) -> pl.DataFrame:
+def lookalikes(search: Search, topics: Sequence[int]) -> pl.DataFrame:
     """Each word of a topic's relevant documents that resembles one of its query words, given that word's term."""
-    asked = _asked(search, topics)
+    asked, rankers = _asked(search, topics), search.topics.rankers
     relevant = np.unique(np.concatenate([rankers[topic].relevant for topic in topics]))
-    words_in = _words_in(search.collection.counts, relevant)
+    words_in = search.words.within(relevant)
     words = np.unique(np.concatenate([asked["word"].to_numpy(), *words_in.values()]))
-    spellings = np.array(search.spelt(words).to_list(), dtype=object)
-    lengths = search.spelt(words).str.len_chars().to_numpy()
+    spellings = np.array(search.words.keys.gather(words).to_list(), dtype=object)
+    lengths = search.words.keys.gather(words).str.len_chars().to_numpy()
     found = [np.zeros((0, 2), dtype=np.int64)]
     for topic, query in asked.group_by("topic").agg("word").iter_rows():
         if not len(rankers[topic].relevant):
@@ -63,28 +62,41 @@ def lookalikes(search: Search, rankers: Sequence[Ranker], topics: Sequence[int])
     return _joins(pl.DataFrame(np.concatenate(found), schema=_PAIRS, orient="row"), search, asked)
 
 
-def lost_merges(search: Search, reference: Rewriting, topics: Sequence[int]) -> pl.DataFrame:
+def lost_merges(search: Search, reference: Words, topics: Sequence[int]) -> pl.DataFrame:
     """Each word that the reference merges with a query word and the system does not, given that word's term."""
     asked = _asked(search, topics)
-    first_terms = reference.terms_of(asked["word"].to_numpy()).unique("word", keep="first")
-    terms = first_terms["term"].unique().sort()
-    members = reference.words_of(terms).tocoo()
-    sharing = pl.DataFrame({"term": terms.gather(members.row), "word": members.col.astype(np.int64)})
-    pairs = first_terms.rename({"word": "partner"}).join(sharing, on="term").select(*_PAIRS)
-    return _joins(pairs.filter(_is_merged(pairs, reference)), search, asked)
+    partners = asked.select(partner="word").unique()
+    partners = partners.with_columns(word=reference.find(search.words.keys.gather(partners["partner"])))
+    kinds = _kinds(reference, partners["word"].to_numpy()).join(partners, on="word")
+    terms = kinds["term"].unique().sort()
+    members = reference.members(terms).tocoo()
+    sharing = pl.DataFrame(
+        {"term": terms.gather(members.row), "word": search.words.find(reference.keys.gather(members.col))}
+    )
+    pairs = kinds.select("partner", "term").join(sharing.filter(pl.col("word") >= 0), on="term").select(*_PAIRS)
+    return _joins(pairs.filter(_is_merged(pairs, search.words, reference)), search, asked)
 
 
 def _asked(search: Search, topics: Sequence[int]) -> pl.DataFrame:
-    """The query words of these topics that have one term."""
-    return search.query_words.filter(pl.col("topic").is_in(topics), pl.len().over("topic", "word") == 1)
+    """The query words of these topics that have a stem, each with that term."""
+    return search.query_words.filter(pl.col("topic").is_in(topics), "is_stem")
 
 
-def _is_merged(pairs: pl.DataFrame, rewriting: Rewriting) -> pl.Series:
-    """Whether the two words have the very same terms."""
-    terms = rewriting.terms_of(pl.concat([pairs["word"], pairs["partner"]]).to_numpy())
-    kinds = terms.group_by("word").agg(pl.col("term").sort().str.join("\0"))
-    kind = pl.col(*_PAIRS).replace_strict(kinds["word"], kinds["term"].rank("dense"), default=None)
-    return pairs.select(kind).select(pl.col("word").eq_missing(pl.col("partner"))).to_series()
+def _is_merged(pairs: pl.DataFrame, own: Words, reference: Words) -> pl.Series:
+    """Whether the reference gives the two words one stem, or else the very same terms."""
+    word, partner = (pl.Series(reference.find(own.keys.gather(pairs[side]))) for side in _PAIRS)
+    kinds = _kinds(reference, pl.concat([word, partner]).to_numpy())
+    one, other = (
+        each.replace_strict(kinds["word"], kinds["kind"].rank("dense"), default=None) for each in (word, partner)
+    )
+    return (one == other).fill_null(False) | (own.keys.gather(pairs["word"]) == own.keys.gather(pairs["partner"]))
+
+
+def _kinds(words: Words, ids: Ids) -> pl.DataFrame:
+    """For each known `word` with terms: one `term`, and a `kind` that it shares with the words merged with it."""
+    stems = words.stems_of(ids[ids >= 0]).with_columns(kind="term")
+    others = words.terms_of(ids[ids >= 0]).join(stems, on="word", how="anti").group_by("word")
+    return pl.concat([stems, others.agg(pl.first("term"), kind=pl.col("term").sort().str.join("\0"))])
 
 
 def _joins(pairs: pl.DataFrame, search: Search, asked: pl.DataFrame) -> pl.DataFrame:
@@ -93,35 +105,18 @@ def _joins(pairs: pl.DataFrame, search: Search, asked: pl.DataFrame) -> pl.DataF
 
 
 def _movable(pairs: pl.DataFrame, search: Search) -> pl.DataFrame:
-    """The pairs whose word a submission can analyse and has one term, with that `term` and its number as `source`."""
-    pairs = pairs.filter(search.collection.vocabulary.is_analysable[pairs["word"].to_numpy()])
-    terms = search.rewriting.terms_of(pairs["word"].to_numpy()).filter(pl.col("word").is_unique())
+    """The pairs whose word can be edited and has a stem, with that `term` and its number as `source`."""
+    pairs = pairs.filter(search.words.is_editable[pairs["word"].to_numpy()])
+    terms = search.words.stems_of(pairs["word"].to_numpy())
     numbers = search.terms.to_frame("term").with_columns(source=pl.int_range(pl.len()))
     terms = terms.join(numbers, on="term", how="left").with_columns(pl.col("source").fill_null(NO_QUERY_TERM))
     return pairs.join(terms, on="word")
 
 
-def _words_in(counts: Counts, documents: Positions) -> dict[int, Positions]:
-    """The vocabulary ids in each of these sorted documents."""
-    starts = np.cumsum([0, *(shard.size for shard in counts.shards)])
-
-    def in_shard(number: int) -> dict[int, Positions]:
-        shard = counts.shards[number]
-        wanted = documents[(documents >= starts[number]) & (documents < starts[number + 1])]
-        if not len(wanted):
-            return {}
-        part = shard.matrix()[:, wanted - starts[number]].tocsc()
-        ids = np.empty(part.shape[0], dtype=np.intp)
-        ids[shard.load("rows")] = shard.load("ids")
-        return dict(zip(wanted.tolist(), np.split(ids[part.indices], part.indptr[1:-1]), strict=True))
-
-    return {d: words for part in in_parallel(in_shard, range(len(counts.shards))) for d, words in part.items()}
-
-
-def tried_edits(pairs: pl.DataFrame, search: Search, rankers: Sequence[Ranker], chosen: Sequence[int]) -> pl.DataFrame:
-    """A row per candidate that changes some topic's AP, the best edit first."""
+def tried_edits(pairs: pl.DataFrame, search: Search, before: Values, chosen: Sequence[int]) -> pl.DataFrame:
+    """A row per candidate that changes some topic's value, the best edit first."""
     moves = pairs.select("word", "term", "source", "target").unique().sort("word", "target")
-    effects = effects_of(moves, search, rankers)
+    effects = effects_of(moves, search, before)
     moves = moves.with_columns(move=pl.int_range(pl.len()))
     in_chosen = pl.col("topic").is_in(chosen)
     totals = effects.group_by("move", maintain_order=True).agg(
@@ -133,15 +128,15 @@ def tried_edits(pairs: pl.DataFrame, search: Search, rankers: Sequence[Ranker], 
         moves_chosen=in_chosen.any(),
     )
     edits = _with_partners(moves.join(totals.filter("moves_chosen"), on="move"), pairs, search)
-    counts = search.collection.vocabulary.counts
-    words, partners = search.spelt(edits["word"]), search.spelt(edits["partner"])
+    counts = search.words.counts
+    words, partners = (search.words.keys.gather(edits[side]) for side in _PAIRS)
     shared = pl.Series(cpdist(words.to_list(), partners.to_list(), scorer=Prefix.similarity)).cast(pl.Int64)
     is_split = (edits["target"] == NO_QUERY_TERM).all()
     return edits.select(
-        word=words,
+        word=search.words.spellings.gather(edits["word"]),
         count=counts[edits["word"].to_numpy()],
         term="term",
-        partner=partners,
+        partner=search.words.spellings.gather(edits["partner"]),
         edit=_unused_terms(words, search) if is_split else search.terms.gather(edits["target"]),
         suffix=words.str.slice(shared),
         partner_suffix=partners.str.slice(shared),
@@ -149,7 +144,7 @@ def tried_edits(pairs: pl.DataFrame, search: Search, rankers: Sequence[Ranker], 
         topics_down="topics_down",
         topic_change="topic_change",
         ap_change="ap_change",
-        map_change=pl.col("ap_change") / len(search.collection.judged.topics),
+        map_change=pl.col("ap_change") / len(before),
     ).sort("topic_change", "ap_change", "word", "edit", descending=[True, True, False, False])
 
 
@@ -173,14 +168,14 @@ def _with_partners(edits: pl.DataFrame, pairs: pl.DataFrame, search: Search) -> 
     asked = search.query_words.select("topic", partner="word", asked=True).unique()
     options = edits.join(pairs.select("word", "target", "partner"), on=["word", "target"])
     options = options.join(asked, on=["topic", "partner"], how="left")
-    options = options.with_columns(often=search.collection.vocabulary.counts[options["partner"].to_numpy()])
+    options = options.with_columns(often=search.words.counts[options["partner"].to_numpy()])
     ranked = options.sort("asked", "often", "partner", descending=[True, True, False], nulls_last=True)
     return ranked.unique("move", keep="first", maintain_order=True)
 
 
 def _unused_terms(words: pl.Series, search: Search) -> pl.Series:
-    """For each of these distinct words a term that nothing has yet: the word, with as many `_` as that takes."""
+    """For each of these words a term that nothing has yet: the word, with as many `_` as that takes."""
     terms = words
-    while (taken := pl.Series(search.rewriting.words_of(terms).sum(axis=1) > 0)).any():
+    while (taken := pl.Series(search.words.members(terms).sum(axis=1) > 0)).any():
         terms = (terms + "_").zip_with(taken, terms)
     return terms

@@ -1,0 +1,67 @@
+"""A collection's documents, wherever they come from. They can be read again, and counted at any grain."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+import polars as pl
+
+from met._util.cache import cached
+from met.collection.counts import Counts
+from met.collection.grains import Grain
+from met.diagnostics import collecting
+from met.io.archives import PACKED_SUFFIXES, files_under
+from met.io.ir.documents import batches
+from met.io.source import Source
+
+
+class DocumentBatch(Protocol):
+    @property
+    def size(self) -> int:
+        """In bytes."""
+
+    def documents(self) -> pl.DataFrame:
+        """The columns `docno`, `text`, `file` and `line`, and one for each field that is searched."""
+
+    def field_names(self) -> list[str]:
+        """Those that could be searched."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    batches: Callable[[], Iterable[DocumentBatch]]
+    fields: Sequence[str]  # those that are searched; none stands for the whole text
+    key: object  # with the state, it identifies the documents, as for `cached`
+    state: bytes = b""
+    size: int | None = None  # the expected number of bytes, for the progress bar
+
+    @classmethod
+    def of_files(cls, source: Source, fields: Sequence[str] = ()) -> "Corpus":
+        files, inside = files_under(source.path), len(str(source.path))
+        state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
+        packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
+        size = None if packed else sum(file.size for file in files)
+        key = [str(source.path.resolve()), source.encoding, source.columns]
+        return cls(str(source), partial(batches, files, source, fields), fields, key, state, size)
+
+    def read(self) -> Iterator[pl.DataFrame]:
+        for batch in self.batches():
+            with collecting():  # counting has said it
+                documents = batch.documents()
+            yield documents
+
+    def counts(self, grain: Grain, *, afresh: bool = False) -> Counts:
+        """Counted now, unless the cache holds the count of these very documents."""
+
+        def build(folder: Path) -> None:
+            from met.collection.counting import build_counts
+
+            build_counts(folder, self, grain)
+
+        key, state = [self.key, self.fields, grain.name, grain.key], os.urandom(16) if afresh else self.state
+        label = self.name if grain.name == "words" else f"the {grain.name} of {self.name}"
+        return Counts(cached("counts", key, build, label=label, state=state))
