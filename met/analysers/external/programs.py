@@ -6,13 +6,14 @@ It runs within limits, and nothing of it outlives the run.
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,8 @@ from met.text import clean
 
 _IN, _OUT = "{in}", "{out}"
 _NEARLY_ALL = 0.9
-# A program may write this much, and so many bytes more for each byte of the words.
+USUAL_TIMEOUT = 600
+# A program may write this much, and so many bytes more for each byte of its input.
 _OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
 
 _ONE_AT_A_TIME = threading.Lock()  # programs run in one folder, where two might use the same scratch file
@@ -59,6 +61,13 @@ class CommandLine:
 
     def mentions(self, placeholder: str) -> bool:
         return any(placeholder in argument for argument in self.arguments)
+
+    def files(self) -> list[Path]:
+        """Those that it names: the program, and arguments such as `rules.txt` and `--rules=rules.txt`."""
+        program = self.arguments[0]
+        on_path = None if os.sep in program else shutil.which(program)
+        names = [on_path or "", *self.arguments, *(argument.partition("=")[2] for argument in self.arguments)]
+        return list(filter(os.path.isfile, (self.folder / name for name in names)))
 
 
 @dataclass(frozen=True)
@@ -104,7 +113,7 @@ def locate(command: str, base: Path) -> CommandLine:
 def program(
     command: CommandLine,
     *,
-    timeout: float = 600,
+    timeout: float = USUAL_TIMEOUT,
     format: str | None = None,
     use: str | None = None,
     learns: bool | None = None,
@@ -118,27 +127,34 @@ def program(
     def analyse(lexicon: Lexicon) -> Analyses:
         if not len(lexicon):
             return Analyses.one_each(lexicon, lexicon.words)
-        with tempfile.TemporaryDirectory(prefix="met-") as scratch, progress(name):
-            words = Path(scratch, "words.txt")
-            stdin = Path(os.devnull) if command.mentions(_IN) else words
-            streams = Streams(stdin, *(Path(scratch, file) for file in ("stdout", "stderr", "analyses.txt")))
-            lexicon.words.to_frame().write_csv(words, include_header=False, quote_style="never")
-            try:
-                output = Source(Path(f"the output of {name}"), content=_output(command, words, streams, seconds))
-                return FileAnalyser.of(output, **reading)(lexicon) if reading else _read_line_each(output, lexicon)
-            except MetError as error:
-                tail = streams.error_tail()
-                problem = error.problem + (tail and f"\nIts standard error ends:\n{tail}")
-                raise MetError(problem, error.file, error.line) from error
+        with progress(name), output_of(command, lexicon.words, seconds) as output:
+            return FileAnalyser.of(output, **reading)(lexicon) if reading else _read_line_each(output, lexicon)
 
     return analyse
 
 
-def _output(command: CommandLine, words: Path, streams: Streams, seconds: float) -> bytes:
-    arguments = [each.replace(_IN, str(words)).replace(_OUT, str(streams.result)) for each in command.arguments]
-    most_bytes = min(limits.WHOLE_FILE_BYTES, _OUTPUT_BYTES + _OUTPUT_RATIO * words.stat().st_size)
-    with _ONE_AT_A_TIME:
-        problem = run(arguments, command.folder, streams, seconds, most_bytes)
+@contextmanager
+def output_of(command: CommandLine, lines: pl.Series, seconds: float, *, alone: bool = True) -> Iterator[Source]:
+    """What the program writes for these lines. An error within the block gets the end of its standard error."""
+    with tempfile.TemporaryDirectory(prefix="met-") as scratch:
+        given = Path(scratch, "words.txt")
+        stdin = Path(os.devnull) if command.mentions(_IN) else given
+        streams = Streams(stdin, *(Path(scratch, file) for file in ("stdout", "stderr", "analyses.txt")))
+        lines.to_frame().write_csv(given, include_header=False, quote_style="never")
+        try:
+            with _ONE_AT_A_TIME if alone else nullcontext():
+                content = _output(command, given, streams, seconds)
+            yield Source(Path(f"the output of cmd:{command.text}"), content=content)
+        except MetError as error:
+            tail = streams.error_tail()
+            problem = error.problem + (tail and f"\nIts standard error ends:\n{tail}")
+            raise MetError(problem, error.file, error.line) from error
+
+
+def _output(command: CommandLine, given: Path, streams: Streams, seconds: float) -> bytes:
+    arguments = [each.replace(_IN, str(given)).replace(_OUT, str(streams.result)) for each in command.arguments]
+    most_bytes = min(limits.WHOLE_FILE_BYTES, _OUTPUT_BYTES + _OUTPUT_RATIO * given.stat().st_size)
+    problem = run(arguments, command.folder, streams, seconds, most_bytes)
     written = streams.result if command.mentions(_OUT) else streams.stdout
     if not problem and not written.is_file():
         problem = f"did not write its {_OUT} file"
@@ -243,7 +259,7 @@ def _watch(family: _Family, streams: Streams, seconds: float, most_bytes: int) -
             status = family.program.wait(_POLL_SECONDS)
         family.look()
         if streams.written() > most_bytes:
-            return f"wrote over {limits.megabytes(most_bytes)}, the limit for this many words, and was stopped"
+            return f"wrote over {limits.megabytes(most_bytes)}, the limit for this much input, and was stopped"
         if status is not None:
             return None if status == 0 else _ending(int(status))
         if time.monotonic() > deadline:

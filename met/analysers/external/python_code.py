@@ -39,6 +39,16 @@ class Target:
     function: str
     folder: Path  # where its imports are looked for first
 
+    def files(self) -> list[Path]:
+        """The module's own, found without running anything. There is none if it is built in, or missing."""
+        if isinstance(self.module, Path):
+            return [self.module]
+        places, spec = [str(self.folder), *sys.path], None
+        for name in self.module.split("."):
+            spec = PathFinder.find_spec(name, places)
+            places = list(spec.submodule_search_locations or ()) if spec else []
+        return [Path(spec.origin)] if spec and spec.origin else []
+
 
 def locate(argument: str, base: Path) -> Target:
     module, _, function = (part.strip() for part in argument.rpartition(":"))
@@ -54,41 +64,52 @@ def locate(argument: str, base: Path) -> Target:
 
 def python_code(target: Target, /, **keywords: Any) -> Analyse:
     """The spec's parameters reach the function as keywords."""
-    return _Function(target, keywords)
+    function = UsersFunction(target, keywords)
+
+    def analyse(lexicon: Lexicon) -> Analyses:
+        with function.loaded() as of_word:
+            return FunctionAnalyser(of_word, target.name)(lexicon)
+
+    return analyse
 
 
-class _Function:
-    """Its code is read once, when it is first needed."""
+class UsersFunction:
+    """Its code is read once, when it is first needed. A copy in another process reads it anew."""
 
     def __init__(self, target: Target, keywords: dict[str, Any]) -> None:
         self._target, self._keywords, self._modules = target, keywords, OwnModules(target.folder)
 
-    def __call__(self, lexicon: Lexicon) -> Analyses:
-        with _users_code(self._target.name), self._modules.in_place():
-            return self._analyser(lexicon)
+    def __reduce__(self) -> tuple[object, ...]:
+        return UsersFunction, (self._target, self._keywords)
+
+    @contextmanager
+    def loaded(self) -> Iterator[Callable[[str], Any]]:
+        """Call it only within the block."""
+        with users_code(self._target.name), self._modules.in_place():
+            yield self._function
 
     @functools.cached_property
-    def _analyser(self) -> Analyse:
+    def _function(self) -> Callable[[str], Any]:
         target = self._target
         module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
         function = attrgetter(target.function)(module)
         if not callable(function):
             raise MetError(f"{target.name}: {quote(target.function)} is not a function")
-        return FunctionAnalyser(functools.partial(function, **self._keywords), target.name)
+        return functools.partial(function, **self._keywords)
 
 
 def plug_in_factory(reference: str) -> Callable[..., Analyse]:
     """An entry point's factory returns a function from a Lexicon to one analysis a word."""
-    with _users_code(reference):
+    with users_code(reference):
         factory = resolve_name(reference)
 
     @functools.wraps(factory)
     def build(*arguments: Any, **parameters: Any) -> Analyse:
-        with _users_code(reference):
+        with users_code(reference):
             analyse_all = factory(*arguments, **parameters)
 
         def analyse(lexicon: Lexicon) -> Analyses:
-            with _users_code(reference):
+            with users_code(reference):
                 return in_order(lexicon, analyse_all(lexicon), reference)
 
         return analyse
@@ -107,7 +128,7 @@ def _run_file(file: Path) -> ModuleType:
 
 
 @contextmanager
-def _users_code(name: str) -> Iterator[None]:
+def users_code(name: str) -> Iterator[None]:
     """Keep what it prints out of the results, undo a change of folder, and make its failure that system's error."""
     with _one_at_a_time, redirect_stdout(sys.stderr), chdir(Path.cwd()):
         try:

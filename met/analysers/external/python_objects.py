@@ -43,10 +43,18 @@ class FunctionAnalyser(Analyser):
         return False
 
     def _analysis_of(self, word: str) -> object:
-        try:
-            return self.function(word)
-        except (Exception, SystemExit) as error:
-            raise MetError(f"{self.name} failed on {quote(word)}: {describe(error)}") from error
+        return result_of(self.function, word, self.name)
+
+
+def result_of(function: Callable[[str], object], text: str, name: str) -> object:
+    try:
+        return function(text)
+    except (Exception, SystemExit) as error:
+        raise MetError(f"{name} failed on {quote(text)}: {describe(error)}") from error
+
+
+def name_of(function: Callable[[str], object]) -> str:
+    return getattr(function, "__name__", type(function).__name__).strip("<>")
 
 
 def in_order(lexicon: Lexicon, results: Iterable[object], name: str) -> Analyses:
