@@ -10,6 +10,7 @@ import polars as pl
 
 from met._util.arrays import offsets, run_starts
 from met._util.parallel import in_parallel
+from met._util.processes import in_processes
 from met.analysers.analyser import Analyser, Sees
 from met.analyses import Analyses, Lexicon
 
@@ -30,6 +31,7 @@ class TextAnalyser(Analyser):
 
     part_bytes = 1 << 18  # the text that `tokens_of` takes at once
     needs_processes = False  # whether Python's lock would keep it to one core
+    is_parallel = True  # whether several parts may be analysed at once
     has_own_stop_words = False  # else the collection's stop list applies to its tokens
 
     @property
@@ -40,6 +42,9 @@ class TextAnalyser(Analyser):
     def tokens_of(self, texts: pl.Series, *, is_query: bool, with_words: bool) -> pl.DataFrame:
         """The TOKENS of some texts. Several calls run at once. Unless `with_words`, the words may be left null."""
 
+    def part_bytes_for(self, total: int) -> int:
+        return self.part_bytes
+
     def tokens(
         self,
         texts: pl.Series,
@@ -49,10 +54,11 @@ class TextAnalyser(Analyser):
         advance: Callable[[float], None] = lambda _share: None,
     ) -> pl.DataFrame:
         """The TOKENS of any amount of text, on all cores. `advance` is told each share of it that is done."""
-        bounds = list(_parts(texts, self.part_bytes))
+        bounds = list(_parts(texts, self.part_bytes_for))
         work = partial(self.tokens_of, is_query=is_query, with_words=with_words)
         parts = (pl.Series(texts[start:end]) for start, end in bounds)
-        found = in_parallel(work, parts, processes=self.needs_processes) if len(bounds) > 1 else map(work, parts)
+        apart = in_processes if self.needs_processes else in_parallel
+        found = apart(work, parts) if self.is_parallel and len(bounds) > 1 else map(work, parts)
         frames = [TOKENS.to_frame()]
         for (start, end), tokens in zip(bounds, found, strict=True):
             frames.append(tokens.with_columns(pl.col("text") + start))
@@ -68,6 +74,7 @@ class TextAnalyser(Analyser):
         return Analyses(lexicon, rows.with_columns(word=lexicon.words.gather(rows["id"])))
 
 
-def _parts(texts: pl.Series, size: int) -> Iterator[tuple[int, int]]:
-    starts = run_starts(offsets(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)[:-1] // size)
+def _parts(texts: pl.Series, size_for: Callable[[int], int]) -> Iterator[tuple[int, int]]:
+    places = offsets(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
+    starts = run_starts(places[:-1] // size_for(int(places[-1])))
     return pairwise([*starts.tolist(), len(texts)])
