@@ -13,6 +13,7 @@ _PUBLIC = {
     "commands.campaigns": ("init", "run", "redraw", "cache_entries"),
     "commands.studies": ("agree", "tagging", "entities"),
     "commands.pipelines": ("retriever", "rewriter"),
+    "analysers.external.text_functions": ("on_texts",),
     "experiment.model": ("Experiment",),
     "results": ("Results",),
     "diagnostics": ("Diagnostic", "MetWarning"),

@@ -5,6 +5,7 @@ from typing import Any, Generic, ParamSpec, TypeAlias
 
 import pandas as pd
 
+from met.analysers.external.text_functions import on_texts as on_texts
 from met.analysers.systems import SystemLike, TableLike
 from met.collection.load import CollectionLike, PartLike, StopWordsLike
 from met.diagnostics import Diagnostic as Diagnostic

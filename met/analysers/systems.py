@@ -12,7 +12,8 @@ from met.analysers import registry
 from met.analysers.analyser import Analyser
 from met.analysers.chain import Chain
 from met.analysers.external.files import FileAnalyser
-from met.analysers.external.python_objects import FunctionAnalyser, TableAnalyser
+from met.analysers.external.python_objects import FunctionAnalyser, TableAnalyser, name_of
+from met.analysers.external.text_functions import OnTexts
 from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
 from met.analyses import Analyses, Lexicon
 from met.diagnostics import diagnose
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 # Words with their analyses.
 TableLike: TypeAlias = "Mapping[str, Any] | pd.DataFrame | pl.DataFrame"
 # A spec or path, perhaps as `NAME=...`; a Path, which is always a file; a table; a function; or `(name, any of those)`.
-SystemLike: TypeAlias = "PathName | TableLike | Callable[[str], Any] | tuple[str, Any]"
+SystemLike: TypeAlias = "PathName | TableLike | Callable[[str], Any] | OnTexts | tuple[str, Any]"
 
 BASELINES = "baselines"
 LANG = "{lang}"
@@ -86,9 +87,10 @@ class Loader:
             name = "dict" if isinstance(given, Mapping) else "frame"
             table = held_table(given, f"the {name}")
             return System(name, FileAnalyser(table) if isinstance(table, Source) else TableAnalyser(table))
+        if isinstance(given, OnTexts):
+            return System(name_of(given.function), given.analyser())
         if callable(given):
-            name = getattr(given, "__name__", type(given).__name__).strip("<>")
-            return System(name, FunctionAnalyser(given, name))
+            return System(name_of(given), FunctionAnalyser(given, name_of(given)))
         raise MetError(f"a system is a spec, a path, a dict, a frame or a function, not {quote(given)}")
 
     def _flat(self, given: Iterable[Any]) -> list[Any]:
