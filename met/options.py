@@ -62,6 +62,12 @@ def _text_in_a_file(value: object, read: ValidationInfo) -> object:
     return value
 
 
+def _without_credentials(systems: object) -> object:
+    if systems is not None:
+        resolve_name("met.analysers.spec:refuse_credentials")(systems)
+    return systems
+
+
 def _path(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
@@ -69,6 +75,7 @@ def _path(value: object) -> object:
 Many = Annotated[tuple[Item, ...], BeforeValidator(several)]
 PathName = Annotated[str, BeforeValidator(_path)]
 Given = Annotated[Any, AfterValidator(_text_in_a_file)]  # a path or a spec; in Python, perhaps an object
+Systems = Annotated[Many[Any], AfterValidator(_without_credentials), AfterValidator(_text_in_a_file)]
 
 Lang = Annotated[
     str | None, Option("The language, such as ta or Tamil.", "CODE"), checked_by("met.languages:language_code")
@@ -113,7 +120,7 @@ Levels = Annotated[
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, hide_input_in_errors=True)
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
@@ -186,9 +193,9 @@ class GoldParts(Options):
 class Dataset(Parts, GoldParts):
     """A collection, gold, or both, in one language. A `handout` of True is the term list with the test words in it."""
 
-    collection: Given = None
+    collection: Annotated[Given, AfterValidator(_without_credentials)] = None  # a system may be put here by mistake
     gold_test: Annotated[Given, Option("The gold that systems are scored against.", "FILE", "gold", "GoldLike")] = None
-    systems: Annotated[Many[Any], AfterValidator(_text_in_a_file)] = ()  # for this dataset alone
+    systems: Systems = ()  # for this dataset alone
 
 
 class Retrieval(Options):
@@ -256,6 +263,7 @@ class Comparison(Options):
             "SYSTEM",
             accepts="SystemLike",
         ),
+        AfterValidator(_without_credentials),
     ] = None
     test: Annotated[
         str,
@@ -268,7 +276,7 @@ class Comparison(Options):
 class Settings(Retrieval, Metrics, Comparison):
     """All that an experiment's datasets share."""
 
-    systems: Annotated[Many[Any], AfterValidator(_text_in_a_file)] = ()
+    systems: Systems = ()
     submissions: Annotated[Many[str], checked_by("met.experiment.submissions:checked_patterns")] = ()
     title: str | None = None
     note: str | None = None

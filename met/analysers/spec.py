@@ -23,6 +23,12 @@ _PARAMETERS_FIRST = ("cmd", "text")  # the argument is a command line or another
 MOST_SETTINGS = 1000
 _LIST = rf"""{QUOTED}|\[((?:'[^']*'|"[^"]*"|[^\[\]'"])*+)\]"""
 
+# A server's address, however mistyped, and then `user:password@`, a query string or a parameter for a secret.
+_ADDRESS = r"(?:open|elastic)search\s*[:(]|\bhttps?\b:?/|://"
+_CREDENTIALS = rf"(?is)(?:{_ADDRESS}).*(?:[@?]|(?:password|api_?key)\s*=)|:[^@?]*[@?].*#|:[^\s:/\\]*:[^\s@/\\]*@"
+# Commands and Lucene's patterns may hold anything.
+_FREE_TEXT = r"(?i)(?:[^=:(]*=)?\s*(?:text[^:]*:\s*)?(?:cmd|py|lucene)\s*[:(]"
+
 
 @dataclass(frozen=True)
 class Spec:
@@ -48,6 +54,21 @@ def parse_spec(text: str) -> Spec:
     if spec is None:
         raise MetError(f"cannot read {quote(text)}; write name, name:argument or name(key=value)")
     return Spec(spec[0], spec[1], parse_parameters(spec[2]))
+
+
+def refuse_credentials(given: object) -> None:
+    """Of a system or several, before anything quotes them. A spec becomes a name in messages, reports and results."""
+    if isinstance(given, list | tuple):
+        for each in given:
+            refuse_credentials(each)
+    elif isinstance(given, str):
+        links = [link for link in given.split(">>") if not re.match(_FREE_TEXT, link)]
+        if re.search(_CREDENTIALS, ">>".join(links)):
+            raise MetError(
+                "a system holds credentials or a query string, which results would show. Write "
+                "opensearch:URL/INDEX#ANALYSER without them, and set MET_OPENSEARCH_USER and MET_OPENSEARCH_PASSWORD, "
+                "or MET_OPENSEARCH_API_KEY"
+            )
 
 
 def is_spec(text: str) -> bool:
@@ -133,6 +154,7 @@ class Grid:
 
 def parse_grid(text: str) -> Grid:
     """Brackets within quotation marks are not lists."""
+    refuse_credentials(text)
     lists = [match for match in re.finditer(_LIST, text) if match[1] is not None]
     values = [list(dict.fromkeys(filter(None, split_outside_quotes(match[1], ",")))) for match in lists]
     size = math.prod(map(len, values))

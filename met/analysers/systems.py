@@ -13,7 +13,14 @@ from met.analysers.analyser import Analyser
 from met.analysers.chain import Chain
 from met.analysers.external.files import FileAnalyser
 from met.analysers.external.python_objects import FunctionAnalyser, TableAnalyser
-from met.analysers.spec import is_spec, parse_parameters, parse_spec, split_outside_quotes, split_parameters
+from met.analysers.spec import (
+    is_spec,
+    parse_parameters,
+    parse_spec,
+    refuse_credentials,
+    split_outside_quotes,
+    split_parameters,
+)
 from met.analyses import Analyses, Lexicon
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, printable, quote, unknown
@@ -70,9 +77,12 @@ class Loader:
 
     def systems(self, given: Iterable[Any]) -> list[System]:
         """In the order given. Lists are flattened, and `baselines` is spelt out."""
+        given = list(given)
+        refuse_credentials(given)  # even with `keep_going`, since a failed system is stored under its spec
         return with_distinct_names([self._tried(item) for item in self._with_baselines(self._flat(given))])
 
     def system(self, given: SystemLike) -> System:
+        refuse_credentials(given)
         if isinstance(given, tuple) and self._is_named_pair(given):
             return replace(self.system(given[1]), name=given[0], is_named=True)
         if isinstance(given, str) and self.lang and LANG in given:  # it has one name in all languages
