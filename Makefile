@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/met run configs/demo.toml
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

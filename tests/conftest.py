@@ -10,7 +10,7 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 _ABSENT_DATA = ("../shared", "model")
-pytest_plugins = ["tests.campaigns"]
+pytest_plugins = ["tests.campaigns", "tests.opensearch"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
