@@ -204,6 +204,6 @@ def test_a_wrong_name_in_ir_datasets_gets_the_right_one(register, frames, cli):
 def test_only_datasets_that_cannot_change_are_known_by_name(register, frames):
     from met.collection.providers import provided_by
 
-    dev, train = (provided_by(f"irds:miracl/bn/{part}").docs().identity for part in ("dev", "train"))
-    assert dev == train != provided_by("irds:miracl/hi/dev").docs().identity
-    assert provided_by(register(*frames[:2])).docs().identity is None
+    dev, train = (provided_by(f"irds:miracl/bn/{part}").docs(()).identity for part in ("dev", "train"))
+    assert dev == train != provided_by("irds:miracl/hi/dev").docs(()).identity
+    assert provided_by(register(*frames[:2])).docs(()).identity is None

@@ -36,7 +36,7 @@ def many_shards(monkeypatch):
     monkeypatch.setattr("met.io.source.BLOCK_BYTES", 300)
     for threshold in ("_POSTINGS_KEPT", "_POSTINGS_PER_BLOCK"):
         monkeypatch.setattr(term_index, threshold, 3)
-    monkeypatch.setattr("met.retrieval.rewriting._FEW_WORDS", 3)
+    monkeypatch.setattr("met.retrieval.indexing._FEW_UNITS", 3)
     monkeypatch.setattr(native, "_CANDIDATES_PER_STEP", 7)
 
 

@@ -10,7 +10,7 @@ from met.analysers.systems import Loader
 from met.collection.load import load_collection
 from met.options import Retrieval
 from met.retrieval.evaluation import evaluate
-from met.retrieval.explain.search import ABSENT, Ranker
+from met.retrieval.explain.ranker import ABSENT, Ranker
 from met.retrieval.models import FORMULAS
 from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH

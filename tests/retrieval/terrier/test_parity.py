@@ -12,9 +12,10 @@ from met.analysers.systems import Loader
 from met.collection.load import load_collection
 from met.options import Parts
 from met.retrieval import native
+from met.retrieval.indexing import IndexSize
 from met.retrieval.measures import measure_run
 from met.retrieval.models import FORMULAS
-from met.retrieval.rewriting import IndexSize, Rewriting, index_size
+from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH
 from met.retrieval.term_index import Request
 from met.retrieval.terrier import engine
@@ -137,7 +138,7 @@ def test_postings_and_vocabulary_are_those_of_terriers_index(java, hindi, system
     rewriting = rewritten(hindi, system).fields[0]
     with index_of(rewriting).opened(java) as index:
         statistics = index.getCollectionStatistics()
-        assert index_size(rewriting) == IndexSize(statistics.getNumberOfPostings(), statistics.getNumberOfUniqueTerms())
+        assert rewriting.size() == IndexSize(statistics.getNumberOfPostings(), statistics.getNumberOfUniqueTerms())
 
 
 def test_a_document_that_scores_zero_is_retrieved():
