@@ -37,7 +37,7 @@ class Grain(Protocol):
         """Whether it uses all cores on one batch, and so takes them one at a time."""
 
     def split(self, texts: pl.Series, advance: Callable[[float], None]) -> Occurrences:
-        """One that spreads its work tells `advance` each share of the texts that is done."""
+        """With one entry for each text and unit. One that spreads its work tells `advance` each share that is done."""
 
 
 @dataclass(frozen=True)

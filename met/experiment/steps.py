@@ -316,8 +316,8 @@ class Retrieve(SystemStep):
 
     def recall(self) -> Outcome | None:
         found = super().recall()
-        if found and not (found.system or found.evaluations or found.failure or self.is_optional):  # it was passed over
-            return None
+        if found and (found.failure if self.is_optional else not (found.system or found.evaluations or found.failure)):
+            return None  # only an optional step is passed over where it would fail
         if found and found.evaluations and self.reference:
             return (
                 found if self.reference_fingerprint and found.explained_against == self.reference_fingerprint else None

@@ -128,7 +128,9 @@ class _Positions:
             by_place = tokens.group_by(PLACE, maintain_order=True)
             tokens = by_place.agg(pl.col("text", "word").first(), pl.col("term").str.join(_PARTING))
         units = tokens["word"].fill_null("") + _PARTING + tokens["term"]
-        return encoded(units, tokens["text"].to_numpy().searchsorted(np.arange(len(texts) + 1)))
+        distinct, counts = encoded(units, tokens["text"].to_numpy().searchsorted(np.arange(len(texts) + 1)))
+        counts.sum_duplicates()
+        return distinct, counts
 
 
 def _without_partings(tokens: pl.DataFrame) -> pl.DataFrame:
