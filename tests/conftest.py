@@ -139,3 +139,21 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("MET_REQUIRE_ALL") and not any(map(str(report.longrepr).count, _ABSENT_DATA)):
         report.outcome, report.longrepr = "failed", f"skipped although MET_REQUIRE_ALL is set: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def lucene(_own_cache, pytestconfig):
+    """Lucene is ready to run. Its jars stay in pytest's cache from one session to the next."""
+    from met._util.cache import cache_at
+    from met.analysers.lucene.bridge import end_idle_processes, java_version
+    from met.analysers.lucene.jars import JARS_VARIABLE, jar_folder
+    from met.errors import MetError
+
+    try:
+        with cache_at(pytestconfig.cache.mkdir("lucene")):
+            os.environ[JARS_VARIABLE] = str(jar_folder())
+        java_version()
+    except MetError as error:
+        pytest.skip(f"no Lucene: {error}")
+    yield
+    end_idle_processes()

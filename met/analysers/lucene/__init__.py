@@ -1,0 +1,1 @@
+"""Real Lucene, run in Java processes beside met's own."""
