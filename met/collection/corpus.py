@@ -23,8 +23,11 @@ class DocumentBatch(Protocol):
     def size(self) -> int:
         """In bytes."""
 
-    def documents(self) -> pl.DataFrame:
-        """The columns `docno`, `text`, `file` and `line`, and one for each field that is searched."""
+    def documents(self, as_stored: bool = False) -> pl.DataFrame:
+        """The columns `docno`, `text`, `file` and `line`, and one for each field that is searched.
+
+        The text is what a reader would see, unless it is wanted `as_stored`, with any HTML.
+        """
 
     def field_names(self) -> list[str]:
         """Those that could be searched."""

@@ -53,7 +53,7 @@ class Counted:
 def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _share: None) -> Counted:
     """Write the batch's shard, but for the vocabulary ids, which are known only when all batches are counted."""
     with collecting() as diagnostics:
-        documents = task.batch.documents()
+        documents = task.batch.documents(task.grain.as_stored)
     size, fields = documents.height, [documents[column_of(name)] for name in task.fields]
     lacking = [name for name, texts in zip(task.fields, fields, strict=True) if texts.null_count() == size]
     texts = pl.concat(fields).fill_null("") if len(fields) > 1 else documents["text"]

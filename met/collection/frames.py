@@ -18,7 +18,7 @@ from met.collection.corpus import Corpus
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import ROWS_SAMPLED, Columns, heading_key
-from met.io.ir.document_fields import column_of, with_text
+from met.io.ir.document_fields import column_of, parting, with_text
 from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
 from met.io.ir.document_formats import settle_text
 from met.io.ir.documents import BATCH_BYTES
@@ -53,6 +53,7 @@ _QREL_COLUMNS = _preferring(
     QREL_HEADINGS, topic=("qid", "queryid", "topicid"), docno=("docno", "docid"), grade=("label", "relevance")
 )
 _IDS = ("id", "topic", "docno")
+_BYTES = pl.sum_horizontal(pl.exclude("line", "docno").str.len_bytes().cast(pl.Int64))
 _ROWS_AT_ONCE = 2000
 _EXACT_FLOATS = 2**53
 
@@ -83,7 +84,7 @@ class Documents:
         waiting, size = [], 0
         for frame in self.read():
             waiting.append(frame.with_columns(file=pl.lit(self.name)))
-            size += int(frame["text"].str.len_bytes().sum())
+            size += int(frame.select(_BYTES.sum()).item())
             if size >= BATCH_BYTES:
                 yield _Batch(pl.concat(waiting), size, self.fields)
                 waiting, size = [], 0
@@ -97,26 +98,27 @@ class _Batch:
     size: int
     fields: Sequence[str]
 
-    def documents(self) -> pl.DataFrame:
-        return self.frame
+    def documents(self, as_stored: bool = False) -> pl.DataFrame:
+        """A title and an abstract count as part of the text."""
+        text = pl.concat_str("title", "abstract", "text", separator=parting(as_stored), ignore_nulls=True)
+        documents = self.frame.with_columns(text=text).drop("title", "abstract")
+        return with_text(documents, self.fields, *() if as_stored else (without_html, decode_entities))
 
     def field_names(self) -> list[str]:
         return [field for field in self.fields if self.frame[column_of(field)].count()]
 
 
 def document_frames(records: Records, name: str, fields: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
-    """Frames of `line`, `docno`, `text` and the fields. A title and an abstract count as part of the text."""
+    """Frames of `line`, `docno`, `title`, `abstract`, `text` and the fields."""
     keys = list(map(heading_key, fields))
     own = {
         column_of(field): [key, *(other for other in _DOCUMENT_COLUMNS.get(key, ()) if other not in keys)]
         for field, key in zip(fields, keys, strict=True)
     }
     for rows in _read(records, {**_DOCUMENT_COLUMNS, **own}, name, None if fields else settle_text):
-        text = pl.concat_str("title", "abstract", "text", separator="\n", ignore_nulls=True)
-        rows = with_text(rows.select("line", "docno", text.alias("text"), *own), fields, without_html)
-        too_large = rows.filter(pl.col("text").str.len_bytes() > limits.RECORD_BYTES)
+        too_large = rows.filter(_BYTES > limits.RECORD_BYTES)
         refuse(too_large, name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
-        yield with_text(rows, fields, decode_entities)
+        yield rows
 
 
 def topics_of(records: Records, name: str) -> pl.DataFrame:

@@ -33,6 +33,10 @@ class Grain(Protocol):
         """All that fixes them."""
 
     @property
+    def as_stored(self) -> bool:
+        """Whether it takes the text with any HTML, as a search engine gets it."""
+
+    @property
     def spreads_its_work(self) -> bool:
         """Whether it uses all cores on one batch, and so takes them one at a time."""
 
@@ -43,7 +47,7 @@ class Grain(Protocol):
 @dataclass(frozen=True)
 class Words:
     language: str | None
-    name, spreads_its_work = "words", False
+    name, as_stored, spreads_its_work = "words", False, False
 
     @property
     def key(self) -> object:
@@ -57,7 +61,7 @@ class Words:
 
 @dataclass(frozen=True)
 class Chunks:
-    name, key, spreads_its_work = "chunks", None, False
+    name, key, as_stored, spreads_its_work = "chunks", None, True, False
 
     def split(self, texts: pl.Series, _advance: object = None) -> Occurrences:
         pieces, by_text = cut_into_pieces(texts, only_white_space=True)

@@ -122,6 +122,10 @@ class _Positions:
     key: object
     name, spreads_its_work = "tokens", True
 
+    @property
+    def as_stored(self) -> bool:
+        return self.analyser.has_own_stop_words
+
     def split(self, texts: pl.Series, advance: Callable[[float], None]) -> Occurrences:
         tokens = _without_partings(self.analyser.tokens(texts, advance=advance))
         if tokens.select(_IS_STACKED.any()).item():

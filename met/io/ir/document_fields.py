@@ -46,10 +46,16 @@ def column_of(field: str) -> str:
     return f"field {field}"
 
 
-def with_text(documents: pl.DataFrame, fields: Sequence[str], read: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
-    """After `read` has turned each text, or each field, into what a reader would see."""
-    if not fields:
-        return documents.with_columns(text=read(documents["text"]))
-    columns = [read(documents[column_of(field)]) for field in fields]
-    text = pl.concat_str(list(map(column_of, fields)), separator="\n", ignore_nulls=True)
-    return documents.with_columns(columns).with_columns(text=text)
+def parting(as_stored: bool) -> str:
+    """What stands between a title and its text."""
+    return " " if as_stored else "\n"
+
+
+def with_text(documents: pl.DataFrame, fields: Sequence[str], *steps: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
+    """With the steps applied to the text, or to each field."""
+    columns = list(map(column_of, fields)) or ["text"]
+    for step in steps:
+        documents = documents.with_columns(step(documents[column]) for column in columns)
+    return (
+        documents.with_columns(text=pl.concat_str(columns, separator="\n", ignore_nulls=True)) if fields else documents
+    )

@@ -19,10 +19,10 @@ from met._util.buffers import cut_text, is_text, slices
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import Columns, Headings, Named, heading_key, how_to_name, is_prose, meanings, word_count
-from met.io.ir.document_fields import column_of, with_text
+from met.io.ir.document_fields import column_of
 from met.io.json_lines import JsonRecords
 from met.io.layout import Layout
-from met.io.markup import TAG, decode_entities, without_html
+from met.io.markup import TAG, decode_entities
 from met.io.source import Source
 from met.io.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.text import WORD, strings
@@ -67,7 +67,7 @@ def documents_frame(rows: Sequence[tuple[object, ...]], fields: Sequence[str] = 
     return pl.DataFrame(rows, schema=SCHEMA | dict.fromkeys(map(column_of, fields), pl.String), orient="row")
 
 
-def parse_sgml(chunks: Sequence[Chunk], fields: Sequence[str] = ()) -> pl.DataFrame:
+def parse_sgml(chunks: Sequence[Chunk], fields: Sequence[str]) -> pl.DataFrame:
     text = _Text(chunks)
     tags = _Tags(text)
     opens, closes = tags.pairs("doc")
@@ -199,20 +199,20 @@ def _headings(named: Named) -> Headings:
     return {role: keys for role, keys in HEADINGS.items() if "text" not in named or role in ("docno", *named)}
 
 
-def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str] = ()) -> pl.DataFrame:
+def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], parting: str) -> pl.DataFrame:
     own = {column_of(field): [field] for field in fields if heading_key(field) not in named}
     records, rows = JsonRecords({**_headings(named), **own}, "docs", {**named, **own}), []
     for chunk in chunks:
         for line, record in records.read(chunk.checked(), chunk.file, chunk.first_line):
-            text = "\n".join(filter(None, map(record.get, _READING_ORDER)))
+            text = parting.join(filter(None, map(record.get, _READING_ORDER)))
             texts = [record.get(column_of(field), record.get(heading_key(field))) for field in fields]
             rows.append((record["docno"], text, chunk.file, line, *texts))
     for columns in () if fields else records.columns():
         settle_text(columns)
-    return with_text(documents_frame(rows, fields), fields, without_html)
+    return documents_frame(rows, fields)
 
 
-def parse_smart(chunks: Sequence[Chunk], fields: Sequence[str] = ()) -> pl.DataFrame:
+def parse_smart(chunks: Sequence[Chunk], fields: Sequence[str]) -> pl.DataFrame:
     markers, rows = [_SMART_FIELDS.get(field.lower(), field.upper()) for field in fields], []
     for chunk in chunks:
         for line, docno, texts in smart_records(chunk.checked().decode(), chunk.file, chunk.first_line):
@@ -221,7 +221,7 @@ def parse_smart(chunks: Sequence[Chunk], fields: Sequence[str] = ()) -> pl.DataF
     return documents_frame(rows, fields)
 
 
-def parse_delimited(chunks: Sequence[Chunk], named: Named, fields: Sequence[str] = ()) -> pl.DataFrame:
+def parse_delimited(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], parting: str) -> pl.DataFrame:
     frames = []
     for chunk in chunks:
         sheet = parse_table(
@@ -235,10 +235,10 @@ def parse_delimited(chunks: Sequence[Chunk], named: Named, fields: Sequence[str]
         if None in columns and not fields:
             settle_text(sheet.columns(chunk.file, "docs"))
         parts = _READING_ORDER if sheet.layout.has_header else dict.fromkeys(content)
-        text = pl.concat_str(*parts, "rest", separator="\n", ignore_nulls=True)
+        text = pl.concat_str(*parts, "rest", separator=parting, ignore_nulls=True)
         rows = sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line")
         frames.append(rows.with_columns(_cells_of(field, sheet).alias(column_of(field)) for field in fields))
-    return with_text(pl.concat(frames).cast(pl.Schema(SCHEMA)), fields, without_html)
+    return pl.concat(frames).cast(pl.Schema(SCHEMA))
 
 
 def _cells_of(field: str, sheet: Sheet) -> pl.Series:

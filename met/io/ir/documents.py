@@ -14,7 +14,7 @@ from met import limits
 from met.errors import MetError, printable
 from met.io.archives import File, Member, members
 from met.io.columns import Named, named_columns
-from met.io.ir.document_fields import with_text
+from met.io.ir.document_fields import parting, with_text
 from met.io.ir.document_formats import (
     HEADINGS,
     SMART_BEGINNING,
@@ -28,7 +28,7 @@ from met.io.ir.document_formats import (
     table_layout,
 )
 from met.io.layout import Layout
-from met.io.markup import decode_entities
+from met.io.markup import decode_entities, without_html
 from met.io.source import BLOCK_BYTES, Source, first_bad_byte, plain_name
 
 BATCH_BYTES = 48 * limits.MEGABYTE
@@ -56,10 +56,10 @@ class Batch:
     def size(self) -> int:
         return sum(len(chunk.data) for chunk in self.chunks)
 
-    def documents(self) -> pl.DataFrame:
-        """The frame of `SCHEMA`, and the fields."""
+    def documents(self, as_stored: bool = False) -> pl.DataFrame:
+        """The frame of `SCHEMA`, and the fields. Text `as_stored` keeps its HTML and entities, except SGML's own."""
         runs = groupby(self.chunks, lambda chunk: chunk.format)
-        documents = pl.concat(self._parsed(format, list(chunks)) for format, chunks in runs)
+        documents = pl.concat(self._parsed(format, list(chunks), as_stored) for format, chunks in runs)
         for faulty, problem in (
             (pl.col("docno") == "", "the document's id is empty"),
             (pl.col("text").str.len_bytes() > limits.RECORD_BYTES, _TOO_LARGE),
@@ -67,17 +67,20 @@ class Batch:
             if (found := documents.filter(faulty)).height:
                 file, line = found.select("file", "line").row(0)
                 raise MetError.at(file, line, problem)
-        return with_text(documents, self.fields, decode_entities)
+        return documents
 
     def field_names(self) -> list[str]:
         return field_names(self.chunks[0])
 
-    def _parsed(self, format: Format, chunks: list[Chunk]) -> pl.DataFrame:
+    def _parsed(self, format: Format, chunks: list[Chunk], as_stored: bool) -> pl.DataFrame:
         if format in ("json", "table"):
-            return (parse_json if format == "json" else parse_delimited)(chunks, self.named, self.fields)
+            parse = parse_json if format == "json" else parse_delimited
+            documents = parse(chunks, self.named, self.fields, parting(as_stored))
+            return with_text(documents, self.fields, *() if as_stored else (without_html, decode_entities))
         if self.named:
             raise MetError(f"{chunks[0].file} has no columns, so --column docs.{next(iter(self.named))} does not apply")
-        return (parse_sgml if format == "sgml" else parse_smart)(chunks, self.fields)
+        documents = (parse_sgml if format == "sgml" else parse_smart)(chunks, self.fields)
+        return with_text(documents, self.fields, decode_entities)
 
 
 _TOO_LARGE = f"the document or line is over the limit of {limits.megabytes(limits.RECORD_BYTES)}"
