@@ -19,6 +19,7 @@ import org.apache.lucene.analysis.LowerCaseFilter;
 import org.apache.lucene.analysis.StopFilter;
 import org.apache.lucene.analysis.TokenFilter;
 import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.custom.CustomAnalyzer;
 import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.PositionIncrementAttribute;
@@ -40,8 +41,8 @@ import org.apache.lucene.util.QueryBuilder;
  *
  * <pre>java LucenePeer COLLECTION OUT SYSTEM...</pre>
  *
- * COLLECTION is a synthetic one, with docs/*.trec, topics.xml and stopwords.txt. A SYSTEM is "none", or a submission
- * NAME.tsv without alternatives. Its TREC run is written to OUT/NAME.run.
+ * COLLECTION is a synthetic one, with docs/*.trec, topics.xml and stopwords.txt. A SYSTEM is "none", a submission
+ * NAME.tsv without alternatives, or NAME:CHAIN, a tokeniser and filters. Its TREC run is written to OUT/NAME.run.
  */
 public final class LucenePeer {
     private static final int DEPTH = 1000;
@@ -54,8 +55,11 @@ public final class LucenePeer {
         Path collection = Path.of(args[0]), out = Path.of(args[1]);
         var stopWords = new CharArraySet(Files.readAllLines(collection.resolve("stopwords.txt")), false);
         for (String system : Arrays.copyOfRange(args, 2, args.length)) {
-            String name = Path.of(system).getFileName().toString().replace(".tsv", "");
-            Analyzer analyser = analyser(stopWords, system.equals("none") ? null : readSubmission(Path.of(system)));
+            String[] named = system.split(":", 2);
+            String name = Path.of(named[0]).getFileName().toString().replace(".tsv", "");
+            Analyzer analyser = named.length > 1
+                    ? chain(named[1])
+                    : analyser(stopWords, system.equals("none") ? null : readSubmission(Path.of(system)));
             // The index is searched once, so it is not merged, packed or synced to disk.
             var config = new IndexWriterConfig(analyser)
                     .setRAMBufferSizeMB(BUFFER_MB)
@@ -72,6 +76,18 @@ public final class LucenePeer {
                 }
             }
         }
+    }
+
+    /** From "standard | lowercase | truncate prefixLength=5". */
+    private static Analyzer chain(String written) throws IOException {
+        var builder = CustomAnalyzer.builder();
+        String[] steps = written.split("\\|");
+        builder.withTokenizer(steps[0].strip());
+        for (String step : Arrays.copyOfRange(steps, 1, steps.length)) {
+            String[] parts = step.strip().split("[ =]");
+            builder.addTokenFilter(parts[0], Arrays.copyOfRange(parts, 1, parts.length));
+        }
+        return builder.build();
     }
 
     /** Each word's morphemes without the + tags, each followed by a space. One flat array saves a cache miss. */

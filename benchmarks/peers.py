@@ -8,24 +8,22 @@ from pathlib import Path
 import ir_measures
 from timing import print_header, print_row
 
+from met.analysers.lucene.jars import jar_folder, jars_in
+
 TERRIER = [sys.executable, Path(__file__).with_name("terrier_peer.py")]
-LUCENE_JAR = "org.apache.lucene:lucene-core:9.12.3"
-_COPY_JAR = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 _JVM_OPTIONS = [
     "-Xmx3g",  # holds the index buffer, a submission and the files being read
     "-XX:+UseParallelGC",
     "-XX:+UseTransparentHugePages",
     "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux knows the option above
 ]
-# Lucene rounds a document's length to a byte, which reorders near ties.
+# Lucene's threads number the documents in another order, which bears on ties at the cut.
 MAP_TOLERANCE, LEAST_SHARED = 0.01, 0.9
 
 
 def build_lucene(folder: Path) -> list[object]:
-    """Fetches the jar and compiles LucenePeer.java into `folder`. Gives the command that runs it."""
-    fetch = ["mvn", "--batch-mode", "--quiet", _COPY_JAR, f"-Dartifact={LUCENE_JAR}", f"-DoutputDirectory={folder}"]
-    subprocess.run(fetch, stdout=sys.stderr, check=True)
-    classes = f"{folder}{os.pathsep}{folder / '*'}"
+    """Compiles LucenePeer.java into `folder`, against met's pinned jars. Gives the command that runs it."""
+    classes = os.pathsep.join(map(str, [folder, *jars_in(jar_folder())]))
     subprocess.run(["javac", "-cp", classes, "-d", folder, Path(__file__).with_name("LucenePeer.java")], check=True)
     return ["java", *_JVM_OPTIONS, "-cp", classes, "LucenePeer"]
 

@@ -1,11 +1,12 @@
 """met against indexing again for each system, as whole processes.
 
-    python benchmarks/retrieval.py COLLECTION WORK [--parts lucene terrier hard] [--small COLLECTION]
+    python benchmarks/retrieval.py COLLECTION WORK [--parts lucene chains terrier hard] [--small COLLECTION]
 
 COLLECTION is a synthetic one, with docs/*.trec and perfect.tsv. Derived inputs, indexes and caches are made under WORK,
 and removed. The parts:
 
-    lucene   met beside Lucene; needs a JDK (17 or later) and Maven
+    lucene   met beside Lucene; needs a JDK (17 or later) and the bench extra
+    chains   likewise, for chains of Lucene's own filters
     terrier  `--engine terrier` beside PyTerrier; needs the bench extra
     hard     met alone, on long topics and on other layouts of the documents
 """
@@ -15,15 +16,22 @@ import gzip
 import os
 import random
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from peers import TERRIER, build_lucene, require_same_job
 from timing import MET, Timed, print_header, print_row, time_process
 
-FURTHER = 6
+FURTHER, REPEATS = 6, 3
 # How each marks a suffix. A segmenter's suffixes are terms, so its queries touch nearly every word and document.
 KINDS = {"stemmer": "+", "segmenter": ""}
+CHAINS = {
+    "plain": "standard | lowercase",
+    "stemmed": "standard | lowercase | decimalDigit | indicNormalization | bengaliNormalization | bengaliStem",
+    "truncated": "standard | lowercase | truncate prefixLength=5",
+    "stacked": "standard | lowercase | keywordRepeat | bengaliStem | removeDuplicates",
+}
 LONG_TOPICS, WORDS_PER_TOPIC = 2000, 40
 
 
@@ -121,6 +129,32 @@ def beside_lucene(collection: Path, work: Path) -> None:
     print_ratios("Lucene", cases)
 
 
+def chains_beside_lucene(collection: Path, work: Path) -> None:
+    """Each chain is added to a command that has the plain one. The cache holds the counts, and nothing of any chain."""
+    specs = {name: f"{name}=lucene:{chain}" for name, chain in CHAINS.items()}
+    cache, score = (
+        work / "cache",
+        [*MET, "score", collection, "--model", "LuceneBM25", specs["plain"], "--against", "plain"],
+    )
+    with tempfile.TemporaryDirectory() as classes:
+        lucene = [*build_lucene(Path(classes)), collection, work]
+        settle(collection)
+        theirs = {name: time_process([*lucene, f"{name}:{chain}"]) for name, chain in CHAINS.items()}
+    time_process([sys.executable, "-m", "met.analysers.lucene"], cache)
+    cases = {"the plain chain, from a cold cache": (theirs["plain"], time_process(score, cache))}
+    warm = min((time_process(score, cache) for _ in range(REPEATS)), key=lambda timed: timed.seconds)
+    for name in list(CHAINS)[1:]:
+        longer = min(
+            (time_process([*score, specs[name]], cache) for _ in range(REPEATS)), key=lambda timed: timed.seconds
+        )
+        cases[f"a further chain, {name}"] = theirs[name], each_further(longer, warm)
+    cases["the plain chain in a new command, with met's start-up"] = theirs["plain"], warm
+    time_process([*score, *list(specs.values())[1:], "--out", work / "met"], cache)
+    runs = {name: (work / f"{name}.run", work / "met" / f"{name}.LuceneBM25.run") for name in CHAINS}
+    require_same_job("Lucene", collection / "qrels.txt", runs)
+    print_ratios("Lucene", cases)
+
+
 def beside_terrier(collection: Path, work: Path) -> None:
     perfect, cache = collection / "perfect.tsv", work / "cache"
     score = [*MET, "score", collection, "--engine", "terrier"]
@@ -155,7 +189,7 @@ def small_collection(collection: Path, work: Path) -> None:
     print_row("the small collection, warm, baseline and `trunc:4`", timed.seconds, timed.peak_gb)
 
 
-PARTS = {"lucene": beside_lucene, "terrier": beside_terrier, "hard": hard_cases}
+PARTS = {"lucene": beside_lucene, "chains": chains_beside_lucene, "terrier": beside_terrier, "hard": hard_cases}
 
 
 def main() -> None:

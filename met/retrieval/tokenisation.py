@@ -21,6 +21,7 @@ from met.collection.collection import Collection
 from met.collection.grains import WHITE_SPACE, Occurrences, encoded
 from met.diagnostics import diagnose
 from met.errors import MetError
+from met.io.ir.topics import AS_STORED
 from met.retrieval.indexing import Indexing
 from met.retrieval.queries import Queries
 from met.text import fold
@@ -86,7 +87,8 @@ class Tokenisation(Indexing):
 
     def queries(self, topics: pl.DataFrame, fields: Sequence[str]) -> Queries:
         """Each token also has its `word` as the topic writes it."""
-        texts = topics.select(pl.concat_str(fields, separator=" ").str.strip_chars()).to_series()
+        columns = [AS_STORED[field] for field in fields] if self._analyser.has_own_stop_words else fields
+        texts = topics.select(pl.concat_str(columns, separator=" ").str.strip_chars()).to_series()
         if (key := digest(texts)) not in self._topic_tokens:
             tokens = self._analyser.tokens(texts, is_query=True)
             self._topic_tokens[key] = self._unstopped(tokens if self._by_chunk else _without_partings(tokens))

@@ -16,6 +16,7 @@ from met.io.table import Sheet, missing_separator, no_such_column, parse_table, 
 from met.languages import language_code
 
 FIELDS = ("title", "desc", "narr")
+AS_STORED = {field: f"stored {field}" for field in FIELDS}  # the columns that keep any HTML, as a search engine gets it
 BY_POSITION, AS_WRITTEN = "position", "written"  # in place of a column of ids: how the judgments number the topics
 HEADINGS = {
     "id": ("qid", "queryid", "topicid", "_id", "id", "num", "number", "topicnumber", "topic"),
@@ -39,7 +40,7 @@ _Records = list[tuple[int, dict[str, str]]]
 
 @dataclass(frozen=True)
 class TopicFile:
-    topics: pl.DataFrame  # id, title, desc, narr; a field that a topic lacks is empty
+    topics: pl.DataFrame  # id, the fields, and the fields as stored; a field that a topic lacks is empty
     is_smart: bool
     language: str | None
     has_named_ids: bool
@@ -59,15 +60,19 @@ def read_topics(source: Source) -> TopicFile:
     if numbering in (BY_POSITION, AS_WRITTEN):
         del named["id"]
     is_smart = bool(SMART_BEGINNING.match(data))
+    is_marked_up = False
     if data.lstrip().startswith((b"{", b"[")):
         topics = _json_topics(data, source, named)
     elif is_smart or re.search(rb"(?im)(^|>)[ \t]*<top(ic)?[\s>]", data) or data.lstrip().startswith(b"<"):
         if named:
             raise MetError(f"{source} has no columns to name. --fields chooses what is searched")
         topics = _frame(_smart_topics(data.decode(), source) if is_smart else _marked_up_topics(data.decode()))
+        is_marked_up = True
     else:
         topics = _delimited_topics(data, source, named)
     topics = checked_topics(topics, source)
+    if is_marked_up:  # its entities belong to the format
+        topics = topics.with_columns(pl.col(field).alias(stored) for field, stored in AS_STORED.items())
     if numbering == BY_POSITION:
         topics = numbered(topics)
     return TopicFile(topics, is_smart, declared_language(data), bool(numbering))
@@ -93,12 +98,13 @@ def checked_topics(topics: pl.DataFrame, file: object) -> pl.DataFrame:
     tidy = [
         decode_entities(without_html(topics[field])).str.replace_all(r"\s+", " ").str.strip_chars() for field in FIELDS
     ]
-    topics = topics.with_columns(tidy).unique(["id", *FIELDS], keep="first", maintain_order=True)
+    stored = (pl.col(field).alias(name) for field, name in AS_STORED.items())
+    topics = topics.with_columns(*stored, *tidy).unique(["id", *FIELDS], keep="first", maintain_order=True)
     repeats = topics.filter(~pl.col("id").is_first_distinct())
     if repeats.height:
         first = topics.filter(pl.col("id") == repeats["id"][0])["line"][0]
         refuse(repeats, file, f"topic {quote(repeats['id'][0])} is also on line {first}, with other text")
-    return topics.select("id", *FIELDS)
+    return topics.select("id", *FIELDS, *AS_STORED.values())
 
 
 def _frame(records: _Records) -> pl.DataFrame:

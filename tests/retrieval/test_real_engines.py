@@ -1,0 +1,103 @@
+"""The native engine's scores for real analysers, against those of real Lucene and of a real OpenSearch."""
+
+import csv
+import gzip
+import json
+import random
+
+import pytest
+
+import met
+
+ROWS_OF_LUCENE = 16
+
+
+@pytest.mark.parametrize("at", range(ROWS_OF_LUCENE))
+def test_lucenes_own_figures(lucene, shared, at):
+    rows = list(csv.DictReader((shared / "ir/lucene.tsv").read_text().splitlines(), delimiter="\t"))
+    assert len(rows) == ROWS_OF_LUCENE
+    row, options = rows[at], {"model": "LuceneBM25", "measure": ["AP", "nDCG@10"], "postings": False}
+    system = f"lucene:{row['chain']}"
+    found = met.score(shared / "ir" / row["collection"], system, against=system, operator=row["operator"], **options)
+    assert found["score"].tolist() == pytest.approx([float(row["MAP"]), float(row["nDCG@10"])], abs=1e-6)
+
+
+WORDS = [
+    "Haus",
+    "Häuser",
+    "hauses",
+    "die",
+    "der",
+    "Katze",
+    "Katzen",
+    "New York",
+    "NY",
+    "wi-fi",
+    "<b>fett</b>",
+    "3.14",
+    "😀",
+]
+ANALYSIS = {
+    "filter": {
+        "light": {"type": "stemmer", "language": "light_german"},
+        "places": {"type": "synonym_graph", "synonyms": ["ny, new york", "katze, haus"]},
+        "grams": {"type": "ngram", "min_gram": 3, "max_gram": 3, "preserve_original": True},
+    },
+    "analyzer": {
+        "plain": {"tokenizer": "standard", "filter": ["lowercase"]},
+        "stacked": {"tokenizer": "standard", "filter": ["lowercase", "keyword_repeat", "light", "remove_duplicates"]},
+        "grams": {"tokenizer": "standard", "filter": ["lowercase", "grams"], "char_filter": ["html_strip"]},
+        "synonyms": {"tokenizer": "standard", "filter": ["lowercase", "places"]},
+        "pairs": {"tokenizer": "standard", "filter": ["lowercase", "shingle"]},
+    },
+}
+
+
+def constructed():
+    rng = random.Random(0)
+
+    def text(least, most):
+        return " ".join(rng.choices(WORDS, k=rng.randint(least, most)))
+
+    documents = {f"d{n}": {"title": text(0, 3), "text": text(1, rng.choice([5, 90]))} for n in range(60)}
+    topics = {f"q{n}": text(1, 3) for n in range(30)}
+    return documents, topics, {topic: dict.fromkeys(rng.sample(sorted(documents), 8), 1) for topic in topics}
+
+
+def assert_same_ranking(opensearch, collection, analyser, tmp_path, search=None, **options):
+    documents, topics, _ = collection
+    mapping = {"analyzer": analyser, "search_analyzer": search or analyser}
+    index = opensearch.index(ANALYSIS, {"title": mapping, "text": mapping}, documents)
+    asked = {"auto_generate_synonyms_phrase_query": False, **options}
+    theirs = {
+        (topic, docno): score
+        for topic, query in topics.items()
+        for docno, score in opensearch.search(index, query, ["title^2", "text"], **asked).items()
+    }
+    run = tmp_path / "server.run"
+    run.write_text("".join(f"{topic} Q0 {docno} 0 {score} s\n" for (topic, docno), score in theirs.items()))
+    system = f"met={opensearch.spec(index, analyser)}" + (f"(search={search}, phrases=false)" if search else "")
+    options |= {"search": "title^2,text", "model": "LuceneBM25", "measure": ["AP", "nDCG@10"]}
+    rows = met.score(collection, system, against=f"run:{run}", out=tmp_path / "out", **options)
+    assert rows["score"].tolist() == pytest.approx(rows["baseline"].tolist(), abs=1e-9)
+    assert rows["score"].all()
+    lines = map(str.split, (tmp_path / "out/met.LuceneBM25.run").read_text().splitlines())
+    return {(topic, docno): float(score) for topic, _, docno, _, score, _ in lines}, theirs
+
+
+@pytest.mark.parametrize("options", [{}, {"operator": "and"}, {"tie_breaker": 0.3}], ids=str)
+@pytest.mark.parametrize(
+    ("analyser", "search"),
+    [("german", None), ("stacked", None), ("grams", None), ("pairs", None), ("plain", "synonyms")],
+)
+def test_each_score_is_the_servers(opensearch, tmp_path, analyser, search, options):
+    ours, theirs = assert_same_ranking(opensearch, constructed(), analyser, tmp_path, search, **options)
+    assert ours == pytest.approx(theirs, rel=1e-6)
+
+
+def test_the_score_of_real_pages_is_that_of_the_servers_ranking(opensearch, shared, tmp_path):
+    folder = shared / "ir/office-help/fi"
+    pages = map(json.loads, gzip.decompress((folder / "corpus.jsonl.gz").read_bytes()).splitlines())
+    documents = {page["docno"]: {"title": page["title"], "text": page["text"]} for page in pages}
+    topics = dict(line.split("\t") for line in (folder / "topics.tsv").read_text().splitlines()[::12])
+    assert_same_ranking(opensearch, (documents, topics, folder / "qrels.txt"), "finnish", tmp_path)
