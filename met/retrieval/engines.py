@@ -11,6 +11,7 @@ from met.retrieval.term_index import Request, TermCounts
 ENGINES = {
     "native": "met.retrieval.native",
     "terrier": "met.retrieval.terrier.engine",
+    "lucene": "met.retrieval.lucene",
 }
 
 

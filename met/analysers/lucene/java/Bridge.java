@@ -10,6 +10,7 @@ import java.util.concurrent.Executors;
 public final class Bridge {
   private final FileChannel replies = new FileOutputStream(FileDescriptor.out).getChannel();
   private final Analysis analysis = new Analysis();
+  private Indexing indexing;
 
   /** This thread only reads, so it sees at once that met has gone, however long a request takes. */
   public static void main(String[] arguments) throws IOException {
@@ -36,6 +37,10 @@ public final class Bridge {
         case "names" -> Catalogue.names(request.text()).forEach(reply::add);
         case "check" -> analysis.check(request, reply);
         case "analyse" -> analysis.analyse(request, reply);
+        case "begin index" -> indexing = new Indexing(request);
+        case "add documents" -> indexing.add(request);
+        case "end index" -> indexing.end();
+        case "search" -> Searching.search(request, reply);
         default -> throw new IllegalArgumentException("unknown request");
       }
     } catch (Refusal refusal) {

@@ -64,6 +64,13 @@ final class Request {
     return ints;
   }
 
+  float[] floats() {
+    ByteBuffer buffer = buffers.remove();
+    float[] floats = new float[buffer.remaining() / Float.BYTES];
+    buffer.asFloatBuffer().get(floats);
+    return floats;
+  }
+
   Texts texts() {
     return new Texts(buffers.remove().array(), ints());
   }
