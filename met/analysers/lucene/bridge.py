@@ -59,8 +59,8 @@ class Bridge:
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
-        if self._replies.read(len(_GREETING)) != _GREETING:
-            raise MetError(f"Java did not start ({self._last_words() or 'it gave no reason'}). {_INSTALL_JAVA}")
+        if (line := self._replies.readline()) != _GREETING:
+            raise MetError(f"Java did not start ({self._last_words() or _gist(line)}). {_INSTALL_JAVA}")
 
     @property
     def is_running(self) -> bool:

@@ -73,7 +73,7 @@ def test_a_busy_java_ends_with_met_and_in_silence(lucene, end):
 
 
 def test_lack_of_memory_is_an_error_with_a_remedy(load, fresh, monkeypatch):
-    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx24m -verbose:gc")
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx24m -Xlog:gc")
     analyser = load("nGram minGramSize=1 maxGramSize=500")
     with pytest.raises(MetError, match="ran out of memory.*-Xmx"):
         analyser.tokens(pl.Series(["x" * 10_000]))
