@@ -32,7 +32,7 @@ class TextAnalyser(Analyser):
     part_bytes = 1 << 18  # the text that `tokens_of` takes at once
     needs_processes = False  # whether Python's lock would keep it to one core
     is_parallel = True  # whether several parts may be analysed at once
-    has_own_stop_words = False  # else the collection's stop list applies to its tokens
+    is_engines_own = False  # as in a search engine, it then gets the text with any HTML, and no stop list but its own
 
     @property
     def sees(self) -> Sees:

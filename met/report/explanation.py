@@ -122,7 +122,7 @@ def _terms(explanation: Explained, found: Sequence[Row], top: int | None) -> Tab
     ]
     notes = [f"In {explanation.own.measure}. A topic's shares add up to its gain."]
     if any(not row["term"] for row in found):
-        notes.append("A row without a term is for the words that the system drops.")
+        notes.append("A row without a term is for the words that only the reference searches for.")
     if not explanation.is_a_sum:
         notes = ["With several fields or --operator and, a score is no sum over terms, so they have no shares."]
     title = "Each query term's share of the gain"
@@ -135,8 +135,7 @@ def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     )
     edits = [row | {"verdict": verdict} for row, verdict in zip(found, verdicts, strict=True)]
     columns = [Column("verdict", "Merge"), *_edit_columns(explanation, "Merged with")]
-    where = "word => edit in a stemmer_override" if explanation.coverage is None else "word<TAB>edit in the submission"
-    notes = [f"The exact change if that one word had a term of its own: the line {where}."]
+    notes = [f"The exact change if that one word had a term of its own{_line(explanation, ' in the submission')}."]
     which = " that the reference does not make" if explanation.reference_merges else ""
     table = Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS])
     return _of_edits(table, edits, explanation, top)
@@ -144,8 +143,7 @@ def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
 
 def _missed(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
     title = "Merges that only the reference makes" if explanation.reference_merges else "Missed merges"
-    line = "word => edit" if explanation.coverage is None else "word<TAB>edit"
-    notes = [f"The exact change if that one word had the query word's term: the line {line}.", _FRESH_TOPICS]
+    notes = [f"The exact change if that one word had the query word's term{_line(explanation)}.", _FRESH_TOPICS]
     table = Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes)
     return _of_edits(table, found, explanation, top)
 
@@ -204,6 +202,11 @@ def _of_edits(table: Table, edits: Sequence[Row], explanation: Explained, top: i
     if explanation.has_several_terms:
         notes.append(_UNTRIED)
     return _ends(replace(table, rows=edits, notes=notes), top, "topic_change")
+
+
+def _line(explanation: Explained, where: str = "") -> str:
+    """Only an analyser of words has a coverage, and a submission."""
+    return "" if explanation.coverage is None else f": the line word<TAB>edit{where}"
 
 
 def _mean(explanation: Explained) -> str:

@@ -50,7 +50,7 @@ class Tokenisation(Indexing):
         self._units, self._terms = tokens["text"].to_numpy(), tokens["term"]
         self._is_stacked = tokens.select(_IS_STACKED).to_series().to_numpy()
         self._topic_tokens: dict[str, pl.DataFrame] = {}
-        if analyser.has_own_stop_words and len(collection.stop_list.words):
+        if analyser.is_engines_own and len(collection.stop_list.words):
             diagnose("own-stop-words")
 
     def tokens_of_units(self, *, with_words: bool) -> pl.DataFrame:
@@ -87,7 +87,7 @@ class Tokenisation(Indexing):
 
     def queries(self, topics: pl.DataFrame, fields: Sequence[str]) -> Queries:
         """Each token also has its `word` as the topic writes it."""
-        columns = [AS_STORED[field] for field in fields] if self._analyser.has_own_stop_words else fields
+        columns = [AS_STORED[field] for field in fields] if self._analyser.is_engines_own else fields
         texts = topics.select(pl.concat_str(columns, separator=" ").str.strip_chars()).to_series()
         if (key := digest(texts)) not in self._topic_tokens:
             tokens = self._analyser.tokens(texts, is_query=True)
@@ -103,13 +103,13 @@ class Tokenisation(Indexing):
         scored = scored.filter(pl.col("id").is_in(self.collection.judged.topics.implode())).sort(
             "id", maintain_order=True
         )
-        stop = {"stop": OWN_STOP_WORDS} if self._analyser.has_own_stop_words else {}
+        stop = {"stop": OWN_STOP_WORDS} if self._analyser.is_engines_own else {}
         return data | stop | {"system": short(digest(self.digest, scored))}
 
     def _unstopped(self, tokens: pl.DataFrame) -> pl.DataFrame:
         """Without the positions whose word is on the collection's stop list. A term stands for an untold word."""
         stop_words = self.collection.stop_list.words
-        if self._analyser.has_own_stop_words or stop_words.is_empty():
+        if self._analyser.is_engines_own or stop_words.is_empty():
             return tokens
         words = fold(tokens["word"].fill_null(tokens["term"]), self.collection.language)
         stopped = tokens.select(PLACE, is_stop=words.is_in(stop_words.implode()))
@@ -126,7 +126,7 @@ class _Positions:
 
     @property
     def as_stored(self) -> bool:
-        return self.analyser.has_own_stop_words
+        return self.analyser.is_engines_own
 
     def split(self, texts: pl.Series, advance: Callable[[float], None]) -> Occurrences:
         tokens = _without_partings(self.analyser.tokens(texts, advance=advance))

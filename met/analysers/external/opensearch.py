@@ -71,7 +71,7 @@ def _has_host(url: str) -> bool:
 class ServerAnalyser(TextAnalyser):
     """It has no recipe, since a server's analyser can change under its name. Making one sends nothing."""
 
-    has_own_stop_words = True
+    is_engines_own = True
 
     def __init__(self, index: Index, analyser: str, search: str, phrases: bool) -> None:
         self._index, self._phrases = index, phrases

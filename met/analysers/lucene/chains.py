@@ -45,7 +45,7 @@ class LuceneChain(TextAnalyser):
     java: int  # its version decides what is a letter, and what its lower case is
 
     part_bytes = 1 << 20
-    has_own_stop_words = True
+    is_engines_own = True
 
     @property
     def sees(self) -> Sees:

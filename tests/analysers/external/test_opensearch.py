@@ -334,7 +334,7 @@ def failure(spec):
 def test_it_only_reads_and_says_once_where_the_text_goes(serve, caplog):
     server = serve()
     analyser = load(server.spec)
-    assert (analyser.recipe, analyser.has_own_stop_words, server.seen, caplog.messages) == (None, True, [], [])
+    assert (analyser.recipe, analyser.is_engines_own, server.seen, caplog.messages) == (None, True, [], [])
     assert analyser.sees == analyser.sees == "text"
     for is_query in (False, True):
         assert analyser.tokens(pl.Series(["a b", "c"]), is_query=is_query)["term"].to_list() == ["a", "b", "c"]
