@@ -368,9 +368,9 @@ def redraw(
     affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
     explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
     system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high,
-    wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status. `redraw.tables(...)` returns
-    them all, by name.
+    changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p,
+    p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status.
+    `redraw.tables(...)` returns them all, by name.
     """
 
 def retriever(
@@ -493,9 +493,9 @@ def run(
     affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
     explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
     system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high,
-    wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status. `run.tables(...)` returns
-    them all, by name.
+    changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p,
+    p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status.
+    `run.tables(...)` returns them all, by name.
     """
 
 @_Command
@@ -563,9 +563,9 @@ def score(
 
     Tables: scores, leaderboard, topics, strength-and-gain, models, sensitivity, explain-NAME. The first is returned as
     a pandas frame, with the columns collection, language, system, model, measure, against, baseline, score, difference,
-    change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary, index_bytes, postings_ratio,
-    topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature,
-    warnings. `score.tables(...)` returns them all, by name.
+    change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary, index_bytes, baseline_index_bytes,
+    postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction,
+    shift, signature, warnings. `score.tables(...)` returns them all, by name.
     """
 
 @_Command

@@ -42,6 +42,8 @@ def test_examples_run(blocks, tmp_path, request):
     code = "".join(text for _, text in blocks)
     if "../shared" in code:
         (tmp_path / "shared").symlink_to(request.getfixturevalue("shared").parent)
+    if re.search(r"lucene:(?!hi\b|bn\b)|--engine lucene", code):
+        request.getfixturevalue("lucene")
     for need, mention in NEEDS.items():
         if re.search(mention, code) and not (shutil.which(need) or Path(need).exists()):
             pytest.skip(f"{need} is not installed")

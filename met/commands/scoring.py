@@ -19,8 +19,8 @@ RETRIEVAL_TABLES = "scores leaderboard topics strength-and-gain models sensitivi
 GOLD_TABLES = "affixes categories differences pos golden superfluous uncovered words"
 SCORE_COLUMNS = (
     "collection language system model measure against baseline score difference change coverage topic_coverage "
-    "query_coverage changed postings vocabulary index_bytes postings_ratio topics test p_raw p p_is_bound ci_low "
-    "ci_high wins ties losses detectable direction shift signature warnings"
+    "query_coverage changed postings vocabulary index_bytes baseline_index_bytes postings_ratio topics test p_raw p "
+    "p_is_bound ci_low ci_high wins ties losses detectable direction shift signature warnings"
 )
 _USUAL_FOLDS = 5
 

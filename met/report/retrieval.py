@@ -64,8 +64,8 @@ def _scores(compared: Comparisons) -> Table:
     ]
     if any(row["coverage"] is not None for row in rows):
         columns += [Column("coverage", "Coverage", "share"), Column("query_coverage", "Query coverage", "share")]
-    if any(row["index_bytes"] for row in rows):
-        columns.append(Column("index_bytes", "Index bytes", "count"))
+    sizes = Column("baseline_index_bytes", "Baseline bytes", "count"), Column("index_bytes", "Index bytes", "count")
+    columns += [column for column in sizes if any(row[column.key] for row in rows)]
     tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
     notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
     if any(_rests_on_few(row) for row in rows):

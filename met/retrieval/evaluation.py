@@ -105,13 +105,13 @@ def evaluate_run(
     """Another engine's run, as it is. It stands beside the other systems under each of their models."""
     run, docnos, judgments = fitted_run(source, collection)
     measuring = _Measuring(collection, system, options, files, docnos, judgments)
-    most = run.documents.shape[1]
+    most, is_full = run.documents.shape[1], run.documents[:, -1] >= 0
+    is_cut = is_full.sum() > max(1, len(is_full) / 2)  # else it just found few
     for measure, depth in measuring.depths.items():
         with about(measure=measure):
             if most > depth and cutoff_of(measure) > depth:
                 diagnose("run-cut", most=most, depth=depth)
-            is_full = np.count_nonzero(run.documents[:, -1] >= 0) > 1  # then it was cut, and did not just find few
-            if is_full and most < min(depth, cutoff_of(measure), len(docnos)):
+            if is_cut and most < min(depth, cutoff_of(measure), len(docnos)):
                 diagnose("shallow-run", most=most, depth=depth)
     ranked = run.ranked(docnos).select("topic", "docno").sort("topic", maintain_order=True)
     settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))}

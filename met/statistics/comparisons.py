@@ -167,7 +167,8 @@ class Comparisons:
             found |= {key: found[key] and found[key] * len(dataset.topics) for key in of_mean}
         if pair.gain is None:
             found = dict.fromkeys(found)
-        postings = self._facts[reference.collection, reference.system].postings
+        theirs = self._facts[reference.collection, reference.system]
+        postings = theirs.postings
         signed = {**each.settings, "against": reference.settings["system"], "test": test, "seed": seed}
         return {
             "collection": each.collection,
@@ -181,6 +182,7 @@ class Comparisons:
             "difference": pair.gain,
             "change": per_cent(pair.gain, reference.score),
             **{key: getattr(facts, key) for key in SYSTEM_FACTS},
+            "baseline_index_bytes": theirs.index_bytes,
             "postings_ratio": facts.postings / postings if facts.postings and postings else None,
             "topics": len(dataset.topics),
             "test": test,
