@@ -25,6 +25,14 @@ class MetError(ValueError):
         return cls(problem, str(file), line)
 
 
+class MachineError(MetError, OSError):
+    """A fault of the disk, the network or a server, and not of a system or its data."""
+
+    def __new__(cls, *_arguments: object) -> "MachineError":
+        """Dask calls this by name to copy an error, and would get ValueError's."""
+        return OSError.__new__(cls)
+
+
 def quote(value: object) -> str:
     """A user's text, quoted and shortened for a message."""
     text = str(value)

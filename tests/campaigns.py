@@ -83,7 +83,7 @@ def work_done(monkeypatch):
         scored.append(f"{rewriting.collection.name} {name}")
         return evaluate(rewriting, name, *rest)
 
-    monkeypatch.setattr(Found, "load", lambda found, name: loaded.append(name) or load(found, name))
+    monkeypatch.setattr(Found, "load", lambda found, name, **how: loaded.append(name) or load(found, name, **how))
     monkeypatch.setattr(steps, "evaluate", evaluating)
 
     def since():

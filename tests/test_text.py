@@ -4,7 +4,7 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from met.collection.counting import replace_words
+from met.collection.grains import replace_words
 from met.text import MAYBE_UNCLEAN, clean, strings, tokenise
 from tests.retrieval.plain_scorer import words
 

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from met._util.digest import checksum, digest, source_digest
-from met.errors import MetError
+from met.errors import MachineError
 from met.limits import MEGABYTE
 
 MANIFEST = "entry.json"
@@ -33,8 +33,8 @@ _DISK_FAULTS = (None, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errn
 _root: ContextVar[Path | None] = ContextVar("root", default=None)
 
 
-class CacheError(MetError, OSError):
-    """The cache cannot be written. That is a fault of the machine, not of a system or its data."""
+class CacheError(MachineError):
+    """The cache cannot be written."""
 
 
 class _Held(type(Path())):  # type: ignore[misc]  # Python 3.11 cannot subclass Path itself

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from met._util.digest import source_digest
 from met._util.progress import status
-from met.errors import MetError, quote, require
+from met.errors import MachineError, MetError, quote, require
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -34,8 +34,8 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
-class ClusterError(MetError, ConnectionError):
-    """The cluster could not finish. That is no fault of a system or its data."""
+class ClusterError(MachineError, ConnectionError):
+    """The cluster could not finish."""
 
 
 def in_parallel(
@@ -115,14 +115,18 @@ def _processes(size: int) -> Iterator[_Submit]:
 
     def submit(call: Callable[[], Any]) -> Any:
         with _children_deaf_to_ctrl_c():
-            return pool.submit(call)
+            last[:] = [pool.submit(call)]
+            return last[0]
 
+    last: list[Future[Any]] = []
     pool = ProcessPoolExecutor(size, env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
     try:
         yield submit
     except TerminatedWorkerError as error:
         raise ChildProcessError("a process of met's was killed, most likely because memory ran out") from error
     finally:
+        while last and not (last[0].running() or last[0].done()):  # else loky's own thread ends in a traceback
+            wait(last, _POLL_SECONDS / 10)
         pool.shutdown(kill_workers=True)
 
 

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
@@ -58,8 +59,11 @@ class Shard:
         return self.folder / (f"{self.number:05}.{self.field_number}.{name}" if is_own else f"{self.number:05}.{name}")
 
     def save(self, **arrays: NDArray[Any]) -> None:
+        """Not by `np.save`, which leaves a small file cut short on a full disk, and says nothing."""
         for name, array in arrays.items():
-            np.save(self.path(f"{name}.npy"), array, allow_pickle=False)
+            with self.path(f"{name}.npy").open("wb") as file:
+                npy.write_array_header_1_0(file, npy.header_data_from_array_1_0(array))
+                file.write(np.ascontiguousarray(array).data)
 
     def save_matrix(self, matrix: csr_array) -> None:
         narrowest = np.min_scalar_type(matrix.data.max(initial=0))

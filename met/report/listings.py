@@ -100,9 +100,12 @@ def _summary_table(summary: Row) -> Table:
 
 def analyser_tables(code: str | None) -> list[Table]:
     """Of all analysers, or of those that suit a language."""
+    deployed = {
+        f"{name} chain" if name in registry.BUILT_IN else name: each for name, each in registry.DEPLOYED.items()
+    }
     rows = [
         _analyser_row(name, entry)
-        for name, entry in (*registry.BUILT_IN.items(), *registry.DEPLOYED.items(), *registry.plug_ins().items())
+        for name, entry in (registry.BUILT_IN | deployed | registry.plug_ins()).items()
         if code is None or (languages := registry.languages_of(entry)) is None or code in languages
     ]
     columns = [

@@ -46,7 +46,9 @@ def tune(results: Results, name: str, folds: int) -> Tuning:
     tuned = replace(best[0], system=name, values=held_out.tolist(), settings={**best[0].settings, **signed})
     systems = [SystemFacts(tuned.collection, name), SystemFacts(tuned.collection, reference.system, is_listed=False)]
     [row] = Comparisons(replace(results, systems=systems, evaluations=[reference, tuned])).scores
-    row = {key: value for key, value in row.items() if key not in (*SYSTEM_FACTS, "postings_ratio")}
+    row = {
+        key: value for key, value in row.items() if key not in (*SYSTEM_FACTS, "postings_ratio", "baseline_index_bytes")
+    }
     curve = [
         {
             "system": pair.system.system,

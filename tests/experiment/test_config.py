@@ -29,7 +29,7 @@ ROOT = Path(__file__).parent.parent.parent
         ),
         ("repeats = 5", 'models = ["BM52"]', "line 4: models: unknown"),
         ("repeats = 5", 'metrics = "emmma"', "line 4: metrics: unknown metric 'emmma'. Did you mean emma?"),
-        ("repeats = 5", 'engine = "lucene"', "line 4: engine: unknown engine"),
+        ("repeats = 5", 'engine = "indri"', "line 4: engine: unknown engine"),
         ("repeats = 5", 'measures = ["best"]', "line 4: measures:"),
         ("repeats = 5", 'test = "z"', "line 4: test: unknown test"),
         ("repeats = 5", 'fields = "desc+titel"', "line 4: fields: unknown topic field 'titel'. Did you mean title?"),

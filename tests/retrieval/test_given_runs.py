@@ -128,9 +128,9 @@ def test_depth_cuts_a_run_in_trec_evals_order(score):
 
 
 def test_a_run_that_stops_early_says_so_where_the_measure_reads_on(data, tmp_path):
-    met.score(data / "hi", "s=trunc:4", depth=5, out=tmp_path / "runs")
-    rows = met.score(data / "hi", f"run:{tmp_path}/runs/s.InL2.run", measure=["AP", "P@5"])
-    assert [any("stops at 5" in each for each in warnings) for warnings in rows["warnings"]] == [True, False]
+    met.score(data / "hi", "s=trunc:4", depth=2, out=tmp_path / "runs")
+    rows = met.score(data / "hi", f"run:{tmp_path}/runs/s.InL2.run", measure=["AP", "P@2"])
+    assert [any("stops at 2" in each for each in warnings) for warnings in rows["warnings"]] == [True, False]
 
 
 def test_a_run_has_no_words(write, pets):

@@ -154,7 +154,7 @@ def test_a_term_with_a_negative_idf_is_left_out_unless_it_is_the_last_known_one(
         ("--measure", "P", "measure"),
         ("--measure", "P@0", "cutoff"),
         ("--fields", "desc", "no topic"),
-        ("--engine", "lucene", "native"),
+        ("--engine", "indri", "native"),
     ],
 )
 def test_bad_settings_are_refused(cli, pets, option, value, says):

@@ -18,7 +18,7 @@ import urllib3
 from urllib3 import exceptions
 
 from met._util.progress import status
-from met.errors import MetError, quote, unknown
+from met.errors import MachineError, MetError, quote, unknown
 
 USER, PASSWORD, API_KEY = "MET_OPENSEARCH_USER", "MET_OPENSEARCH_PASSWORD", "MET_OPENSEARCH_API_KEY"
 _IN_FLIGHT = 2  # for each server. A node analyses on one thread
@@ -31,8 +31,8 @@ _telling = threading.Lock()
 _is_asking = ContextVar("is_asking", default=False)
 
 
-class ServerError(MetError, ConnectionError):
-    """The server could not be used. That is no fault of a system or its data."""
+class ServerError(MachineError, ConnectionError):
+    """The server could not be used."""
 
 
 class TooMuch(Exception):
