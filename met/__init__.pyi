@@ -644,6 +644,7 @@ def tune(
     tie_breaker: float = 0.0,
     operator: str = "or",
     depth: int | None = None,
+    against: SystemLike | None = None,
     seed: int = 0,
     docs: PartLike | None = None,
     topics: PartLike | None = None,
@@ -669,6 +670,8 @@ def tune(
     tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
     operator: and retrieves only documents that match every query word, within one field. Default: or.
     depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
+    against: The reference: one of the systems' names, or any other system. Default: no stemming for retrieval, and the
+        first system against gold.
     seed: The seed of everything random. Default: 0.
     docs: The documents: a file, an archive or a folder.
     topics: The topics.

@@ -74,17 +74,17 @@ def campaign(new_campaign):
 def work_done(monkeypatch):
     """Lists the collections loaded and the systems scored by retrieval since it was last called."""
     from met.collection.load import Found
-    from met.experiment import steps
+    from met.experiment import retrieving
 
     loaded, scored = [], []
-    load, evaluate = Found.load, steps.evaluate
+    load, evaluate = Found.load, retrieving.evaluate
 
     def evaluating(rewriting, name, *rest):
         scored.append(f"{rewriting.collection.name} {name}")
         return evaluate(rewriting, name, *rest)
 
     monkeypatch.setattr(Found, "load", lambda found, name, **how: loaded.append(name) or load(found, name, **how))
-    monkeypatch.setattr(steps, "evaluate", evaluating)
+    monkeypatch.setattr(retrieving, "evaluate", evaluating)
 
     def since():
         found = sorted(loaded), sorted(scored)

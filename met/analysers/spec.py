@@ -156,6 +156,11 @@ def parse_grid(text: str) -> Grid:
     """Brackets within quotation marks are not lists."""
     refuse_credentials(text)
     lists = [match for match in re.finditer(_LIST, text) if match[1] is not None]
+    for match in lists if re.search(r"(?i)\blucene\s*:", text) else ():
+        if re.search(r"\bpattern=\S*$", text[: match.start()]) and not match[1].lstrip().startswith(("'", '"')):
+            raise MetError(
+                f"{quote(match[0])} could be a list, or part of the pattern. Quote it, as in pattern='[a-z]+'"
+            )
     values = [list(dict.fromkeys(filter(None, split_outside_quotes(match[1], ",")))) for match in lists]
     size = math.prod(map(len, values))
     if size < 2:

@@ -97,7 +97,11 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
     words, ids = vocabulary.sorted()
     for field in corpus.fields:
         if batches and all(field in each.absent for each in batches):
-            raise MetError(f"--search: {unknown(f'field of {corpus.name}', field, batches[0].absent[field])}")
+            known = batches[0].absent[field]
+            problem = (
+                unknown(f"field of {corpus.name}", field, known) if known else f"{corpus.name} has no {quote(field)}"
+            )
+            raise MetError(f"--search: {problem}")
     if words.is_empty():
         has_documents = any(each.documents.height for each in batches)
         raise MetError(f"{corpus.name} holds no documents" + (f" with any {grain.name[:-1]}" if has_documents else ""))

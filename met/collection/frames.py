@@ -20,7 +20,7 @@ from met.errors import MetError, examples, quote
 from met.io.columns import ROWS_SAMPLED, Columns, heading_key
 from met.io.ir.document_fields import column_of, parting, with_text
 from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
-from met.io.ir.document_formats import settle_text
+from met.io.ir.document_formats import settle_text, spellings
 from met.io.ir.documents import BATCH_BYTES
 from met.io.ir.qrels import HEADINGS as QREL_HEADINGS
 from met.io.ir.qrels import checked_qrels, settle_grade
@@ -105,16 +105,13 @@ class _Batch:
         return with_text(documents, self.fields, *() if as_stored else (without_html, decode_entities))
 
     def field_names(self) -> list[str]:
-        return [field for field in self.fields if self.frame[column_of(field)].count()]
+        """Its other columns were not kept."""
+        return []
 
 
 def document_frames(records: Records, name: str, fields: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
     """Frames of `line`, `docno`, `title`, `abstract`, `text` and the fields."""
-    keys = list(map(heading_key, fields))
-    own = {
-        column_of(field): [key, *(other for other in _DOCUMENT_COLUMNS.get(key, ()) if other not in keys)]
-        for field, key in zip(fields, keys, strict=True)
-    }
+    own = {column_of(field): spellings(heading_key(field), fields) for field in fields}
     for rows in _read(records, {**_DOCUMENT_COLUMNS, **own}, name, None if fields else settle_text):
         too_large = rows.filter(_BYTES > limits.RECORD_BYTES)
         refuse(too_large, name, f"the text is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")

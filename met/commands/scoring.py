@@ -167,7 +167,7 @@ def tune(
         int | None, Option("How many parts to split the topics into. Default: 5.", "N"), Field(ge=2)
     ] = None,
     retrieval: Retrieval,
-    comparison: Annotated[Comparison, Only("seed")],
+    comparison: Annotated[Comparison, Only("against seed")],
     parts: Parts,
 ) -> "Output":
     """Search a system's parameters, with the choice cross-validated over topics."""

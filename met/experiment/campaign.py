@@ -13,8 +13,9 @@ from met.diagnostics import collecting
 from met.errors import MetError
 from met.experiment.datasets import Data
 from met.experiment.model import Experiment
+from met.experiment.preparing import TERMS
 from met.experiment.runner import Plan
-from met.experiment.steps import TERMS, Job
+from met.experiment.steps import Job
 from met.io.source import PathName, Source, user_path
 from met.io.toml_file import read_toml, validated
 from met.options import CONFIG_NAME, Dataset, Settings

@@ -14,11 +14,14 @@ from met.analysers.systems import System, Unusable
 from met.analysers.text_analyser import TextAnalyser
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError
+from met.experiment.answering import Ask, ScoreAnswers
 from met.experiment.datasets import Data, with_distinct_names
 from met.experiment.lineups import Lineup, line_up, needs_language
 from met.experiment.model import Experiment
+from met.experiment.preparing import Prepare
 from met.experiment.records import FileDigests
-from met.experiment.steps import Ask, Context, Job, Outcome, Prepare, Retrieve, ScoreAnswers, Step, SystemStep, relative
+from met.experiment.retrieving import Retrieve
+from met.experiment.steps import Context, Job, Outcome, Step, SystemStep, relative
 from met.io.archives import files_under
 from met.limits import MEGABYTE
 from met.results import BASELINE, DatasetFacts, Results, Row, SystemFacts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -23,17 +24,18 @@ class _Shape:
 
 
 class JsonRecords:
-    """A record needs the first of the fields, and one other. Keys may be in any letter case.
+    """A record needs the first of the fields, and one other unless it `may_be_bare`.
 
-    Of a field's keys the first that is filled is used. Keys that the user named for it are joined.
+    Keys may be in any letter case. Of a field's keys the first that is filled is used.
+    Keys that the user named for it are joined.
     """
 
-    def __init__(self, fields: Headings, part: str, named: Named) -> None:
+    def __init__(self, fields: Headings, part: str, named: Named, *, may_be_bare: bool = False) -> None:
         taken = {heading_key(name) for names in named.values() for name in names}
         self._fields = {
             role: named.get(role) or [key for key in keys if key not in taken] for role, keys in fields.items()
         }
-        self._part, self._named = part, named
+        self._part, self._named, self._least_fields = part, named, 1 if may_be_bare else 2
         self._shapes: dict[tuple[str, ...], _Shape] = {}
 
     def read(self, data: bytes, file: object, first_line: int = 1) -> Iterator[tuple[int, dict[str, str]]]:
@@ -77,7 +79,7 @@ class JsonRecords:
             if found := list(dict.fromkeys(filter(None, (spelt.get(n) or spelt.get(heading_key(n)) for n in names)))):
                 keys[role] = found
         identity, second, *_ = self._fields
-        if identity not in keys or len(keys) < 2:
+        if identity not in keys or len(keys) < self._least_fields:
             role = second if identity in keys else identity
             problem = f"expected an object with one of the keys {', '.join(self._fields[role])}"
             if written:
@@ -87,6 +89,12 @@ class JsonRecords:
         if len(self._shapes) < ROWS_SAMPLED:
             self._shapes[written] = shape
         return shape
+
+
+def first_keys(data: bytes, file: object) -> list[str]:
+    """Those of the first records."""
+    records = (record for _, record in islice(_values(data, file, 1), _RECORDS_OF_A_SHAPE))
+    return list(dict.fromkeys(key for record in records for key in record))
 
 
 def flat_text(value: object) -> str:
@@ -115,7 +123,7 @@ def _values(data: bytes, file: object, first_line: int) -> Iterator[tuple[int, A
 
 def _text(value: object, key: str, file: object, line: int, is_id: bool) -> str:
     """The text of a value that is no string."""
-    if value is None or type(value) is int:
+    if value is None or type(value) is int or (type(value) is float and not is_id):
         return "" if value is None else str(value)
     if not is_id and isinstance(value, list) and all(isinstance(item, str) for item in value):
         return "\n".join(value)

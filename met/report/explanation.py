@@ -8,6 +8,7 @@ from itertools import islice
 from met._util.digest import signature
 from met.report.tables import Column, Table
 from met.results import Explained, Results, Row
+from met.statistics.comparisons import Pair
 
 _FRESH_TOPICS = "These were found with the judgments: a system fixed from them needs fresh topics to be scored on."
 _UNTRIED = "Words with several terms are not tried: the table terms shares out their gain."
@@ -55,7 +56,7 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     own, other = explanation.own, explanation.reference
     gains = [row["gain"] for row in found]
     up, down = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
-    focus, signed = explanation.focus, signature({**own.settings, "against": other.settings["system"]})
+    focus, signed = explanation.focus, signature(Pair(own, other).settings)
     rows = [
         row | {"query": _shortened(row["query"]) if top else row["query"], "signature": signed}
         for row in found

@@ -351,7 +351,7 @@ def _tuned(row: Row, stop_list: str) -> Table:
     notes = [
         f"Report the cross-validated score: each of {row['folds']} folds of the {row['topics']:,} topics is scored "
         f"with the setting that the other folds chose. Use {advice} on new topics.",
-        f"p: {TEST_NAMES[DEFAULT_TEST]} against no stemming. Stop list: {stop_list}.",
+        f"p: {TEST_NAMES[DEFAULT_TEST]} against {reference_name([row])}. Stop list: {stop_list}.",
     ]
     return Table(
         "tuned", f"{row['collection']}: tuning ({row['model']}, {row['measure']})", columns, [row], notes, scope={}

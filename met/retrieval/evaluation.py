@@ -84,9 +84,7 @@ def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFile
     own = own[topics["id"].is_in(scored["id"].implode()).to_numpy()]
     diagnose_own_documents(own)
     data = indexing.settings(queries)
-    data |= {"fields": "+".join(fields), "system": data.pop("system")} | (
-        {"self": "excluded"} if (own >= 0).any() else {}
-    )
+    data |= {"fields": "+".join(fields), "system": data.pop("system")} | _of_own_documents(own)
     others = options.signed(Retrieval, "engine", "models", "measures", "fields", "depth") | {"engine": engine.SIGNATURE}
 
     evaluations: list[Evaluation] = []
@@ -102,10 +100,14 @@ def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFile
 def evaluate_run(
     source: Source, collection: Collection, system: str, options: Retrieval, files: RunFiles | None = None
 ) -> list[Evaluation]:
-    """Another engine's run, as it is. It stands beside the other systems under each of their models."""
-    run, docnos, judgments = fitted_run(source, collection)
+    """Another engine's run. It stands beside the other systems under each of their models."""
+    own = np.full(len(collection.judged.topics), -1)
+    if collection.documents:
+        own = own_documents(collection, collection.scored_topics, collection.fields(options.fields))
+    diagnose_own_documents(own)
+    run, docnos, judgments = fitted_run(source, collection, own)
     measuring = _Measuring(collection, system, options, files, docnos, judgments)
-    most, is_full = run.documents.shape[1], run.documents[:, -1] >= 0
+    most, is_full = run.documents.shape[1], run.documents[:, -1:] >= 0
     is_cut = is_full.sum() > max(1, len(is_full) / 2)  # else it just found few
     for measure, depth in measuring.depths.items():
         with about(measure=measure):
@@ -114,7 +116,7 @@ def evaluate_run(
             if is_cut and most < min(depth, cutoff_of(measure), len(docnos)):
                 diagnose("shallow-run", most=most, depth=depth)
     ranked = run.ranked(docnos).select("topic", "docno").sort("topic", maintain_order=True)
-    settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))}
+    settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))} | _of_own_documents(own)
     models = options.models if collection.documents else [NO_MODEL]
     return [each for model in models for each in measuring.evaluations(run.head, model, settings, {"engine": NO_MODEL})]
 
@@ -158,6 +160,10 @@ class _Measuring:
             settings = first | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
             found = values[measure].tolist() if measure in defined else []
             yield Evaluation(self.collection.name, self.system, model, measure, found, settings)
+
+
+def _of_own_documents(own: NDArray[np.int64]) -> dict[str, str]:
+    return {"self": "excluded"} if (own >= 0).any() else {}
 
 
 def _tag(system: str, model: str, cut: int | None = None) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.collection.collection import Collection
@@ -13,8 +14,11 @@ from met.io.source import Source
 from met.retrieval.run import Run
 
 
-def fitted_run(source: Source, collection: Collection) -> tuple[Run, pl.Series, Judgments]:
-    """The run for the topic set, the ids that its documents stand for, and the judgments of those documents."""
+def fitted_run(source: Source, collection: Collection, own: NDArray[np.int64]) -> tuple[Run, pl.Series, Judgments]:
+    """The run for the topic set, the ids that its documents stand for, and the judgments of those documents.
+
+    `own` has, for each topic, the document that is the query itself and is not retrieved, or -1.
+    """
     rows, judged = _with_own_ids(read_run(source), collection), collection.judged
     _check_topics(rows["topic"].unique(maintain_order=True), judged.topics, source)
     numbered = judged.topics.to_frame("topic").with_row_index("row")
@@ -22,6 +26,9 @@ def fitted_run(source: Source, collection: Collection) -> tuple[Run, pl.Series, 
     retrieved = rows["docno"].unique(maintain_order=True)
     _check_documents(retrieved, collection, source)
 
+    queries = np.flatnonzero(own >= 0)
+    themselves = pl.DataFrame({"topic": judged.topics.gather(queries), "docno": collection.docnos.gather(own[queries])})
+    rows = rows.join(themselves, on=["topic", "docno"], how="anti", maintain_order="left")
     docnos = pl.concat([retrieved, judged.qrels["docno"]]).unique().sort()
     numbered = docnos.to_frame("docno").with_row_index("document")
     rows, qrels = (

@@ -92,7 +92,13 @@ class Tokenisation(Indexing):
         if (key := digest(texts)) not in self._topic_tokens:
             tokens = self._analyser.tokens(texts, is_query=True)
             self._topic_tokens[key] = self._unstopped(tokens if self._by_chunk else _without_partings(tokens))
-        return Queries(topics["id"], self._topic_tokens[key].rename({"text": "topic"}))
+        tokens = self._topic_tokens[key].rename({"text": "topic"})
+        has_none = (texts != "") & ~pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(
+            tokens["topic"].implode()
+        )
+        if len(lost := topics["id"].filter(has_none & topics["id"].is_in(self.collection.judged.topics.implode()))):
+            diagnose("tokenless-topics", count=len(lost), total=len(self.collection.judged.topics), examples=lost)
+        return Queries(topics["id"], tokens)
 
     def settings(self, queries: Queries) -> dict[str, str]:
         """The digests of the data are of its words, so the system's has all else that it made of the text."""

@@ -41,6 +41,13 @@ class Pair:
         return None if score is None or baseline is None else float(topic_differences(score, baseline))
 
     @property
+    def settings(self) -> dict[str, str]:
+        """All that fixes both scores. A run has no model, and a chain no stop list, where its reference may."""
+        own, other = self.system.settings, self.reference.settings
+        further = {f"against_{key}": value for key, value in other.items() if key != "system" and own.get(key) != value}
+        return {**own, "against": other["system"], **further}
+
+    @property
     def is_reference(self) -> bool:
         """The reference may be listed among the systems. Comparing it with itself is no test."""
         return self.system.system == self.reference.system
@@ -169,7 +176,7 @@ class Comparisons:
             found = dict.fromkeys(found)
         theirs = self._facts[reference.collection, reference.system]
         postings = theirs.postings
-        signed = {**each.settings, "against": reference.settings["system"], "test": test, "seed": seed}
+        signed = {**pair.settings, "test": test, "seed": seed}
         return {
             "collection": each.collection,
             "language": language_name(dataset.language) if dataset.language else None,

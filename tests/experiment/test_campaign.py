@@ -7,7 +7,7 @@ import ir_measures
 import pytest
 
 import met
-from met.experiment import steps
+from met.experiment import retrieving
 
 ROOT = Path(__file__).parent.parent.parent
 FIGURES = ["system", "baseline", "score", "change", "p_raw", "p", "ci_low", "ci_high", "wins", "ties", "losses"]
@@ -122,9 +122,9 @@ def test_topics_that_lack_the_field_are_noted_in_the_results(campaign):
 
 
 def test_a_fault_in_met_itself_fails_one_system_and_is_not_remembered(campaign, monkeypatch):
-    evaluate = steps.evaluate
+    evaluate = retrieving.evaluate
     with monkeypatch.context() as patched:
-        patched.setattr(steps, "evaluate", lambda *given: 1 / 0 if given[1] == "example" else evaluate(*given))
+        patched.setattr(retrieving, "evaluate", lambda *given: 1 / 0 if given[1] == "example" else evaluate(*given))
         result = met.run.result(campaign.config)
     assert {row["system"] for row in result.main.rows if not row["failure"]} == {"trunc:4"}
     assert "ZeroDivisionError" in result.failures[0]

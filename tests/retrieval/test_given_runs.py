@@ -138,3 +138,17 @@ def test_a_run_has_no_words(write, pets):
     for call in (met.explain, met.analyse):
         with pytest.raises(met.MetError, match="is a run"):
             call(pets, run)
+
+
+def test_the_signature_holds_the_references_settings(write, pets):
+    rows = met.score(pets, f"run:{write('r.run', '1 Q0 d1 1 1 t')}", model=["InL2", "BM25"])
+    assert rows["signature"].nunique() == 2
+
+
+def test_a_query_does_not_retrieve_itself_in_a_run_either(make_collection, write):
+    folder = make_collection(
+        {"a": "cats purr", "b": "cats purr loudly", "c": "dogs"}, {"a": "cats purr"}, {"a": {"b": 1}}
+    )
+    run = write("r.run", "a Q0 a 1 2 t\na Q0 b 2 1 t\n")
+    [row] = met.score(folder, f"run:{run}").to_dict("records")
+    assert (row["baseline"], row["score"], "self:excluded" in row["signature"]) == (1, 1, True)

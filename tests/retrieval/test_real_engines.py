@@ -101,3 +101,32 @@ def test_the_score_of_real_pages_is_that_of_the_servers_ranking(opensearch, shar
     documents = {page["docno"]: {"title": page["title"], "text": page["text"]} for page in pages}
     topics = dict(line.split("\t") for line in (folder / "topics.tsv").read_text().splitlines()[::12])
     assert_same_ranking(opensearch, (documents, topics, folder / "qrels.txt"), "finnish", tmp_path)
+
+
+@pytest.mark.parametrize("operator", ["or", "and"])
+def test_a_real_index_gives_the_native_scores_and_its_size(lucene, write, operator):
+    synonyms = write("synonyms.txt", "ny, new york\nkatze, haus\n")
+    systems = [
+        "stacked=lucene:standard | lowercase | keywordRepeat | germanLightStem | removeDuplicates",
+        f"graph=lucene:standard | lowercase(search='standard | lowercase | synonymGraph synonyms={synonyms}')",
+        "ngram:3",
+    ]
+    options = {"search": "title^2,text", "operator": operator}
+    real = met.score(constructed(), *systems, engine="lucene", **options)
+    native = met.score(constructed(), *systems, model="LuceneBM25", **options)
+    assert real["score"].tolist() == pytest.approx(native["score"].tolist(), abs=1e-9)
+    assert real["score"].nunique() == len(systems)
+    assert real["index_bytes"][2] > real["baseline_index_bytes"][2] > 0
+    assert native["index_bytes"].isna().all()
+
+
+def test_chinese_and_thai(lucene):
+    cases = {
+        "SmartChineseAnalyzer": (["我们今天在公园里看到了很多漂亮的花", "他每天早上都坐火车去北京上班"], "北京的火车"),
+        "ThaiAnalyzer": (["วันนี้อากาศดีมากเราจึงไปเดินเล่นที่สวน", "เขานั่งรถไฟไปทำงานที่กรุงเทพทุกเช้า"], "รถไฟไปกรุงเทพ"),
+    }
+    for analyser, (texts, query) in cases.items():
+        collection = dict(zip("ab", texts, strict=True)), {"1": query}, {"1": {"b": 1}}
+        [row] = met.score(collection, f"lucene:{analyser}", against="lucene:whitespace").to_dict("records")
+        assert (row["baseline"], row["score"]) == (0, 1)
+        assert met.score(collection, "lucene:icu | lowercase", against="lucene:whitespace")["score"][0] == 1

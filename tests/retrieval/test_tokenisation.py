@@ -146,3 +146,19 @@ def test_nothing_takes_it_for_an_analyser_of_words(pets, call):
 def test_terrier_refuses_what_it_would_score_otherwise(java, pets, system, options):
     with pytest.raises(met.MetError, match="Use --engine native or lucene"):
         met.score(pets, system, engine="terrier", **options)
+
+
+def test_topics_that_lose_every_token_are_pointed_out(pets):
+    rows = met.score(pets, met.on_texts(lambda text: text.replace("cat", "").split()))
+    assert rows["warnings"][0] == ["1 of 2 topics are left with no token, and score 0: '1'"]
+
+
+def test_tuning_takes_a_reference_that_segments(japanese, write):
+    code = write("f.py", "def grams(text, n):\n    return [text[at : at + n] for at in range(len(text))]\n")
+    [row] = met.tune(japanese, f"text:py:{code}:grams(n=[1, 2])", against="text:cmd:cat").to_dict("records")
+    assert (row["against"], row["baseline"], row["score"]) == ("text:cmd:cat", 0, 1)
+
+
+def test_tuning_asks_whether_brackets_belong_to_a_pattern(pets):
+    with pytest.raises(met.MetError, match="part of the pattern"):
+        met.tune(pets, "lucene:pattern pattern=[^a-z]+ | truncate prefixLength=[3, 4]")

@@ -24,7 +24,7 @@ from met._util.buffers import cut_text, utf8_of
 from met._util.cache import cached
 from met._util.parallel import cores
 from met.analysers.lucene.jars import LUCENE_VERSION, jar_folder, jars_in
-from met.errors import MetError
+from met.errors import MachineError, MetError
 
 Bytes: TypeAlias = NDArray[np.uint8]
 Argument: TypeAlias = str | NDArray[Any]
@@ -60,7 +60,7 @@ class Bridge:
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
         if (line := self._replies.readline()) != _GREETING:
-            raise MetError(f"Java did not start ({self._last_words() or _gist(line)}). {_INSTALL_JAVA}")
+            raise MachineError(f"Java did not start ({self._last_words() or _gist(line)}). {_INSTALL_JAVA}")
 
     @property
     def is_running(self) -> bool:
@@ -76,8 +76,12 @@ class Bridge:
             problem, *reply = map(self._read, sizes.tolist())
         except (BrokenPipeError, EOFError) as error:
             if "OutOfMemoryError" in (said := self._last_words()):
-                raise MetError("Lucene ran out of memory. Give Java more, as with JAVA_TOOL_OPTIONS=-Xmx8g") from error
-            raise MetError(f"Lucene's Java process ended ({said or 'killed, perhaps for lack of memory'})") from error
+                raise MachineError(
+                    "Lucene ran out of memory. Give Java more, as with JAVA_TOOL_OPTIONS=-Xmx8g"
+                ) from error
+            raise MachineError(
+                f"Lucene's Java process ended ({said or 'killed, perhaps for lack of memory'})"
+            ) from error
         except BaseException:  # half a message is left in the pipe
             self.close()
             raise

@@ -20,7 +20,7 @@ from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import Columns, Headings, Named, heading_key, how_to_name, is_prose, meanings, word_count
 from met.io.ir.document_fields import column_of
-from met.io.json_lines import JsonRecords
+from met.io.json_lines import JsonRecords, first_keys
 from met.io.layout import Layout
 from met.io.markup import TAG, decode_entities
 from met.io.source import Source
@@ -92,7 +92,15 @@ def parse_sgml(chunks: Sequence[Chunk], fields: Sequence[str]) -> pl.DataFrame:
         file, line = text.places(gap_starts[[gap]] + len(gaps[gap].encode()) - len(stray.encode())).row(0)
         diagnose("stray-text", file=file, line=line, text=stray.rstrip())
     columns = {"docno": strings(docnos), "text": text.between(starts, ends), **text.places(starts).to_dict()}
-    return pl.DataFrame(columns | {column_of(field): tags.content(field.lower(), opens, closes) for field in fields})
+    for field in fields:
+        contents = [tags.content(name, opens, closes) for name in spellings(field.lower(), fields)]
+        columns[column_of(field)] = pl.select(pl.coalesce(contents)).to_series()
+    return pl.DataFrame(columns)
+
+
+def spellings(key: str, fields: Sequence[str]) -> list[str]:
+    """Those under which a document may have a field, the likeliest first. No two fields share one."""
+    return [key, *(other for other in HEADINGS.get(key, ()) if other not in map(heading_key, fields))]
 
 
 class _Text:
@@ -201,7 +209,7 @@ def _headings(named: Named) -> Headings:
 
 def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], parting: str) -> pl.DataFrame:
     own = {column_of(field): [field] for field in fields if heading_key(field) not in named}
-    records, rows = JsonRecords({**_headings(named), **own}, "docs", {**named, **own}), []
+    records, rows = JsonRecords({**_headings(named), **own}, "docs", {**named, **own}, may_be_bare=bool(fields)), []
     for chunk in chunks:
         for line, record in records.read(chunk.checked(), chunk.file, chunk.first_line):
             text = parting.join(filter(None, map(record.get, _READING_ORDER)))
@@ -214,6 +222,8 @@ def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], par
 
 def parse_smart(chunks: Sequence[Chunk], fields: Sequence[str]) -> pl.DataFrame:
     markers, rows = [_SMART_FIELDS.get(field.lower(), field.upper()) for field in fields], []
+    if len(set(markers)) < len(markers):
+        raise MetError(f"--search names one field of {chunks[0].file} twice: its text and its abstract are both .W")
     for chunk in chunks:
         for line, docno, texts in smart_records(chunk.checked().decode(), chunk.file, chunk.first_line):
             text = "".join(text for marker, text in texts.items() if marker not in _NOT_TEXT)
@@ -237,17 +247,25 @@ def parse_delimited(chunks: Sequence[Chunk], named: Named, fields: Sequence[str]
         parts = _READING_ORDER if sheet.layout.has_header else dict.fromkeys(content)
         text = pl.concat_str(*parts, "rest", separator=parting, ignore_nulls=True)
         rows = sheet.rows.select("docno", text.alias("text"), pl.lit(chunk.file).alias("file"), "line")
-        frames.append(rows.with_columns(_cells_of(field, sheet).alias(column_of(field)) for field in fields))
+        frames.append(
+            rows.with_columns(_cells_of(field, fields, sheet, chunk.file).alias(column_of(field)) for field in fields)
+        )
     return pl.concat(frames).cast(pl.Schema(SCHEMA))
 
 
-def _cells_of(field: str, sheet: Sheet) -> pl.Series:
+def _cells_of(field: str, fields: Sequence[str], sheet: Sheet, file: str) -> pl.Series:
     """What follows the last column belongs to it."""
     key, layout = heading_key(field), sheet.layout
     headings = list(map(heading_key, layout.header))
+    is_taken = (
+        key in layout.columns and layout.has_header and headings[layout.columns.index(key)] in map(heading_key, fields)
+    )
     if key in headings and key not in sheet.named:
         cells, is_last = sheet.cells[:, headings.index(key)], key == headings[-1]
-    elif key in _READING_ORDER:
+    elif key in sheet.named or (key in _READING_ORDER and not is_taken):
+        if not layout.has_header and key not in sheet.named and any(each.count() for each in sheet.cells[:, 2:]):
+            problem = f"the table has no header, so nothing shows which column is the {key}"
+            raise MetError.at(file, layout.first_line, f"{problem}. Add one, or {how_to_name('docs', key, ['N'])}")
         cells, is_last = sheet.rows[key], key == layout.columns[-1]
     else:
         return strings([]).clear(sheet.rows.height)
@@ -260,13 +278,17 @@ def field_names(chunk: Chunk) -> list[str]:
         return [name.strip(' "') for name in chunk.layout.header] if chunk.layout and chunk.layout.header else ["text"]
     if chunk.format == "smart":
         return list(_SMART_FIELDS)
-    pattern = r'"([^"\\\n]{1,60})"\s*:' if chunk.format == "json" else r"</([A-Za-z][\w:.-]*)\s*>"
-    return list(dict.fromkeys(re.findall(pattern, chunk.data[:_HEAD_BYTES].decode(errors="replace"))))
+    if chunk.format == "json":
+        return first_keys(chunk.checked(), chunk.file)
+    return list(
+        dict.fromkeys(re.findall(r"</([A-Za-z][\w:.-]*)\s*>", chunk.data[:_HEAD_BYTES].decode(errors="replace")))
+    )
 
 
-def table_layout(head: bytes, file: str, named: Named) -> Layout:
+def table_layout(head: bytes, file: str, named: Named, fields: Sequence[str]) -> Layout:
     """The layout of a table of documents. A header that is half understood would lose text, or count as a document."""
-    sheet = parse_table(head, file, _headings(named), named)
+    headings = {**_headings(named), "text": (*HEADINGS["text"], *fields)}  # a field that is searched is text enough
+    sheet = parse_table(head, file, headings, named)
     layout, meaning = sheet.layout, meanings(HEADINGS)
     line, cells, roles = layout.first_line - 1, layout.header, set(layout.columns)
     if not layout.has_header and not named:

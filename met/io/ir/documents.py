@@ -92,7 +92,7 @@ def batches(files: Iterable[File], source: Source, fields: Sequence[str] = ()) -
     size, named = 0, named_columns(source, HEADINGS)
     for file in files:
         for member in members(file):
-            for chunk in _chunks(Member(printable(member.name), member.blocks), source, named):
+            for chunk in _chunks(Member(printable(member.name), member.blocks), source, named, fields):
                 chunks.append(chunk)
                 size += len(chunk.data)
                 if size >= BATCH_BYTES:
@@ -102,7 +102,7 @@ def batches(files: Iterable[File], source: Source, fields: Sequence[str] = ()) -
         yield Batch(chunks, named, fields)
 
 
-def _chunks(member: Member, source: Source, named: Named) -> Iterator[Chunk]:
+def _chunks(member: Member, source: Source, named: Named, fields: Sequence[str]) -> Iterator[Chunk]:
     blocks = member.blocks
     if _ABOUT_THE_DATA.search(member.name) and not _is_named_table(member.name):
         first = next(blocks, b"")
@@ -121,7 +121,7 @@ def _chunks(member: Member, source: Source, named: Named) -> Iterator[Chunk]:
         if size < BLOCK_BYTES:
             continue
         data = b"".join(waiting)
-        kind = kind or _recognise(data, member.name, named)
+        kind = kind or _recognise(data, member.name, named, fields)
         end = _last_record_end(data, *kind)
         waiting, size = [data[end:]], 0
         if end:
@@ -131,7 +131,7 @@ def _chunks(member: Member, source: Source, named: Named) -> Iterator[Chunk]:
             raise MetError.at(member.name, line, _TOO_LARGE)
     data = b"".join(waiting)
     if data.removeprefix(b"\xef\xbb\xbf").strip():
-        kind = kind or _recognise(data, member.name, named)
+        kind = kind or _recognise(data, member.name, named, fields)
         yield Chunk(member.name, kind[0], line, data, kind[1])
 
 
@@ -145,7 +145,7 @@ def _is_named_table(name: str) -> bool:
     return plain_name(Path(name)).suffix.lower() in _TABLE_SUFFIXES
 
 
-def _recognise(data: bytes, name: str, named: Named) -> tuple[Format, Layout | None]:
+def _recognise(data: bytes, name: str, named: Named, fields: Sequence[str]) -> tuple[Format, Layout | None]:
     head = data[:_HEAD_BYTES]
     if head.startswith(b"<DOC>"):
         return "sgml", None
@@ -159,7 +159,7 @@ def _recognise(data: bytes, name: str, named: Named) -> tuple[Format, Layout | N
     lines = data[: _last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
     if not lines and b"\0" in head:
         lines = head[: first_bad_byte(head) or 0] + b"\0"
-    layout = table_layout(Chunk(name, "table", 1, lines).checked(), name, named)
+    layout = table_layout(Chunk(name, "table", 1, lines).checked(), name, named, fields)
     # Any prose has spaces and commas, so only a name or a header makes those a table.
     if not (named_table or layout.has_header or (layout.separator == "\t" and not head.lstrip().startswith(b"<"))):
         raise MetError.at(

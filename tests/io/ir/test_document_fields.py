@@ -71,3 +71,27 @@ def test_a_field_that_no_document_has_is_refused(write, name):
 def test_a_faulty_search_is_refused(search):
     with pytest.raises(met.MetError, match="--search"):
         scored(RECORDS, search)
+
+
+def test_a_table_without_a_header_needs_its_columns_named(write):
+    docs = write("docs.tsv", "".join(f"{i}\t{title}\t{text}\n" for i, title, text, _ in DOCUMENTS))
+    with pytest.raises(met.MetError, match="no header.*--column docs.title=N"):
+        scored(docs, "title^3,text")
+    assert scored(docs, "title^3,text", column=["docs.title=2", "docs.text=3"]) == scored(RECORDS, "title^3,text")
+
+
+def test_fields_need_no_usual_name_and_a_record_may_lack_them_all(write):
+    records = [{"id": "1", "name": "cats", "about": 4.5}, {"id": "2", "name": "dogs", "about": "flying"}, {"id": "3"}]
+    lines = write("docs.jsonl", "\n".join(map(json.dumps, records)))
+    table = write("docs.csv", "id,name,about\n1,cats,4.5\n2,dogs,flying\n3,,\n")
+    assert scored(lines, "name,about") == scored(table, "name,about")
+    assert scored(lines, "name,about")[0]["baseline"] == pytest.approx(2 / 3)
+    with pytest.raises(met.MetError, match="unknown field .* 'text'"):
+        scored(table, "name,text")
+
+
+def test_other_names_serve_in_sgml_and_no_field_counts_twice(write):
+    other = write("docs.trec", FILES["docs.trec"].replace("TITLE", "HEADLINE").replace("TEXT", "BODY"))
+    assert scored(other, "title^3,text") == scored(RECORDS, "title^3,text")
+    with pytest.raises(met.MetError, match="twice"):
+        scored(write("docs.all", FILES["docs.all"]), "text,abstract")
