@@ -242,7 +242,7 @@ def _writing() -> Iterator[None]:
     root = cache_root()
     try:
         yield
-    except (CacheError, ConnectionError):
+    except (MachineError, ChildProcessError, ConnectionError):
         raise
     except Exception as error:
         if isinstance(error, OSError) and _is_fault_of(root, error):

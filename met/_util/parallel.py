@@ -58,11 +58,18 @@ def in_parallel(
         for task in tasks:
             sent.append(submit(partial(work, task)))
             if is_long and len(running := [future for future in sent if not future.done()]) >= at_once:
-                wait(running, return_when=FIRST_COMPLETED)
+                _until_one_is_done(running)
             while sent and (sent[0].done() if is_long else len(sent) > at_once):
-                yield sent.popleft().result()
+                yield _until_one_is_done([sent.popleft()]).result()
         while sent:
-            yield sent.popleft().result()
+            yield _until_one_is_done([sent.popleft()]).result()
+
+
+def _until_one_is_done(futures: "list[Future[Outcome]]") -> "Future[Outcome]":
+    """In short waits: once polars is imported, Ctrl-C does not end a long one."""
+    while not (done := wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done):
+        pass
+    return done.pop()
 
 
 @contextmanager

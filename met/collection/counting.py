@@ -27,7 +27,7 @@ from met.text import strings
 _WORDS_PER_MERGE = 4_000_000
 _BYTES_PER_BATCH = 600 * limits.MEGABYTE  # what counting one takes
 _MOST_DIAGNOSTICS = 5
-_TEXTS_SAMPLED, _CHARACTERS_SAMPLED = 100, 2000
+_TEXTS_SAMPLED, _FEW_TEXTS, _CHARACTERS_SAMPLED = 200, 8, 2000  # of the first batch; later ones give fewer
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _s
     size, fields = documents.height, [documents[column_of(name)] for name in task.fields]
     lacking = [name for name, texts in zip(task.fields, fields, strict=True) if texts.null_count() == size]
     texts = pl.concat(fields).fill_null("") if len(fields) > 1 else documents["text"]
-    sampled = _TEXTS_SAMPLED // (task.number + 1) if isinstance(task.grain, Chunks) else 0
+    sampled = (_TEXTS_SAMPLED if isinstance(task.grain, Chunks) else _FEW_TEXTS) // (task.number + 1) ** 2
     documents, sample = documents.select("docno", "file", "line"), _beginnings(texts, sampled)
     words, counts = task.grain.split(texts, advance)
     del texts
@@ -113,6 +113,7 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
     facts = {
         "shards": [each.shard.size for each in batches],
         "fields": fields,
+        "sample": [text for each in batches for text in each.sample],
         "bytes": sum(each.size for each in batches),
         "digest": digest(words["word"], documents["docno"], checksums),
     }
@@ -120,8 +121,6 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
         words = words.with_columns(digit_free=in_scripts(words["word"], ()))
         writing = writing_of(words["word"], words["count"])
         facts |= {"writing": asdict(writing), "diagnostics": list(map(asdict, diagnostics))}
-    if isinstance(grain, Chunks):
-        facts["sample"] = [text for each in batches for text in each.sample]
     words.write_ipc(folder / "words.arrow")
     documents.write_ipc(folder / "documents.arrow")
     (folder / "counts.json").write_text(json.dumps(facts), encoding="utf-8")

@@ -121,7 +121,7 @@ class Counts:
         self.documents = pl.read_ipc(folder / "documents.arrow")  # docno, length, id_order
         self.shards = [Shard(folder, number, size).kept() for number, size in enumerate(facts["shards"])]
         self.writing = Writing(**facts.get("writing", {}))
-        self.sample = strings(facts.get("sample", ()))  # with counts of chunks: some of the text
+        self.sample = strings(facts["sample"])  # the beginnings of some texts
         self._fields: int = facts["fields"]
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files

@@ -135,6 +135,8 @@ FOOTNOTES: dict[str, Wording] = {
     "none",
     "set-depth": "each topic retrieves at most {depth:,} documents",
     "own-stop-words": "the collection's stop list is not applied, since a chain has its own stop words or none",
+    "stop-list-on-terms": "the stop list is matched against its terms, as it does not tell which words they come from. "
+    "A stop word that it changes stays in",
     "tokenless-topics": "{count:,} of {total:,} topics are left with no token, and score 0: {examples:first3}",
     "topics-not-in-run": "{count:,} of {total:,} topics are not in the run, and score 0: {examples:first3}",
     "ranks-unused": "the scores give the order, as in trec_eval, though they do not bear out the ranks of {count:,} of "

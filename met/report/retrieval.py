@@ -279,7 +279,7 @@ def _strength(compared: Comparisons) -> Table:
         "Vocabulary: distinct terms in the documents."
     ]
     if any(row["words_per_class"] is None for row in rows):
-        notes.append("Words per class is n/a for a system that gives no one stem.")
+        notes.append("Words per class is n/a for a system that gives no one stem, or that works on raw text.")
     return Table("strength-and-gain", "Strength and gain", columns, rows, notes, charts=[chart], on_request=True)
 
 

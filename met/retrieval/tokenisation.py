@@ -42,8 +42,8 @@ class Tokenisation(Indexing):
         if self._by_chunk:
             self.counts = collection.chunks
         else:
-            fingerprint = analyser.recipe and analyser.recipe.fingerprint()
-            self.counts = collection.counts_by(_Positions(analyser, fingerprint or name), afresh=not fingerprint)
+            key = _fixed_output(analyser, collection.counts.sample)
+            self.counts = collection.counts_by(_Positions(analyser, name, key or name), afresh=not key)
         tokens = self.tokens_of_units(with_words=False)
         if tokens.is_empty():
             raise MetError(f"{name} gives no token for any document of {collection.name}")
@@ -117,6 +117,8 @@ class Tokenisation(Indexing):
         stop_words = self.collection.stop_list.words
         if self._analyser.is_engines_own or stop_words.is_empty():
             return tokens
+        if tokens["word"].has_nulls():
+            diagnose("stop-list-on-terms")
         words = fold(tokens["word"].fill_null(tokens["term"]), self.collection.language)
         stopped = tokens.select(PLACE, is_stop=words.is_in(stop_words.implode()))
         return tokens.filter(~stopped.select(pl.col("is_stop").first().over("place")).to_series())
@@ -127,6 +129,7 @@ class _Positions:
     """The `Grain` of an analyser that sees whole texts."""
 
     analyser: TextAnalyser
+    system: str
     key: object
     name, spreads_its_work = "tokens", True
 
@@ -135,7 +138,10 @@ class _Positions:
         return self.analyser.is_engines_own
 
     def split(self, texts: pl.Series, advance: Callable[[float], None]) -> Occurrences:
-        tokens = _without_partings(self.analyser.tokens(texts, advance=advance))
+        try:
+            tokens = _without_partings(self.analyser.tokens(texts, advance=advance))
+        except ChildProcessError as error:
+            raise MetError(f"a process that ran {self.system} crashed, or was killed for lack of memory") from error
         if tokens.select(_IS_STACKED.any()).item():
             by_place = tokens.group_by(PLACE, maintain_order=True)
             tokens = by_place.agg(pl.col("text", "word").first(), pl.col("term").str.join(_PARTING))
@@ -147,6 +153,12 @@ class _Positions:
 
 def _without_partings(tokens: pl.DataFrame) -> pl.DataFrame:
     return tokens.with_columns(pl.col("word", "term").str.replace_all(_PARTING, _ITS_STAND_IN, literal=True))
+
+
+def _fixed_output(analyser: TextAnalyser, sample: pl.Series) -> str | None:
+    """What its counts are cached under. The sample shows most changes that the recipe misses, as of an import."""
+    fingerprint = analyser.recipe.fingerprint() if analyser.recipe else None
+    return fingerprint and digest(fingerprint, analyser.tokens(sample))
 
 
 def _holds_by_chunk(analyser: TextAnalyser, texts: pl.Series) -> bool:

@@ -3,8 +3,10 @@
 import os
 import pty
 import shlex
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -68,6 +70,19 @@ def test_ctrl_c_during_imports(module, how):
     assert (stopped.returncode, stopped.stdout, stopped.stderr) == (130, b"", b"")
 
 
+def test_ctrl_c_does_not_wait_for_a_part_of_the_work(pets, tmp_path):
+    started = tmp_path / "started"
+    command = [sys.executable, "-m", "met", "score", pets, f"text:cmd:sh -c 'touch {started}; sleep 600'"]
+    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as running:
+        while not started.exists() and running.poll() is None:
+            time.sleep(0.05)
+        running.send_signal(signal.SIGINT)
+        try:
+            assert running.wait(60) == 130
+        finally:
+            running.kill()
+
+
 @pytest.mark.parametrize(
     "error",
     [MemoryError(), RuntimeError("can't start new thread"), ImportError("x.so: failed to map segment from shared object")],
@@ -76,7 +91,7 @@ def test_memory_running_out(cli, pets, monkeypatch, error):
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("numpy.save", fail)
+    monkeypatch.setattr("met.collection.counts.Shard.save", fail)
     stopped = cli("score", pets, "none")
     assert (stopped.status, stopped.err.startswith("error: out of memory")) == (2, True)
 

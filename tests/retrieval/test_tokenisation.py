@@ -82,7 +82,8 @@ def test_only_white_space_parts_chunks(make_collection):
 
 
 @pytest.mark.parametrize(("version", "runs"), [("", 2), ("(version=1)", 1)])
-def test_counts_are_cached_only_if_the_output_is_fixed(pets, write, version, runs):
+def test_counts_are_cached_only_if_the_output_is_fixed(make_collection, write, version, runs):
+    pets = make_collection({"d": "cat " * 1000 + "birds sing"}, {"1": "cat"}, {"1": {"d": 1}})
     log = write("log", "")
     code = write("f.py", f"def f(text):\n    open({str(log)!r}, 'a').write(text + '\\n')\n    return text.split()\n")
     for _ in range(2):
@@ -162,3 +163,23 @@ def test_tuning_takes_a_reference_that_segments(japanese, write):
 def test_tuning_asks_whether_brackets_belong_to_a_pattern(pets):
     with pytest.raises(met.MetError, match="part of the pattern"):
         met.tune(pets, "lucene:pattern pattern=[^a-z]+ | truncate prefixLength=[3, 4]")
+
+
+def test_a_change_that_the_version_misses_gives_no_mixture_of_old_and_new(pets, write):
+    code = write("f.py", "from sizes import N\ndef f(text):\n    return [word[:N] for word in text.split()]\n")
+    for size, score in ((2, 1), (4, 0.5)):
+        write("sizes.py", f"N = {size}\n")
+        assert met.score(pets, f"text(version=1):py:{code}:f")["score"][0] == score
+
+
+def test_a_stop_list_that_meets_terms_in_place_of_words_is_pointed_out(pets):
+    rows = met.score(pets, met.on_texts(str.split), met.on_texts(cut_to_four), stopwords=["a"])
+    assert [any("against its terms" in each for each in warnings) for warnings in rows["warnings"]] == [True, False]
+
+
+def test_a_function_that_crashes_its_process_fails_alone(make_collection, write, cli):
+    make_collection({f"d{n}": "cats " * 30_000 for n in range(4)}, {"1": "cat"}, {"1": {"d1": 1}})
+    write("f.py", "import os\ndef f(text):\n    os._exit(3)\n")
+    done = cli("run", write("c.toml", 'systems = ["text:py:f.py:f", "trunc:3"]\n[languages.en]\ncollection = "c"\n'))
+    assert (done.status, "trunc:3" in done.out) == (2, True)
+    assert "a process that ran text:py:f.py:f crashed" in done.err

@@ -122,7 +122,7 @@ class _OfPositions(Words):
         spelt = spelt.sort("word", "count", "spelling", descending=[False, True, True])
         words = spelt.group_by("word", maintain_order=True).agg(pl.first("spelling", "key", "stem"), pl.sum("count"))
         self.spellings, self.keys, self.counts = words["spelling"], words["key"], words["count"].to_numpy()
-        self.is_editable = np.ones(words.height, dtype=bool)
+        self.is_editable = _are_editable(words, places)
         self.of_tokens = places["word"].to_numpy()[tokens["place"].tail(asked.height).to_numpy() - 1]
         self._stems = words.select("word", term="stem").drop_nulls()
         self._terms = places.select("word", term="terms").explode("term").unique(maintain_order=True)
@@ -162,3 +162,15 @@ class _OfPositions(Words):
     def are_merged(self) -> bool:
         pairs = pl.DataFrame({"term": self._terms["term"], "key": self.keys.gather(self._terms["word"])}).unique()
         return bool(pairs["term"].is_duplicated().any())
+
+
+def _are_editable(words: pl.DataFrame, places: pl.DataFrame) -> NDArray[np.bool_]:
+    """Whether giving the word another stem would change one term, and the same one, wherever it stands.
+
+    A chain that stacks a stem on each word gives one token where the two are equal. An edit would make them two.
+    """
+    terms = pl.col("terms").list
+    keeps_originals = places.select(((terms.len() == 2) & (terms.first() == pl.col("key"))).any()).item()
+    is_editable = words["key"].is_unique().to_numpy(writable=True)
+    is_editable[places.filter(terms.len() == 1, keeps_originals)["word"].to_numpy()] = False
+    return is_editable

@@ -87,3 +87,22 @@ def test_words_are_named_as_the_text_writes_them():
 
 def test_a_score_that_is_no_sum_has_no_shares(cli, pets):
     assert "no sum over terms" in cli("explain", pets, "trunc:3", "--operator", "and", "--table", "terms").out
+
+
+@pytest.mark.parametrize(
+    ("indexing", "searching"),
+    [("keywordRepeat | {} | removeDuplicates",) * 2, ("{}", "{} | synonymGraph synonyms=SYNONYMS")],
+)
+def test_an_edit_is_what_an_override_does_to_a_real_chain(lucene, write, indexing, searching):
+    given, synonyms = collection(1), write("synonyms.txt", "walk, talk, stroll\n")
+
+    def system(stemming):
+        first, second = (f"standard | lowercase | {each.format(stemming)}" for each in (indexing, searching))
+        return f"lucene:{first}(search='{second.replace('SYNONYMS', str(synonyms))}')"
+
+    rows = met.explain(given, system("porterStem"), table="merges", model="LuceneBM25").to_dict("records")
+    assert len(rows) > 2
+    lists = [write(f"{at}.txt", f"{row['word'].lower()}\t{row['edit']}\n") for at, row in enumerate(rows)]
+    edited = [system(f"stemmerOverride dictionary={each} | porterStem") for each in lists]
+    scores = met.score(given, *edited, against=system("porterStem"), model="LuceneBM25")
+    assert scores["difference"].tolist() == pytest.approx([row["map_change"] for row in rows], abs=1e-10)
