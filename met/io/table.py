@@ -15,6 +15,7 @@ __all__ = ["Headings", "Layout", "heading_key"]  # what callers need of layout.p
 
 SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 LARGE_BYTES = 1 << 16
+_MANY_LINES = 100_000
 _BLANK_ROW = r'^(?:"")?(?:[\s,;|]+(?:"")?)*$'
 
 
@@ -149,7 +150,7 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
     separator, text = layout.separator, pl.col("text")
     names = list(map(str, range(len(layout.columns))))
     if separator == " ":
-        text = text.str.strip_chars().str.replace_all(r"\s+", " ")
+        text = text.str.strip_chars().str.replace_all(r"\s{2,}|[^\S ]", " ")  # a match is dear, so lone spaces stay
     if quoted:
         between = re.escape(separator)
         cell = rf'( *"{_within_quotes(separator)}" *|[^{between}]*)' if separator != " " else rf"({QUOTED}|[^ ]*)"
@@ -163,7 +164,7 @@ def _split(lines: pl.DataFrame, layout: Layout, quoted: bool) -> pl.DataFrame:
     rows = rows.with_columns(cells, pl.when(rest.is_in(["", '""']).not_()).then(rest).alias("rest"))
     if quoted:
         rows = rows.with_columns(_unquote(pl.col(name), separator).alias(name) for name in names)
-    return rows.collect()
+    return rows.collect(engine="streaming" if lines.height > _MANY_LINES else "in-memory")
 
 
 def _unquote(cell: pl.Expr, separator: str) -> pl.Expr:

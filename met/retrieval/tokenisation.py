@@ -90,7 +90,7 @@ class Tokenisation(Indexing):
         columns = [AS_STORED[field] for field in fields] if self._analyser.is_engines_own else fields
         texts = topics.select(pl.concat_str(columns, separator=" ").str.strip_chars()).to_series()
         if (key := digest(texts)) not in self._topic_tokens:
-            tokens = self._analyser.tokens(texts, is_query=True)
+            tokens = self._analyser.tokens(_as_given(self._analyser, texts), is_query=True)
             self._topic_tokens[key] = self._unstopped(tokens if self._by_chunk else _without_partings(tokens))
         tokens = self._topic_tokens[key].rename({"text": "topic"})
         has_none = (texts != "") & ~pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(
@@ -139,7 +139,7 @@ class _Positions:
 
     def split(self, texts: pl.Series, advance: Callable[[float], None]) -> Occurrences:
         try:
-            tokens = _without_partings(self.analyser.tokens(texts, advance=advance))
+            tokens = _without_partings(self.analyser.tokens(_as_given(self.analyser, texts), advance=advance))
         except ChildProcessError as error:
             raise MetError(f"a process that ran {self.system} crashed, or was killed for lack of memory") from error
         if tokens.select(_IS_STACKED.any()).item():
@@ -149,6 +149,10 @@ class _Positions:
         distinct, counts = encoded(units, tokens["text"].to_numpy().searchsorted(np.arange(len(texts) + 1)))
         counts.sum_duplicates()
         return distinct, counts
+
+
+def _as_given(analyser: TextAnalyser, texts: pl.Series) -> pl.Series:
+    return texts if analyser.is_engines_own else texts.str.normalize("NFC")
 
 
 def _without_partings(tokens: pl.DataFrame) -> pl.DataFrame:

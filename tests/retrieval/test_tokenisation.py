@@ -183,3 +183,10 @@ def test_a_function_that_crashes_its_process_fails_alone(make_collection, write,
     done = cli("run", write("c.toml", 'systems = ["text:py:f.py:f", "trunc:3"]\n[languages.en]\ncollection = "c"\n'))
     assert (done.status, "trunc:3" in done.out) == (2, True)
     assert "a process that ran text:py:f.py:f crashed" in done.err
+
+
+def test_a_function_gets_one_unicode_form(make_collection):
+    folder = make_collection(
+        {"a": "cafe\u0301", "b": "th\u00e9"}, {"1": "caf\u00e9", "2": "the\u0301"}, {"1": {"a": 1}, "2": {"b": 1}}
+    )
+    assert met.score(folder, met.on_texts(str.split))["score"][0] == 1
