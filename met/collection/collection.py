@@ -167,7 +167,7 @@ class Collection:
         stopped = self.counts.weighted_lengths(self.vocabulary.is_stop.astype(np.int32))
         return np.asarray(self.counts.documents["length"].to_numpy() - stopped)
 
-    @property
+    @cached_property
     def docnos(self) -> pl.Series:
         return self.counts.documents["docno"] if self.documents else self.judged.qrels["docno"].unique().sort()
 

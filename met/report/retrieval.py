@@ -103,8 +103,8 @@ def gated(output: Output, results: Results, max_loss: str | None) -> Output:
     if max_loss is None:
         return output
     compared = Comparisons(results)
-    rivals = [row for row in compared.scores if row["system"] != row["against"]]
-    if not rivals or any(row["score"] is None for row in rivals):
+    rivals = [pair.system for pair in compared.pairs if not pair.is_reference]
+    if not rivals or any(each.score is None for each in rivals):
         problem = "a measure is undefined" if rivals else "no system is set against a reference by retrieval"
         return replace(output, failures=[*output.failures, f"--max-loss cannot be checked, as {problem}"])
     losses = [

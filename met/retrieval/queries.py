@@ -5,7 +5,7 @@ spans several positions, as with multi-word synonyms, the clause is the paths th
 document matches a path if it holds all its terms, and the matching paths' scores add up.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -110,9 +110,9 @@ def _graph_clauses(
 ) -> Iterator[_Clause]:
     """One from each node that every path passes to the next such node."""
     arcs = _live_arcs(terms, positions, lengths)
-    spanned = Counter(node for start, own in arcs.items() for _, end in own for node in range(start + 1, end))
+    spanned = {node for start, own in arcs.items() for _, end in own for node in range(start + 1, end)}
     nodes = {node for start, own in arcs.items() for node in (start, *(end for _, end in own))}
-    for first, last in pairwise(sorted(nodes - spanned.keys())):
+    for first, last in pairwise(sorted(nodes - spanned)):
         if all(end == last for _, end in arcs[first]):
             yield ((tuple(sorted(term for term, _ in arcs[first])),),)
             continue

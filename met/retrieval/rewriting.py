@@ -63,8 +63,10 @@ class Rewriting(Indexing):
         return np.concatenate([own, self.changes["word"].to_numpy()]), terms
 
     def _numbered_terms(self) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+        if not self.changes.is_empty():
+            return super()._numbered_terms()
         own = np.flatnonzero(self.is_own_term)
-        return (own, own) if self.changes.is_empty() else super()._numbered_terms()
+        return own, own
 
     def settings(self, queries: Queries) -> dict[str, str]:
         data = {part: short(value) for part, value in self.collection.digests.items()}

@@ -19,6 +19,7 @@ from met._util.progress import progress
 from met.analysers.text_analyser import TextAnalyser
 from met.collection.collection import Collection
 from met.collection.grains import WHITE_SPACE, Occurrences, encoded
+from met.collection.judgments import without
 from met.diagnostics import diagnose
 from met.errors import MetError
 from met.io.ir.topics import AS_STORED
@@ -82,8 +83,7 @@ class Tokenisation(Indexing):
 
     def units_of(self, terms: pl.Series) -> csr_array:
         own = pl.DataFrame({"unit": self._units, "term": self._terms})
-        found = own.join(terms.to_frame("term").with_row_index("row"), on="term")
-        return count_matrix(found["row"].to_numpy(), found["unit"].to_numpy(), (len(terms), self.counts.words.height))
+        return count_terms(terms, own, "unit", self.counts.words.height)
 
     def queries(self, topics: pl.DataFrame, fields: Sequence[str]) -> Queries:
         """Each token also has its `word` as the topic writes it."""
@@ -93,10 +93,8 @@ class Tokenisation(Indexing):
             tokens = self._analyser.tokens(_as_given(self._analyser, texts), is_query=True)
             self._topic_tokens[key] = self._unstopped(tokens if self._by_chunk else _without_partings(tokens))
         tokens = self._topic_tokens[key].rename({"text": "topic"})
-        has_none = (texts != "") & ~pl.int_range(len(texts), dtype=pl.UInt32, eager=True).is_in(
-            tokens["topic"].implode()
-        )
-        if len(lost := topics["id"].filter(has_none & topics["id"].is_in(self.collection.judged.topics.implode()))):
+        tokenless = without(topics["id"].filter(texts != ""), topics["id"].gather(tokens["topic"]))
+        if len(lost := tokenless.filter(tokenless.is_in(self.collection.judged.topics.implode()))):
             diagnose("tokenless-topics", count=len(lost), total=len(self.collection.judged.topics), examples=lost)
         return Queries(topics["id"], tokens)
 
@@ -170,3 +168,9 @@ def _holds_by_chunk(analyser: TextAnalyser, texts: pl.Series) -> bool:
     chunks = texts.str.extract_all(f"[^{WHITE_SPACE}]+").explode().drop_nulls()
     whole, apart = (analyser.tokens(each, with_words=False).select("term", _IS_STACKED) for each in (texts, chunks))
     return whole.equals(apart)
+
+
+def count_terms(terms: pl.Series, occurrences: pl.DataFrame, column: str, width: int) -> csr_array:
+    """How often each of these terms is the `term` of each id in a column: terms x `width` ids."""
+    found = occurrences.join(terms.to_frame("term").with_row_index("row"), on="term")
+    return count_matrix(found["row"].to_numpy(), found[column].to_numpy(), (len(terms), width))

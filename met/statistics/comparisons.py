@@ -41,6 +41,10 @@ class Pair:
         return None if score is None or baseline is None else float(topic_differences(score, baseline))
 
     @property
+    def change(self) -> float | None:
+        return per_cent(self.gain, self.reference.score)
+
+    @property
     def settings(self) -> dict[str, str]:
         """All that fixes both scores. A run has no model, and a chain no stop list, where its reference may."""
         own, other = self.system.settings, self.reference.settings
@@ -97,8 +101,13 @@ class Comparisons:
         return rows
 
     def losses(self, most: float) -> list[Row]:
-        """The rows that lose more than this percentage of their reference's score."""
-        return [row for row in self.scores if row["change"] is not None and round(row["change"], DECIMALS) < -most]
+        """A row for each pair that loses more than this percentage of its reference's score. It needs no test."""
+        return [
+            {key: getattr(pair.system, key) for key in (*FAMILY, "system")}
+            | {"against": pair.reference.system, "change": pair.change}
+            for pair in self.pairs
+            if pair.change is not None and round(pair.change, DECIMALS) < -most
+        ]
 
     def strength_and_gain(self) -> list[Row]:
         keys = (*FAMILY, "system", "change", "shift", "p", "p_is_bound", "postings", "postings_ratio", "vocabulary")
@@ -187,7 +196,7 @@ class Comparisons:
             "baseline": reference.score,
             "score": each.score,
             "difference": pair.gain,
-            "change": per_cent(pair.gain, reference.score),
+            "change": pair.change,
             **{key: getattr(facts, key) for key in SYSTEM_FACTS},
             "baseline_index_bytes": theirs.index_bytes,
             "postings_ratio": facts.postings / postings if facts.postings and postings else None,

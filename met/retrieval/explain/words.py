@@ -17,7 +17,7 @@ from met.collection.counts import Counts
 from met.retrieval.indexing import Indexing
 from met.retrieval.queries import Queries
 from met.retrieval.rewriting import Rewriting
-from met.retrieval.tokenisation import PLACE, Tokenisation
+from met.retrieval.tokenisation import PLACE, Tokenisation, count_terms
 from met.text import fold
 
 Ids = NDArray[np.integer]
@@ -137,8 +137,7 @@ class _OfPositions(Words):
         return self._stems.filter(pl.col("word").is_in(pl.Series(words, dtype=pl.Int64).implode()))
 
     def members(self, terms: pl.Series) -> csr_array:
-        found = self._terms.join(terms.to_frame("term").with_row_index("row"), on="term")
-        return count_matrix(found["row"].to_numpy(), found["word"].to_numpy(), (len(terms), len(self.keys)))
+        return count_terms(terms, self._terms, "word", len(self.keys))
 
     def postings(self, words: Ids, field: Counts) -> csr_array:
         wanted = self._by_unit[words]
