@@ -68,6 +68,7 @@ def analyse(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -82,6 +83,7 @@ def analyse(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -119,6 +121,7 @@ def check(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -136,6 +139,7 @@ def check(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -225,6 +229,7 @@ def explain(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -251,6 +256,7 @@ def explain(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -382,6 +388,7 @@ def retriever(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -400,6 +407,7 @@ def retriever(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -417,6 +425,7 @@ def rewrite(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -433,6 +442,7 @@ def rewrite(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -518,6 +528,7 @@ def score(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -550,6 +561,7 @@ def score(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -605,6 +617,7 @@ def terms(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -619,6 +632,7 @@ def terms(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -649,6 +663,7 @@ def tune(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
@@ -676,6 +691,7 @@ def tune(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
@@ -721,6 +737,7 @@ class Experiment(_model.Experiment):
         docs: PartLike | None = None,
         topics: PartLike | None = None,
         qrels: PartLike | None = None,
+        split: str | None = None,
         stopwords: StopWordsLike | None = None,
         lang: str | None = None,
         scripts: str | Sequence[str] | None = None,

@@ -5,6 +5,7 @@ MEGABYTE = 1 << 20
 WORD_CHARACTERS = 10_000
 ALTERNATIVES_PER_WORD = 10_000
 PATHS_PER_CLAUSE = 1024  # through the token graph of a query, as in Lucene
+RULES = 10_000  # lines of a file of rules
 COLUMNS = 200  # of a table's header
 RECORD_BYTES = 32 * MEGABYTE  # one line, or one document
 WHOLE_FILE_BYTES = 1024 * MEGABYTE  # any file but documents, which are streamed

@@ -27,6 +27,7 @@ from met.errors import MetError, one_of, quote
 
 Item = TypeVar("Item")
 CONFIG_NAME = "campaign.toml"
+HALVES = ("dev", "test")
 IN_A_FILE = "in a file"  # the context of validation for a config
 
 
@@ -166,6 +167,11 @@ class Parts(Options):
     docs: Annotated[Given, Option("The documents: a file, an archive or a folder.", "PATH", accepts="PartLike")] = None
     topics: Annotated[Given, Option("The topics.", "FILE", accepts="PartLike")] = None
     qrels: Annotated[Given, Option("The relevance judgments.", "FILE", accepts="PartLike")] = None
+    split: Annotated[
+        str | None,
+        Option("Use one fixed half of the judged topics. The term list stays whole.", "dev|test"),
+        AfterValidator(lambda given: given and one_of("split", given, HALVES)),
+    ] = None
     stopwords: StopWords = None
     lang: Lang = None
     scripts: Annotated[

@@ -11,6 +11,7 @@ import polars as pl
 from met._util.cache import cached
 from met._util.digest import Recipe, digest
 from met.analyses import Analyses, Lexicon
+from met.rules import Training
 
 Analyse: TypeAlias = Callable[[Lexicon], Analyses]
 # word: each word is analysed by itself. list: the other words may bear on it, so it needs the whole list.
@@ -51,6 +52,11 @@ class Analyser(ABC):
     def needs_whole_list(self) -> bool:
         """Whether it is known to go wrong on a few words at a time."""
         return self.learns
+
+    @property
+    def training(self) -> list[Training]:
+        """The topics that it is known to have been learnt from."""
+        return []
 
     @property
     def recipe(self) -> Recipe | None:

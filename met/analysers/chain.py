@@ -14,6 +14,7 @@ from met._util.digest import Recipe
 from met.analysers.analyser import Analyser, Sees
 from met.analyses import Analyses, Lexicon, is_tag
 from met.errors import MetError, quote
+from met.rules import Training
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -39,6 +40,10 @@ class Chain(Analyser):
     @property
     def learns(self) -> bool:
         return any(link.learns for link in self.links)
+
+    @property
+    def training(self) -> list[Training]:
+        return [each for link in self.links for each in link.training]
 
     @property
     def recipe(self) -> Recipe | None:

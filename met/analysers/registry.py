@@ -109,14 +109,23 @@ DEPLOYED = {
 def build(spec: Spec, base: Path) -> Analyser:
     """The analyser that a spec names. Relative paths start from `base`."""
     entry = find(spec.name)
-    is_without_java = spec.name == "lucene" and language_code(spec.argument or "") in LUCENE_LANGUAGES
-    if is_without_java or spec.name not in DEPLOYED:
+    if not _is_deployed(spec):
         assert entry
         return SpecAnalyser(spec, entry, base)
     factory = factory_of(DEPLOYED[spec.name])
     _check_shape(spec, DEPLOYED[spec.name], factory, [spec.argument, base])
     analyser: Analyser = factory(spec.argument, base, **spec.parameters)
     return analyser
+
+
+def is_self_contained(spec: Spec) -> bool:
+    """Whether it is a built-in that reads no file, fetches nothing and runs none of the user's code."""
+    return spec.name in BUILT_IN and BUILT_IN[spec.name].locate is None and not _is_deployed(spec)
+
+
+def _is_deployed(spec: Spec) -> bool:
+    is_without_java = spec.name == "lucene" and language_code(spec.argument or "") in LUCENE_LANGUAGES
+    return spec.name in DEPLOYED and not is_without_java
 
 
 class SpecAnalyser(Analyser):

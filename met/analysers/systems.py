@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from met.analysers.external.files import FileAnalyser
 from met.analysers.external.python_objects import FunctionAnalyser, TableAnalyser, name_of
 from met.analysers.external.runs import GivenRun
 from met.analysers.external.text_functions import OnTexts
+from met.analysers.rule_stemmer import RuleStemmer
 from met.analysers.spec import (
     Spec,
     is_spec,
@@ -29,6 +31,7 @@ from met.analyses import Analyses, Lexicon
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, printable, quote, unknown
 from met.io.morphology.held import held_table, is_table
+from met.io.rule_files import is_rule_file, read_rules
 from met.io.source import Encodings, PathName, Source, column_names, plain_name
 from met.results import BASELINE
 
@@ -78,6 +81,8 @@ class Loader:
     lang: str | None = None  # what {lang} stands for
     with_learners: bool = True  # whether `baselines` holds the analysers that learn
     keep_going: bool = False  # whether a system that cannot be loaded is `Unusable`, and no error
+    follows_files: bool = True  # whether a file of rules may name another file as its base
+    within: tuple[Path, ...] = ()  # the files of rules that lead here
 
     def systems(self, given: Iterable[Any]) -> list[System]:
         """In the order given. Lists are flattened, and `baselines` is spelt out."""
@@ -211,12 +216,49 @@ class Loader:
             raise MetError(f"{path}: no such file")
         if path.is_dir():
             raise MetError(f"{path} is a folder, where a system is needed")
+        name, source = printable(plain_name(path).stem), Source.of(path, "systems", self.encodings)
+        if is_rule_file(source):
+            return System(name, self._rule_stemmer(source, parameters), str(path), full_name=printable(str(path)))
         known = ("format", "use", *_ROLES)
         given = {one_of("parameter of a file", key, known): value for key, value in parameters.items()}
         columns = tuple((role, column_names(given[role])) for role in _ROLES if role in given)
-        source = replace(Source.of(path, "systems", self.encodings), columns=columns)
+        source = replace(source, columns=columns)
         analyser = FileAnalyser.of(source, **{key: str(value) for key, value in given.items() if key not in _ROLES})
-        return System(printable(plain_name(path).stem), analyser, str(path), full_name=printable(str(path)))
+        return System(name, analyser, str(path), full_name=printable(str(path)))
+
+    def _rule_stemmer(self, source: Source, parameters: dict[str, Any]) -> RuleStemmer:
+        """A file never makes met run or fetch anything, and a submitted one reads no other file."""
+        rules = read_rules(source)
+        given = {one_of("parameter of a file of rules", key, ["from"]): value for key, value in parameters.items()}
+        if given:
+            base = self.system(str(given["from"]))
+        elif rules.base is None:
+            return RuleStemmer(rules, source.path)
+        elif source.path.resolve() in self.within:
+            raise MetError(f"{source} builds on itself")
+        else:
+            own = replace(self, base=source.path.parent, within=(*self.within, source.path.resolve()))
+            if not own.is_inert(rules.base):
+                raise MetError(
+                    f"{source} corrects {quote(rules.base)}, which met does not load on a file's word. If you trust "
+                    f"it, name it yourself: {shlex.quote(f'{source}(from={rules.base!r})')}"
+                )
+            base = own.system(rules.base)
+        require_words(base, str(source))
+        return RuleStemmer(replace(rules, base=rules.base or base.name), source.path, base.analyser)
+
+    def is_inert(self, text: str) -> bool:
+        """Whether it names only built-ins that take no files, or else a file to read."""
+        if self._existing_file(text):
+            return self.follows_files
+        links = split_outside_quotes(text, _LINK)
+        return all(
+            is_spec(link)
+            and registry.is_self_contained(replace(parse_spec(link), name=_kind(link)))
+            and not _NAMED.fullmatch(link)
+            and not self._existing_file(link)
+            for link in links
+        )
 
 
 def require_words(system: System, taker: str) -> None:

@@ -1,7 +1,7 @@
 """A collection in memory: counted documents, topics, judgments, a stop list, and the term list that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ from met.io.ir.topics import FIELDS, field_names
 from met.io.ir.writing import without_spaces
 from met.io.source import Source
 from met.languages import in_scripts, language_name
+from met.rules import Training
 from met.text import WORD, strings, tokenise
 
 NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
@@ -116,6 +117,10 @@ class Collection:
     judgments: Judgments | None
     stop_list: StopList
     unspaced: str | None = None  # if the text has no spaces between words: why its words cannot be scored
+    split: str | None = None  # the half that `topics` and `judgments` are cut down to
+    set_aside: pl.DataFrame = field(
+        default_factory=NO_TOPICS.clone
+    )  # the other topics, which only add to the term list
 
     @property
     def corpus(self) -> Corpus:
@@ -131,6 +136,24 @@ class Collection:
     def has_term_list(self) -> bool:
         return self.documents is not None and not self.unspaced
 
+    def narrowed(self, topic_ids: pl.Series, split: str | None) -> "Collection":
+        """With only these of its topics. The term list stays as it is."""
+        is_kept, judged = pl.col("id").is_in(topic_ids.implode()), self.judged
+        judged = replace(
+            judged,
+            topics=judged.topics.filter(judged.topics.is_in(topic_ids.implode())),
+            qrels=judged.qrels.filter(pl.col("topic").is_in(topic_ids.implode())),
+        )
+        if not (judged.qrels["grade"] > 0).any():
+            raise MetError(f"the {split} half of {self.name} has no topic with a relevant document. Leave out --split")
+        others = pl.concat([self.set_aside, self.topics.filter(~is_kept)], how="diagonal")
+        return replace(self, topics=self.topics.filter(is_kept), judgments=judged, split=split, set_aside=others)
+
+    def has_taught(self, training: Training) -> bool:
+        """Whether rules were learnt from any of its topics."""
+        is_other_half = training.split and self.split and training.split != self.split
+        return training.judgments == self.judged.source and not is_other_half
+
     @cached_property
     def chunks(self) -> Counts:
         """The counts of the raw text between white space."""
@@ -144,8 +167,8 @@ class Collection:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        """Words of every topic field count, so one term list serves any choice of fields."""
-        topic_words = self.topic_words(self.topics, FIELDS)["word"]
+        """Words of every topic and field count, so one term list serves either half and any choice of fields."""
+        topic_words = pl.concat(self.topic_words(each, FIELDS)["word"] for each in (self.topics, self.set_aside))
         return Vocabulary(self.counts, topic_words, self.stop_list.words, self.scripts)
 
     @cached_property

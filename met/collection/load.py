@@ -149,7 +149,7 @@ class Found:
             if topics.is_empty() or (topic_file and topic_file.is_smart):  # only documents show how those are numbered
                 topics = qrels.select(id="topic", **dict.fromkeys(FIELDS, pl.lit(""))).unique(maintain_order=True)
             judged = fit_judgments(qrels, topics["id"], qrels["docno"].unique().sort(), qrels_name)
-            return Collection(name, declared, (), None, topics, judged, NO_STOP_LIST)
+            return self._halved(Collection(name, declared, (), None, topics, judged, NO_STOP_LIST), qrels)
 
         corpus = held.docs.corpus() if held.docs else Corpus.of_files(sources.docs, self._fields)
         counts = corpus.counts(Words(declared))
@@ -157,7 +157,7 @@ class Found:
         _check_text(name, counts, language)
         if qrels is not None:
             topics, qrels = as_judged(topics, qrels, counts, topic_file, qrels_name)
-        return Collection(
+        whole = Collection(
             name,
             language,
             sources.scripts,
@@ -169,6 +169,17 @@ class Found:
             else stop_list_of(_GIVEN_LIST, held.stopwords, language),
             _unspaced(name, counts, topics),
         )
+        return self._halved(whole, qrels)
+
+    def _halved(self, whole: Collection, qrels: pl.DataFrame | None) -> Collection:
+        """The halves are those of all the judgments, so a topic stays in its half whichever others are given."""
+        if (split := self._sources.split) is None:
+            return whole
+        if qrels is None:
+            raise MetError(f"--split halves the judged topics, and {whole.name} has none")
+        from met.collection.splits import half_of
+
+        return whole.narrowed(half_of(qrels, split), split)
 
     @cached_property
     def _held(self) -> tuple[_Held, list[Diagnostic]]:

@@ -44,6 +44,7 @@ class Sources:
     stopwords: Source | str | None  # a string is iso or none
     language: str | None
     scripts: tuple[str, ...]
+    split: str | None
 
 
 def named_paths(options: Options) -> dict[str, Path]:
@@ -73,7 +74,7 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
     """The parts are paths here."""
     paths = {part: path for part in _NAMES if (path := getattr(parts, part)) is not None}
     language, scripts, column, encoding = parts.lang, parts.scripts, parts.column or {}, parts.encoding or {}
-    place = None if collection is None else user_path(collection)
+    split, place = parts.split, None if collection is None else user_path(collection)
     if place is None:
         name = Path(parts.docs or ".").resolve().parent.name
     elif not place.exists():
@@ -91,7 +92,11 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
         if description.exists():
             described = under(folder, read_toml(Source(description), Description))
             name = described.name or (name if description.name == DESCRIPTION else description.stem)
-            language, scripts = language or described.lang, scripts or described.scripts
+            language, scripts, split = (
+                language or described.lang,
+                scripts or described.scripts,
+                split or described.split,
+            )
             encoding = encoding if "" in encoding else (described.encoding or {}) | encoding
             column = (described.column or {}) | column
             paths = {part: path for part in _NAMES if (path := getattr(described, part)) is not None} | paths
@@ -106,7 +111,8 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
     files = sources.get("docs"), sources.get("topics"), sources.get("qrels")
-    return Sources(printable(name), *files, stop_list, language or None, scripts)
+    split = None if paths.get("qrels") is UNREAD else split
+    return Sources(printable(name), *files, stop_list, language or None, scripts, split or None)
 
 
 def no_documents(collection: object) -> MetError:

@@ -131,7 +131,7 @@ def _submitted(submissions: Sequence[SubmittedFile], others: Sequence[System], l
             return System(name, Unusable(problem), str(files[0]))
         if not files[0].is_file():
             return System(name, Unusable(f"{files[0]} is not a file"), str(files[0]))
-        return replace(loader.system(files[0]), name=name)
+        return replace(replace(loader, follows_files=False).system(files[0]), name=name)
 
     return [system(name, files) for name, files in paths.items()]
 

@@ -13,7 +13,7 @@ from met.experiment.steps import Outcome, SystemStep, strength_of
 from met.options import Retrieval
 from met.results import BASELINE, Explained, SystemFacts
 from met.retrieval.engines import load_engine
-from met.retrieval.evaluation import evaluate, evaluate_run, indexed
+from met.retrieval.evaluation import diagnose_training, evaluate, evaluate_run, indexed
 from met.retrieval.indexing import Indexing
 from met.retrieval.rewriting import Rewriting
 
@@ -67,6 +67,7 @@ class Retrieve(SystemStep):
                 with self._analysing():
                     evaluations = evaluate_run(run.source, collection, name, options, self.context.run_files)
                 return Outcome(evaluations=evaluations, files=self.files)
+            diagnose_training(collection, self.system)
             output = self._output() if self.output is None else self.output
             if self.fingerprint or not self.context.job.is_campaign:
                 return self._scored(output)

@@ -25,7 +25,7 @@ from met.experiment.steps import Context, Job, Outcome, Step, SystemStep, relati
 from met.io.archives import files_under
 from met.limits import MEGABYTE
 from met.results import BASELINE, DatasetFacts, Results, Row, SystemFacts
-from met.retrieval.evaluation import indexed
+from met.retrieval.evaluation import diagnose_training, indexed
 from met.retrieval.indexing import Indexing
 from met.retrieval.tokenisation import OWN_STOP_WORDS
 
@@ -204,6 +204,7 @@ class Plan:
             found, collection = {}, work.data.collection()
             for system in work.lineup.everyone:
                 with about(collection=collection.name, system=system.name):
+                    diagnose_training(collection, system)
                     found[system.name] = system.name, indexed(collection, system)
             return found[work.lineup.listed[0].name], found[self._against or BASELINE]
         finally:

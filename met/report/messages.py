@@ -19,6 +19,7 @@ from typing import Any
 from met.diagnostics import Diagnostic, MetWarning, collecting
 from met.errors import examples, quote, visible
 from met.io.columns import how_to_name
+from met.options import HALVES
 from met.report.tables import Column, Output, Table
 from met.results import Row
 
@@ -45,6 +46,12 @@ def _unread_columns(file: str, part: str | None, role: str, read: list[str], **f
     first, *others = found["examples"]
     remedy = how_to_name(part, role, [*read, first])
     return f"{file}: {examples([first, *others], 8)} {'are' if others else 'is'} not read. To change that, {remedy}"
+
+
+def _training_topics(split: str | None) -> str:
+    others = [f"--split {half}" for half in HALVES if split and half != split]
+    remedy = f"Score them with {others[0]}" if others else "Quote the cross-validated score of `met learn`"
+    return f"the rules were learnt from these topics, so the score overstates them. {remedy}"
 
 
 # On the input. In a template, `quoted` shortens and quotes, `first3` gives three examples, and `listed` gives all.
@@ -163,6 +170,7 @@ FOOTNOTES: dict[str, Wording] = {
     "words-planted": "planted words were not in the text. They stand at random places, where a reader may notice them",
     "words-not-hidden": "{count:,} gold words are left out, since they are no single tokens and would stand out: "
     "{examples:first3}. Remove them from the gold before scoring, since no participant sees them",
+    "training-topics": _training_topics,
     "stored-footnote": "{text}",
 }
 

@@ -63,6 +63,11 @@ class RunFiles:
         self.folder.write(f"{self.prefix}{tag}.run", run_lines(collection.for_trec(run.ranked(docnos)), tag))
 
 
+def diagnose_training(collection: Collection, system: System) -> None:
+    if collection.judgments and (taught := [each for each in system.analyser.training if collection.has_taught(each)]):
+        diagnose("training-topics", split=taught[0].split)
+
+
 def indexed(collection: Collection, system: System) -> Indexing:
     if isinstance(system.analyser, TextAnalyser):
         return Tokenisation(collection, system.analyser, system.name)
@@ -142,7 +147,7 @@ class _Measuring:
         self, cut: Callable[[int], Run], model: str, first: dict[str, str], last: dict[str, str]
     ) -> Iterator[Evaluation]:
         """One for each measure. `cut` gives the run at a depth, and the measure's settings go between the others."""
-        depths = self.depths
+        depths, half = self.depths, {"split": self.collection.split} if self.collection.split else {}
         defined = [measure for measure in depths if not is_undefined(measure, self.collection.judged)]
         values: dict[str, NDArray[np.float64]] = {}
         for depth in sorted(set(depths.values())):
@@ -157,7 +162,7 @@ class _Measuring:
                     diagnose("undefined-measure", measure=measure)
                 if depth != depth_of(measure, None):
                     diagnose("set-depth", depth=depth)
-            settings = first | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
+            settings = first | half | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
             found = values[measure].tolist() if measure in defined else []
             yield Evaluation(self.collection.name, self.system, model, measure, found, settings)
 

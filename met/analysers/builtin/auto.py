@@ -19,9 +19,9 @@ from scipy.sparse import csr_array, vstack
 from met._util.progress import progress
 from met.analysers.analyser import Analyse
 from met.analysers.builtin.cuts import ngrams_of
-from met.analysers.builtin.light import strip_suffixes
 from met.analysers.builtin.sorted_words import LONGEST_WORD, batches
 from met.analyses import Analyses, Lexicon
+from met.rules import Affix, Affixes
 from met.text import strings
 
 _PREFIXES, _UNMARKED_PREFIXES, _GRAM = (3, 4, 5), (2, 3), 3
@@ -70,7 +70,7 @@ def learnt_suffixes(words: pl.Series) -> list[str]:
 def _terms(words: pl.Series, suffixes: list[str], has_marks: bool) -> pl.Series:
     """Each word's terms. A label keeps those of different kinds apart."""
     word = pl.col("word")
-    stems = strip_suffixes(words, {"passes": [{_SHORTEST_STEM: " ".join(suffixes)}] if suffixes else []})
+    stems = Affixes("suffixes", tuple(Affix(suffix, _SHORTEST_STEM) for suffix in suffixes)).apply(words)
     unmarked = word.str.replace_all(r"\p{M}", "")
     terms = pl.concat_list(
         word,

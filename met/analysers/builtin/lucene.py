@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from met.analysers.analyser import Analyse
-from met.analysers.builtin.light import data_file, strip_suffixes, suffix_rules
+from met.analysers.builtin.light import data_file, light_rules
 from met.analysers.registry import LUCENE_LANGUAGES
 from met.analyses import Analyses
 from met.errors import one_of
@@ -37,8 +37,8 @@ _INTRICATE = "ক্ি|্[ব্]|^.?্য|ঃ"  # in any other word, all tha
 
 def lucene(language: str) -> Analyse:
     code = one_of("language of lucene", language_code(language), LUCENE_LANGUAGES)
-    rules = suffix_rules(code)
-    return lambda lexicon: Analyses.one_each(lexicon, clean(strip_suffixes(_NORMALISERS[code](lexicon.words), rules)))
+    rules = light_rules(code)
+    return lambda lexicon: Analyses.one_each(lexicon, clean(rules.terms(_NORMALISERS[code](lexicon.words))))
 
 
 def normalise(language: str) -> Analyse:

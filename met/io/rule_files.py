@@ -1,0 +1,207 @@
+"""Files of stemming rules, as `met learn` writes them and people edit them. docs/learn.md has the format."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby
+
+from met import limits
+from met.errors import MetError, one_of, quote
+from met.io.source import Source, decompressed, reporting_damage
+from met.options import HALVES
+from met.rules import Affix, Affixes, Letter, Letters, Rules, Side, Step, Training, Truncation
+from met.text import clean, strings
+
+_FORMAT, _VERSION = "met-rules", "1"
+_BOTH_HALVES = "all"
+_HEAD_BYTES = 1 << 16
+_USUAL_SHORTEST = 1
+_LONGEST = 255  # as Lucene's tokens are
+_SHAPES = {
+    "exceptions": "WORD > TERM",
+    "overrides": "-SUFFIX, -SUFFIX > -OTHER or shortest N",
+    "letters": "LETTERS > OTHERS, or LETTERS > to drop them",
+    "prefixes": "PREFIX-, PREFIX- > OTHER- or shortest N",
+    "suffixes": "-SUFFIX, -SUFFIX > -OTHER or shortest N",
+    "truncate": "longest N",
+}
+_ARROW = r"\s*(?:-?=?>|→)\s*"
+_COMMENT_COLUMN = 24
+
+# A rule as it is written, such as `-ies > -y`, with the position of its section among the steps, if it has one.
+Place = tuple[int | None, str]
+_Line = tuple[int, str]
+
+
+def is_rule_file(source: Source) -> bool:
+    """By its first line that is no comment."""
+    if not source.path.is_file():
+        return False
+    with reporting_damage(source), source.path.open("rb") as file:
+        head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
+    return bool(re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+{_FORMAT}\b", head))
+
+
+def read_rules(source: Source) -> Rules:
+    lines = [(number, line.strip()) for number, line in enumerate(source.text().split("\n"), 1)]
+    lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    if len(lines) > limits.RULES:
+        raise MetError(f"{source} is over the limit of {limits.RULES:,} rules. Give a table of words as a submission")
+    return _Reader(source).rules(lines)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source, self._line = source, 1
+
+    def rules(self, lines: list[_Line]) -> Rules:
+        starts = [at for at, (_, line) in enumerate(lines) if line.startswith("[")]
+        head, *sections = (lines[start:end] for start, end in zip([0, *starts], [*starts, len(lines)], strict=True))
+        try:
+            rules = self._head(head)
+            for section in sections:
+                rules = self._with_section(rules, section)
+        except MetError as error:
+            raise MetError.at(self._source, self._line, str(error)) from error
+        return rules
+
+    def _head(self, lines: list[_Line]) -> Rules:
+        rules, seen = Rules(), set()
+        for self._line, line in lines:
+            key, value, *_ = *line.split(maxsplit=1), ""
+            if key.lower() not in (_FORMAT, "from", "learnt"):
+                raise MetError(f"{quote(line)} needs a heading above it, such as [suffixes]")
+            if (key := key.lower()) in seen:
+                raise MetError(f"{key} is given twice")
+            seen.add(key)
+            if key == "from":  # a spec may hold a #
+                rules = replace(rules, base=value or None)
+            elif key == "learnt":
+                split, judgments = _matched(r"(\w+)\s+(\w+)", _bare(value), "learnt dev|test|all DIGEST")
+                split = one_of("half", split, (*HALVES, _BOTH_HALVES))
+                rules = replace(rules, training=Training(None if split == _BOTH_HALVES else split, judgments))
+            elif _bare(value) != _VERSION:
+                raise MetError(f"this met reads {_FORMAT} {_VERSION}, not {quote(line)}")
+        return rules
+
+    def _with_section(self, rules: Rules, lines: list[_Line]) -> Rules:
+        self._line, heading = lines[0]
+        [name] = _matched(r"\[\s*(\w+)\s*\]", _bare(heading), "a heading alone on its line, such as [suffixes]")
+        name = one_of("heading", name, _SHAPES)
+        texts = self._texts(lines[1:])
+        if name == "exceptions":
+            return replace(rules, exceptions=_exceptions(texts, rules.exceptions))
+        if name == "overrides":
+            if rules.base is None or rules.overrides.rules:
+                raise MetError("[overrides] stands once, in a file with a line `from SYSTEM`")
+            return replace(rules, overrides=_affixes("suffixes", texts))
+        step: Step
+        if name == "letters":
+            step = Letters(tuple(map(_letter, texts)))
+        elif name == "truncate":
+            lengths = [_number(_matched(r"(?:longest\s+)?(\S+)", text, _SHAPES[name])[0]) for text in texts]
+            step = Truncation(min(lengths)) if lengths else Letters()
+        else:
+            step = _affixes("suffixes" if name == "suffixes" else "prefixes", texts)
+        return replace(rules, steps=(*rules.steps, step))
+
+    def _texts(self, lines: list[_Line]) -> Iterator[str]:
+        """Without comments, and in the Unicode form of words."""
+        cleaned = clean(strings(_bare(line) for _, line in lines))
+        for (self._line, _), text in zip(lines, cleaned, strict=True):
+            yield text
+
+
+def _bare(line: str) -> str:
+    return line.partition("#")[0].strip()
+
+
+def _matched(pattern: str, text: str, shape: str) -> tuple[str, ...]:
+    if not (match := re.fullmatch(pattern, text, re.IGNORECASE)):
+        raise MetError(f"cannot read {quote(text)}. Write {shape}")
+    return match.groups("")
+
+
+def _number(text: str) -> int:
+    if not re.fullmatch(r"\d{1,3}", text) or not 1 <= int(text) <= _LONGEST:
+        raise MetError(f"a length is a whole number from 1 to {_LONGEST}, not {quote(text)}")
+    return int(text)
+
+
+def _as_in_words(text: str) -> str:
+    """Rules meet words in lower case. Whether I lowers to i depends on the language, so none is guessed."""
+    if text != text.lower():
+        raise MetError(f"{quote(text)} could never match, as words are in lower case")
+    return text
+
+
+def _letter(text: str) -> Letter:
+    letters, replacement = _matched(rf"([^\s>→,]+?){_ARROW}([^\s>→,]*)", text, _SHAPES["letters"])
+    return Letter(_as_in_words(letters), replacement)
+
+
+def _affixes(side: Side, texts: Iterator[str]) -> Affixes:
+    part = r"[^\s>→,;-]"
+    shape = rf"-?({part}+)(?:{_ARROW}-?({part}*))?" if side == "suffixes" else rf"({part}+)-?(?:{_ARROW}({part}*)-?)?"
+    rules: dict[str, Affix] = {}
+    shortest = _USUAL_SHORTEST
+    for text in texts:
+        if setting := re.fullmatch(r"(?i)shortest\b[\s=:]*(.*)", text):
+            shortest = _number(setting[1])
+            continue
+        affix, replacement = _matched(shape, text, f"{_SHAPES[side]}, one on a line")
+        rule = Affix(_as_in_words(affix), shortest, replacement)
+        if rules.setdefault(affix, rule) != rule:
+            raise MetError(f"{quote(affix)} has another rule under this heading. Keep one")
+    return Affixes(side, tuple(rules.values()))
+
+
+def _exceptions(texts: Iterator[str], earlier: Mapping[str, str]) -> dict[str, str]:
+    exceptions = dict(earlier)
+    for text in texts:
+        word, term = _matched(rf"([^\s>→,]+?){_ARROW}([^\s>→,+][^\s>→,]*)", text, _SHAPES["exceptions"])
+        if exceptions.setdefault(_as_in_words(word), term) != term:
+            raise MetError(f"{quote(word)} has another exception. Keep one")
+    return exceptions
+
+
+def written(rule: Letter | Affix | Truncation, side: Side = "suffixes") -> str:
+    """As a file spells it."""
+    if isinstance(rule, Truncation):
+        return f"longest {rule.length}"
+    if isinstance(rule, Letter):
+        return f"{rule.text} > {rule.replacement}".strip()
+    mark = "-{}" if side == "suffixes" else "{}-"
+    return " > ".join(mark.format(each) for each in (rule.text, rule.replacement) if each)
+
+
+def rule_lines(rules: Rules, preface: str = "", comments: Mapping[Place, str] | None = None) -> Iterator[str]:
+    """The file's lines. `comments` stand beside their rules."""
+
+    def line(step: int | None, text: str) -> str:
+        comment = (comments or {}).get((step, text))
+        return f"{text:{_COMMENT_COLUMN - 1}} # {comment}" if comment else text
+
+    def section(at: int | None, step: Step, name: str | None = None) -> Iterator[str]:
+        if isinstance(step, Truncation):
+            yield from ("", "[truncate]", line(at, written(step)))
+        elif isinstance(step, Letters) and step.rules:
+            yield from ("", "[letters]", *(line(at, written(rule)) for rule in step.rules))
+        elif isinstance(step, Affixes) and step.rules:
+            yield from ("", f"[{name or step.side}]")
+            for shortest, own in groupby(
+                sorted(step.rules, key=lambda rule: rule.shortest), lambda rule: rule.shortest
+            ):
+                yield from (f"shortest {shortest}", *(line(at, written(rule, step.side)) for rule in own))
+
+    yield f"{_FORMAT} {_VERSION}"
+    yield from (f"# {each}".rstrip() for each in preface.splitlines())
+    if rules.training:
+        yield f"learnt {rules.training.split or _BOTH_HALVES} {rules.training.judgments}"
+    if rules.base:
+        yield f"from {rules.base}"
+    yield from section(None, rules.overrides, "overrides")
+    for at, step in enumerate(rules.steps):
+        yield from section(at, step)
+    if rules.exceptions:
+        yield from ("", "[exceptions]", *(line(None, f"{word} > {term}") for word, term in rules.exceptions.items()))

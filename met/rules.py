@@ -1,0 +1,122 @@
+"""A stemmer as rules that a person can read: steps that rewrite a word, one after another. Lengths are code points."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import polars as pl
+
+from met.text import strings
+
+Side: TypeAlias = Literal["suffixes", "prefixes"]
+
+
+@dataclass(frozen=True)
+class Letter:
+    """Wherever `text` stands, it becomes `replacement`. It is never dropped from the start, so something is left."""
+
+    text: str
+    replacement: str = ""
+
+    def apply(self, words: pl.Series) -> pl.Series:
+        if self.replacement:
+            return words.str.replace_many([self.text], [self.replacement])
+        return words.str.head(1) + words.str.slice(1).str.replace_all(self.text, "", literal=True)
+
+
+@dataclass(frozen=True)
+class Letters:
+    """Each rule in turn."""
+
+    rules: tuple[Letter, ...] = ()
+
+    def apply(self, words: pl.Series) -> pl.Series:
+        for rule in self.rules:
+            words = rule.apply(words)
+        return words
+
+
+@dataclass(frozen=True)
+class Affix:
+    text: str
+    shortest: int  # what must be left of the word without it; at least 1
+    replacement: str = ""
+
+
+@dataclass(frozen=True)
+class Affixes:
+    """One rule at most applies to a word: the longest affix that leaves enough of it. No two have the same text."""
+
+    side: Side
+    rules: tuple[Affix, ...] = ()
+
+    def apply(self, words: pl.Series) -> pl.Series:
+        return self.applied(words, self.matches(words))
+
+    def matches(self, words: pl.Series) -> pl.Series:
+        """For each word, the position of the rule that applies, or null."""
+        by_length: dict[int, dict[str, int]] = defaultdict(dict)
+        for at, rule in enumerate(self.rules):
+            by_length[len(rule.text)][rule.text] = at
+        word, needed = (
+            pl.col("word"),
+            pl.Series([len(rule.text) + rule.shortest for rule in self.rules], dtype=pl.Int64),
+        )
+        found = [pl.repeat(None, pl.len(), dtype=pl.UInt32)] if not self.rules else []
+        for length, positions in sorted(by_length.items(), reverse=True):
+            end = word.str.tail(length) if self.side == "suffixes" else word.str.head(length)
+            position = end.replace_strict(positions, default=None, return_dtype=pl.UInt32)
+            found.append(pl.when(pl.col("length") >= pl.lit(needed).gather(position)).then(position))
+        measured = words.to_frame("word").with_columns(length=word.str.len_chars())
+        return measured.select(rule=pl.coalesce(found)).to_series()
+
+    def applied(self, words: pl.Series, matches: pl.Series) -> pl.Series:
+        cuts = pl.Series([len(rule.text) for rule in self.rules], dtype=pl.Int64).gather(matches).fill_null(0)
+        is_suffix = self.side == "suffixes"
+        stems = words.str.head(words.str.len_chars() - cuts) if is_suffix else words.str.slice(cuts)
+        if not any(rule.replacement for rule in self.rules):
+            return stems
+        added = strings(rule.replacement for rule in self.rules).gather(matches).fill_null("")
+        return stems + added if is_suffix else added + stems
+
+
+@dataclass(frozen=True)
+class Truncation:
+    length: int
+
+    def apply(self, words: pl.Series) -> pl.Series:
+        return words.str.head(self.length)
+
+
+Step: TypeAlias = Letters | Affixes | Truncation
+
+
+@dataclass(frozen=True)
+class Training:
+    """The topics that rules were learnt from."""
+
+    split: str | None  # None for both halves
+    judgments: str  # a short digest of those of both halves
+
+
+@dataclass(frozen=True)
+class Rules:
+    steps: tuple[Step, ...] = ()
+    exceptions: Mapping[str, str] = field(default_factory=dict)  # words with their terms, which no step changes
+    base: str | None = None  # the stemmer whose stems the steps take in place of the words
+    overrides: Affixes = field(default=Affixes("suffixes"))  # where one applies to a word, the base is not asked
+    training: Training | None = None
+
+    def terms(self, words: pl.Series, stems: pl.Series | None = None) -> pl.Series:
+        """`stems` are the base's."""
+        terms = words if stems is None else self.overridden(words, stems)
+        for step in self.steps:
+            terms = step.apply(terms)
+        if self.exceptions:
+            terms = words.replace_strict(self.exceptions, default=None, return_dtype=pl.String).fill_null(terms)
+        return terms
+
+    def overridden(self, words: pl.Series, stems: pl.Series) -> pl.Series:
+        matches = self.overrides.matches(words)
+        return stems.zip_with(matches.is_null(), self.overrides.applied(words, matches))
