@@ -1,10 +1,11 @@
 """The words that an analyser is given, and the one form of what it gives back."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -179,6 +180,11 @@ def _overlap(word: str, terms: Sequence[str]) -> bool:
     """
     if all(len(term) == len(following) > 1 and term[1:] == following[:-1] for term, following in pairwise(terms)):
         return True
-    in_word = Counter(pairwise(word.lower()))
-    in_terms = Counter(pair for term in terms for pair in pairwise(term.lower()) if pair in in_word)
+    in_word = Counter(_letter_pairs(word))
+    in_terms = Counter(pair for term in terms for pair in _letter_pairs(term) if pair in in_word)
     return (in_terms - in_word).total() >= 2
+
+
+def _letter_pairs(text: str) -> Iterator[tuple[str, str]]:
+    """Decomposed, since a term may hold part of a Hangul syllable."""
+    return pairwise(normalize("NFD", text.lower()))

@@ -138,7 +138,7 @@ def test_a_built_in_rewrites_alike_without_the_collection_or_is_refused(hindi, s
 
 
 def test_auto_ranks_for_a_new_word_as_if_a_topic_held_it(hindi):
-    docs, query = list(met.retriever(hindi).get_corpus_iter()), "किसानियों बाढ़ें"
+    docs, query = list(met.retriever(hindi).get_corpus_iter()), "किसानें बाढ़ें"  # they teach no new suffix
     assert not set(query.split()) & set(met.terms(hindi)["word"])
     expected = ranking(met.retriever(None, "auto", docs=docs, topics={"1": query}).search(query))
     assert len(expected) > 3

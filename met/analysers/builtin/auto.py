@@ -2,10 +2,11 @@
 
 No one way to cut words is right for all of them, so each word gets terms at several grains. Two words then match the
 more, the more closely they are related: the word, its stem under suffixes learnt from the term list, its prefixes, its
-first letters without marks, and its trigrams. A term that clusters in few documents names a subject rather than
-grammar or chance, and gets a twin, which doubles its weight. The terms are no morphemes.
+first letters without marks, and its stem's trigrams. All but the word are cut from its base letters, so that a grain is
+about as fine in one script as in another. A term that clusters in few documents names a subject rather than grammar or
+chance, and counts twice. The terms are no morphemes.
 
-The design and its constants were fixed on the Bengali, Gujarati and Hindi collections of docs/baselines.md alone.
+docs/baselines.md says on which collections the design and its constants were fixed.
 """
 
 import math
@@ -25,8 +26,11 @@ from met.rules import Affix, Affixes
 from met.text import strings
 
 _PREFIXES, _UNMARKED_PREFIXES, _GRAM = (3, 4, 5), (2, 3), 3
-_SUFFIXES, _LONGEST_SUFFIX, _SHORTEST_STEM = 20, 7, 3
+_SUFFIXES, _LONGEST_SUFFIX, _SHORTEST_STEM = 40, 7, 3
 _MARKED_SHARE = 0.5  # below it, as in Latin script, the letters without marks would only repeat the prefixes
+_ACCENT = r"\p{sc=Inherited}"  # marks that belong to no one script. Vowel signs do, and stay
+_MOST_MERGED = 0.15  # of the words. Without accents, 3% of a Greek list merge, but 28% of a Vietnamese one
+_GRAM_LABEL = "g_"
 _WORDS_AT_ONCE = 100_000
 
 _BITS = 0.6  # the residual IDF above which a term is bursty
@@ -39,19 +43,24 @@ def auto() -> Analyse:
     def analyse(lexicon: Lexicon) -> Analyses:
         if not len(lexicon):
             return Analyses.one_each(lexicon, lexicon.words)
-        suffixes = learnt_suffixes(lexicon.words)
-        has_marks = lexicon.words.str.contains(r"\p{M}").sum() >= _MARKED_SHARE * len(lexicon)
-        parts = []
+        letters = base_letters(lexicon.words)
+        suffixes = learnt_suffixes(letters)
+        has_marks = letters.str.contains(r"\p{M}").sum() >= _MARKED_SHARE * len(lexicon)
+        words, parts = pl.DataFrame({"word": lexicon.words, "letters": letters}), []
         with progress("auto", len(lexicon)) as advance:
-            bursty = bursty_terms(lexicon, lambda words: _terms(words, suffixes, has_marks)).implode()
-            twins = pl.col("terms").list.eval(pl.element().filter(pl.element().is_in(bursty)) + "_")
-            for start in range(0, len(lexicon), _WORDS_AT_ONCE):
-                terms = _terms(lexicon.words.slice(start, _WORDS_AT_ONCE), suffixes, has_marks)
-                parts.append(terms.to_frame("terms").select(pl.concat_list("terms", twins)).to_series())
-                advance(len(terms))
+            bursty = bursty_terms(lexicon, lambda positions: _terms(words[positions], suffixes, has_marks))
+            for some in words.iter_slices(_WORDS_AT_ONCE):
+                parts.append(_doubled(_terms(some, suffixes, has_marks), bursty))
+                advance(len(some))
         return Analyses.one_each(lexicon, pl.concat(parts))
 
     return analyse
+
+
+def base_letters(words: pl.Series) -> pl.Series:
+    """Decomposed, which spells out a Hangul syllable, and without accents. As written if accents tell many apart."""
+    letters = words.str.normalize("NFD").str.replace_all(_ACCENT, "")
+    return letters if letters.n_unique() >= (1 - _MOST_MERGED) * len(words) else words
 
 
 def learnt_suffixes(words: pl.Series) -> list[str]:
@@ -67,23 +76,31 @@ def learnt_suffixes(words: pl.Series) -> list[str]:
     return ranked["suffix"].head(_SUFFIXES).to_list()
 
 
-def _terms(words: pl.Series, suffixes: list[str], has_marks: bool) -> pl.Series:
-    """Each word's terms. A label keeps those of different kinds apart."""
-    word = pl.col("word")
-    stems = Affixes("suffixes", tuple(Affix(suffix, _SHORTEST_STEM) for suffix in suffixes)).apply(words)
-    unmarked = word.str.replace_all(r"\p{M}", "")
+def _terms(words: pl.DataFrame, suffixes: list[str], has_marks: bool) -> pl.Series:
+    """The terms of each `word`, given its `letters`. A label keeps those of different kinds apart."""
+    letters = pl.col("letters")
+    stems = Affixes("suffixes", tuple(Affix(suffix, _SHORTEST_STEM) for suffix in suffixes)).apply(words["letters"])
+    unmarked = letters.str.replace_all(r"\p{M}", "")
     terms = pl.concat_list(
-        word,
+        "word",
         "s_" + pl.lit(stems),
-        *(f"p{size}_" + word.str.head(size) for size in _PREFIXES),
+        *(f"p{size}_" + letters.str.head(size) for size in _PREFIXES),
         *(f"u{size}_" + unmarked.str.head(size) for size in _UNMARKED_PREFIXES if has_marks),
-        pl.lit(ngrams_of(words.str.head(LONGEST_WORD), _GRAM)).list.eval("g_" + pl.element()),
+        pl.lit(ngrams_of(stems.str.head(LONGEST_WORD), _GRAM)).list.eval(_GRAM_LABEL + pl.element()),
     )
-    return words.to_frame("word").select(terms).to_series()
+    return words.select(terms).to_series()
 
 
-def bursty_terms(lexicon: Lexicon, terms_of: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """`terms_of` gives a list of terms for each word. Without documents no term is bursty."""
+def _doubled(terms: pl.Series, bursty: pl.Series) -> pl.Series:
+    """A bursty term gets a twin. A trigram is only repeated, which does as well and adds no posting."""
+    term = pl.element()
+    again = pl.col("terms").list.eval(term.filter(term.is_in(bursty.implode())))
+    twins = again.list.eval(pl.when(term.str.starts_with(_GRAM_LABEL)).then(term).otherwise(term + "_"))
+    return terms.to_frame("terms").select(pl.concat_list("terms", twins)).to_series()
+
+
+def bursty_terms(lexicon: Lexicon, terms_of: Callable[[NDArray[np.intp]], pl.Series]) -> pl.Series:
+    """`terms_of` gives a list of terms for each position in the lexicon. Without documents no term is bursty."""
     if lexicon.postings is None or not lexicon.counts.any():
         return strings([])
     step, spans = math.ceil(lexicon.counts.sum() / _SAMPLE_TOKENS), batches(lexicon.counts, _TOKENS_AT_ONCE)
@@ -92,7 +109,7 @@ def bursty_terms(lexicon: Lexicon, terms_of: Callable[[pl.Series], pl.Series]) -
     if not len(seen):
         return strings([])
     sample = sample[seen].astype(np.int64)
-    uses = terms_of(lexicon.words.gather(seen)).to_frame("term").with_row_index("word").explode("term")
+    uses = terms_of(seen).to_frame("term").with_row_index("word").explode("term")
     terms = uses.select("term").unique(maintain_order=True).with_row_index("row")
     uses = uses.join(terms, on="term")
     places = uses["row"].to_numpy(), uses["word"].to_numpy()
