@@ -1,7 +1,7 @@
 # Written by `make stub` from the commands and their options. Change those, and not this file.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, ParamSpec, TypeAlias
+from typing import Any, Generic, Literal, ParamSpec, TypeAlias
 
 import pandas as pd
 
@@ -536,7 +536,7 @@ def score(
     encoding: Encodings | None = None,
     out: PathName | None = None,
     explain: bool = False,
-    postings: bool = True,
+    postings: bool | Literal["enlarged"] = True,
     report: PathName | None = None,
     table: str | None = None,
 ) -> pd.DataFrame:
@@ -569,7 +569,8 @@ def score(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     out: Write TREC runs and per-topic scores here.
     explain: Explain the topics that each system moved most.
-    postings: False saves a pass over the collection for each system, and leaves its index unsized.
+    postings: False saves a pass over the collection for each system, and leaves its index unsized. 'enlarged' sizes
+        only the reference and the systems that give words several terms.
     report: Also write a self-contained HTML report.
     table: Give only this table.
 

@@ -1,7 +1,7 @@
 """The commands that score systems: `score`, `explain`, `tune` and `morph`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -38,7 +38,7 @@ Explain = Annotated[bool, Option("Explain the topics that each system moved most
         "met score data/hi trunc:4 'light:{lang}' --also data/bn --also data/ta",
     ],
     has_report=True,
-    for_people={"postings": False},  # their tables do not show them
+    for_people={"postings": "enlarged"},  # their tables show no others
 )
 def score(
     collection: Collection,
@@ -58,9 +58,11 @@ def score(
     out: Annotated[PathName | None, Option("Write TREC runs and per-topic scores here.", "DIR")] = None,
     explain: Explain = False,
     postings: Annotated[
-        bool,
+        bool | Literal["enlarged"],
         Option(
-            "False saves a pass over the collection for each system, and leaves its index unsized.",
+            "False saves a pass over the collection for each system, and leaves its index unsized. "
+            "'enlarged' sizes only the reference and the systems that give words several terms.",
+            accepts='bool | Literal["enlarged"]',
             on_command_line=False,
         ),
     ] = True,
@@ -86,7 +88,7 @@ def score(
     if folder:
         folder.claim("scores.tsv", "per-topic.tsv")
     shows_strength = bool(report) or table == "strength-and-gain"
-    sizes = postings or shows_strength or folder is not None
+    sizes = shows_strength or folder is not None or postings
     results = Plan(
         experiment,
         Job(explain, sizes, shows_strength, folder.path if folder else None, "{}/" if collections[1:] else ""),

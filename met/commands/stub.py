@@ -15,7 +15,7 @@ STUB = Path(met.__file__).with_suffix(".pyi")
 _HEAD = '''# Written by `make stub` from the commands and their options. Change those, and not this file.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, ParamSpec, TypeAlias
+from typing import Any, Generic, Literal, ParamSpec, TypeAlias
 
 import pandas as pd
 

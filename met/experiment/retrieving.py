@@ -17,11 +17,14 @@ from met.retrieval.evaluation import diagnose_training, evaluate, evaluate_run, 
 from met.retrieval.indexing import Indexing
 from met.retrieval.rewriting import Rewriting
 
+_MOST_TERMS_PER_WORD = 1.01  # of a plain stemmer, which may give a few words a second reading
+
 
 @dataclass(frozen=True)
 class Retrieve(SystemStep):
     reference: System | None = None  # what it is to be explained against
     reference_fingerprint: str | None = None
+    is_reference: bool = False
     is_optional: bool = False  # as the baseline is, where another system is the reference
     output: Analyses | Indexing | None = None  # if it has run already
 
@@ -108,7 +111,7 @@ class Retrieve(SystemStep):
             return Outcome(system=facts)
         indexing = self._indexing(output)
         evaluations = evaluate(indexing, name, options, self.context.run_files)
-        sizes = asdict(indexing.size()) if job.postings else {}
+        sizes = asdict(indexing.size()) if self._is_sized(indexing) else {}
         sizes["index_bytes"] = load_engine(options.engine).index_bytes(indexing.fields)
         facts = replace(facts, **indexing.reach(collection.fields(options.fields)), **sizes)
         pass_on(facts.idleness())
@@ -116,6 +119,13 @@ class Retrieve(SystemStep):
         if not self.reference:
             return outcome
         return replace(outcome, explanation=self._explained(indexing), explained_against=self.reference_fingerprint)
+
+    def _is_sized(self, indexing: Indexing) -> bool:
+        """The reference cannot know whether a system that is scored beside it will need its size."""
+        if (wanted := self.context.job.postings) != "enlarged":
+            return bool(wanted)
+        terms = sum(int(field.lengths.sum()) + field.stacked for field in indexing.fields)
+        return self.is_reference or terms > _MOST_TERMS_PER_WORD * int(indexing.collection.lengths.sum())
 
     def _explained(self, own: Indexing) -> Explained | None:
         """What this diagnoses, scoring has said. A reference that fails is reported by its own step.

@@ -254,7 +254,9 @@ class Plan:
             if self._job.explain and is_listed and system is not reference:
                 steps.append(Retrieve(*about_it, reference, self._fingerprint(reference)))
             else:
-                steps.append(Retrieve(*about_it, is_optional=not is_listed and system is not reference))
+                is_reference = system is reference
+                is_optional = not (is_listed or is_reference)
+                steps.append(Retrieve(*about_it, is_reference=is_reference, is_optional=is_optional))
         has_words = not (work.data.has_collection and isinstance(system.analyser, GivenRun))
         if work.data.has_gold and has_words and (is_listed or self._is_gold_reference(system)):
             steps.append(Ask(*about_it))

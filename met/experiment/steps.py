@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from polars.exceptions import PanicException
 from pydantic import ConfigDict, TypeAdapter
@@ -36,7 +36,8 @@ class Job:
     """How an experiment is run. None of it changes a score."""
 
     explain: bool = False
-    postings: bool = True  # whether to count each system's postings and vocabulary
+    # Whether to count each system's postings and vocabulary, or only those that an enlarged index's ratio needs.
+    postings: bool | Literal["enlarged"] = True
     strength: bool = True
     out: Path | None = None
     runs: str | None = None  # where in `out` TREC runs go; {} stands for the dataset

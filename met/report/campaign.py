@@ -17,7 +17,15 @@ from met.report.messages import annotated, notes_table
 from met.report.render import as_tsv, markdown
 from met.report.retrieval import retrieval_tables
 from met.report.tables import Column, Output, Table, varying_columns
-from met.report.wording import gain_columns, reference_name, score_name, shared_setting, significance_note
+from met.report.wording import (
+    cost_columns,
+    cost_notes,
+    gain_columns,
+    reference_name,
+    score_name,
+    shared_setting,
+    significance_note,
+)
 from met.results import DatasetFacts, Results, Row
 from met.statistics.paired import RANK_TEST
 from met.statistics.significance import is_significant
@@ -204,11 +212,12 @@ def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row], test:
         Column("baseline", f"Baseline {name}", "score"),
         Column("score", f"{name} obtained", "score"),
         *gain_columns(test),
+        *cost_columns(rows),
     ]
     needs_note = test == RANK_TEST or any(is_significant(row.get("p")) for row in rows)
     notes = [significance_note(test)] if needs_note else []
     title = f"{system} against {reference_name(scores)}{shared_setting(scores)}"
-    return Table(f"system-{system}", title, columns, rows, notes, scope={})
+    return Table(f"system-{system}", title, columns, rows, [*notes, *cost_notes(rows)], scope={})
 
 
 def _language(results: Results, language: DatasetFacts) -> str:

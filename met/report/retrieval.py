@@ -11,6 +11,9 @@ from met.report.wording import (
     P_COLUMNS,
     TEST_NAMES,
     collection_name,
+    cost_columns,
+    cost_notes,
+    cost_phrase,
     gain_columns,
     interval_note,
     reference_name,
@@ -57,6 +60,7 @@ def _scores(compared: Comparisons) -> Table:
         Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
         Column("score", name, "score", best="highest"),
         *gain_columns(test),
+        *cost_columns(rows),
         Column("ci_low", "CI low", "difference"),
         Column("ci_high", "CI high", "difference"),
         *P_COLUMNS,
@@ -70,6 +74,7 @@ def _scores(compared: Comparisons) -> Table:
     notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
     if any(_rests_on_few(row) for row in rows):
         notes.append(f"An interval that rests on fewer than {FEWEST_TO_DETECT} wins and losses is often too narrow.")
+    notes += cost_notes(rows)
     caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
     charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
     if len(collections) > 1:
@@ -154,6 +159,7 @@ def _finding(family: Sequence[Row], brief: bool) -> str:
     figures = f"{score_name(family)} {best['score']:.4f}"
     figures += "" if brief else f" against {best['baseline']:.4f} for {reference}"
     figures += "" if best["change"] is None else f" ({best['change']:+.1f}%)"
+    figures += cost_phrase([row["postings_ratio"] for row in top])
     directions = [row["direction"] for row in rivals if is_significant(row["p"])]
     better, worse = directions.count(1), directions.count(-1)
     how = " by the ranks of the topics" if best["test"] == RANK_TEST else ""
@@ -184,6 +190,7 @@ def _leaderboard(compared: Comparisons) -> Table:
         *varying_columns(rows, (*SETTING, "against")),
         Column("collections", "Collections", "count"),
         Column("mean_change", "Mean gain", "change", best="highest", marked_by="p"),
+        *cost_columns(rows, "mean_postings_ratio"),
         Column("ci_low", "CI low", "change"),
         Column("ci_high", "CI high", "change"),
         *P_COLUMNS,
@@ -210,6 +217,7 @@ def _leaderboard_notes(rows: Sequence[Row], scores: Sequence[Row], test: str) ->
     if test == RANK_TEST:
         notes[-1] += f" Its star, p and CI are from the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
     notes.append(interval_note("the mean gain"))
+    notes += cost_notes(rows, "mean_postings_ratio")
     if len(with_scores(scores)) < len(scores):
         notes.append("A collection on which the measure has no score counts as missed, by every system.")
     if any(row["scope"] != "on all collections" for row in rows):
@@ -233,6 +241,7 @@ def _leaders(rivals: Sequence[Row], collections: int) -> list[str]:
     figures = f"{leader['mean_change']:+.1f}%"
     if len(top) == 1 and None not in (leader["ci_low"], leader["ci_high"]):
         figures += f" (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
+    figures += cost_phrase([row["mean_postings_ratio"] for row in top])
     subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
     if round(leader["mean_change"], DECIMALS) <= 0:
         nearest = f"The nearest {'are' if len(top) > 1 else 'is'} {names}"

@@ -11,6 +11,7 @@ from met.statistics.significance import SIGNIFICANCE_LEVEL
 TEST_NAMES = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
 P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
 _MOST_TAGS_SHOWN = 30
+_ENLARGED = 1.05  # the postings ratio from which a gain is shown with its cost
 
 
 def gain_columns(test: str, collection: str | None = None) -> list[Column]:
@@ -22,6 +23,28 @@ def gain_columns(test: str, collection: str | None = None) -> list[Column]:
     change = Column(f"change{end}", collection or "% improvement", "change", marked_by=f"p{end}")
     shift = Column(f"shift{end}", f"{collection} shift" if collection else "Shift", "difference", marked_by=f"p{end}")
     return [replace(change, marked_by=None), shift] if test == RANK_TEST else [change]
+
+
+def cost_columns(rows: Sequence[Row], key: str = "postings_ratio") -> list[Column]:
+    """To stand beside the gain, if any of these systems enlarges the index."""
+    return [Column(key, "Postings ratio", "number")] if any(_is_enlarged(row.get(key)) for row in rows) else []
+
+
+def cost_notes(rows: Sequence[Row], key: str = "postings_ratio") -> list[str]:
+    note = "Postings ratio: the size of the index, as a multiple of the reference's."
+    if any(row.get(key) is None for row in rows):
+        note += " It is n/a where it was not counted."
+    return [note] if cost_columns(rows, key) else []
+
+
+def cost_phrase(ratios: Sequence[float | None]) -> str:
+    """To follow the gain that one or more systems share."""
+    largest = max(filter(None, ratios), default=None)
+    return f" at {'up to ' * (len(ratios) > 1)}{largest:.1f} times the postings" if _is_enlarged(largest) else ""
+
+
+def _is_enlarged(postings_ratio: float | None) -> bool:
+    return postings_ratio is not None and postings_ratio >= _ENLARGED
 
 
 def shared_setting(rows: Sequence[Row]) -> str:

@@ -215,6 +215,7 @@ class Comparisons:
         by_collection = {row["collection"]: row for row in scores}
         changes, references = [row["change"] for row in scores], dict.fromkeys(row["against"] for row in scores)
         has_mean = len(references) == 1 and None not in changes
+        ratios = [row["postings_ratio"] for row in scores]
         return {
             **{key: first[key] for key in ("system", *SETTING)},
             "against": " or ".join(references) or first["against"],
@@ -222,6 +223,7 @@ class Comparisons:
             "covers": ", ".join(name for name in self.collections if name in by_collection),
             "mean_change": fmean(changes) if has_mean else None,
             "mean_difference": fmean(row["difference"] for row in scores) if len(references) == 1 else None,
+            "mean_postings_ratio": fmean(ratios) if has_mean and None not in ratios else None,
             **dict.fromkeys(("test", "ci_low", "ci_high", "p_raw", "p")),
             "p_is_bound": False,
             **(self._tested(pairs, scores) if has_mean else {}),

@@ -6,6 +6,7 @@ import io
 import pytest
 
 import met
+from met.retrieval.indexing import Indexing
 
 DOCUMENTS = {"a": "walks walked the road", "b": "road roads 2020", "c": "дороги"}
 
@@ -28,6 +29,30 @@ def test_ngrams_enlarge_the_index_in_the_table_of_strength(cli, folder):
     assert (row["postings"], row["vocabulary"], row["words_per_class"]) == (15, 13, None)
     shown = cli("score", folder, "ngram:3", "--table", "strength-and-gain").out
     assert "2.143" in shown and "compression" not in shown
+
+
+def test_an_enlarged_index_has_its_cost_beside_its_gain(cli, folder):
+    lines = cli("score", folder, "trunc:4", "ngram:3").out.splitlines()
+    shown = {line.split()[0]: line.split()[4] for line in lines if line.startswith(("trunc:4", "ngram:3"))}
+    assert shown == {"trunc:4": "n/a", "ngram:3": "2.143"}
+    assert " 3 " in cli("score", folder, "ngram:3", "--against", "trunc:4").out
+    assert "Postings" not in cli("score", folder, "trunc:4").out
+
+
+def test_a_table_for_people_counts_no_plain_stemmers_postings(cli, folder, monkeypatch):
+    counted, size = [], Indexing.size
+    monkeypatch.setattr(Indexing, "size", lambda self: counted.append(size(self).postings) or size(self))
+    cli("score", folder, "trunc:4", "trunc:3", "ngram:3")
+    assert sorted(counted) == [7, 15]
+
+
+def test_the_leaderboard_and_the_findings_give_the_cost(folder, pets):
+    output = met.score.result(folder, "ngram:3", "trunc:9", also=pets)
+    scores, leaderboard = output.table("scores"), output.table("leaderboard")
+    assert leaderboard.rows[0]["mean_postings_ratio"] == pytest.approx((15 / 7 + 17 / 8) / 2)
+    assert "mean_postings_ratio" in [column.key for column in leaderboard.columns]
+    assert "at 2.1 times the postings" in leaderboard.findings[0]
+    assert "at 2.1 times the postings" in scores.findings[0]
 
 
 def test_query_coverage_counts_the_running_words_of_the_scored_topics(folder):
