@@ -1,4 +1,4 @@
-"""Generate the tables of docs/baselines.md: every built-in on six languages, and `auto` on the other collections.
+"""Generate the tables of docs/baselines.md: every built-in on six languages, and `auto` on other collections.
 
 python benchmarks/baselines.py ../shared/data/ir --write docs/baselines.md
 """
@@ -42,6 +42,8 @@ OTHERS = {
     "cacm": {"docs": "cacm.all.gz", "topics": "query.text", "qrels": "qrels.text"},
 }  # fmt: skip
 NOT_ENGLISH = {"xquad/hi": "hi", "xquad/de": "de", "xquad/tr": "tr"}
+OFFICE_HELP, MODELS = ("de", "el", "ko", "en", "fi", "ru", "tr"), ("InL2", "LuceneBM25")
+FURTHER_CUTS = ("trunc:2", "trunc:3", "trunc:6", "ngram:2", "ngram:5")  # those that `baselines` leaves out
 
 
 def scored(folder: Path, lang: str, specs: dict[str, str], **parts: Path) -> dict[str, Row]:
@@ -52,6 +54,10 @@ def scored(folder: Path, lang: str, specs: dict[str, str], **parts: Path) -> dic
 
 def gain(row: Row | None) -> str:
     return f"{row['change']:+.1f}" + "\\*" * is_significant(row["p"]) if row else ""
+
+
+def cost(postings_ratio: float) -> str:
+    return f"{postings_ratio:.1f}x"
 
 
 def markdown(*rows: list[str]) -> str:
@@ -69,16 +75,23 @@ def six_languages(data: Path) -> str:
     def mean_gain(name: str, codes: tuple[str, ...]) -> float | None:
         return mean(results[code][name]["change"] for code in codes) if set(codes) <= set(SYSTEMS[name]) else None
 
+    def costs(name: str) -> list[str]:
+        groups = (*((code,) for code in LANGUAGES), DEVELOPMENT, HELD_OUT, LANGUAGES)
+        ratios = (mean(results[code][name]["postings_ratio"] for code in codes) for codes in groups)
+        return [f"Postings of `{name}`", *map(cost, ratios)]
+
     def cells(name: str) -> list[str]:
         means = (mean_gain(name, codes) for codes in (DEVELOPMENT, HELD_OUT, LANGUAGES))
         gains = (gain(results[code].get(name)) for code in LANGUAGES)
         return [f"`{name}`", *gains, *("" if value is None else f"{value:+.1f}" for value in means)]
 
     ranked = sorted(SYSTEMS, key=lambda name: (len(SYSTEMS[name]) < len(LANGUAGES), -(mean_gain(name, LANGUAGES) or 0)))
+    rows = list(map(cells, ranked))
+    rows.insert(ranked.index("auto") + 1, costs("auto"))
     return markdown(
         ["System", *map(language_name, LANGUAGES), "Mean of bn, gu, hi", "Mean of mr, or, ta", "Mean of all"],
         ["MAP without stemming", *(f"{results[code]['auto']['baseline']:.4f}" for code in LANGUAGES), "", "", ""],
-        *map(cells, ranked),
+        *rows,
     )
 
 
@@ -88,15 +101,33 @@ def other_collections(data: Path) -> str:
         lang = NOT_ENGLISH.get(name, "en")
         specs = {spec: spec for spec in ("auto", "trunc:4", "ngram:3")} | {"snowball": f"snowball:{lang}"}
         found = scored(data / name, lang, specs, **{part: data / name / file for part, file in files.items()})
-        auto = found["auto"]
+        auto, *others = found.values()
+        about = [name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}"]
         p = cell_text(auto, Column("p_raw", "p", "p"))
-        rows.append([name, f"{auto['topics']:,}", f"{auto['baseline']:.4f}", *map(gain, found.values()), p])
+        rows.append([*about, gain(auto), cost(auto["postings_ratio"]), *map(gain, others), p])
+    first, *rest = (f"`{spec}`" for spec in specs)
     return markdown(
-        ["Collection", "Topics", "MAP without stemming", *(f"`{spec}`" for spec in specs), "p of `auto`"], *rows
+        ["Collection", "Topics", "MAP without stemming", first, "Its postings", *rest, "p of `auto`"], *rows
     )
 
 
-TABLES = {"six-languages": six_languages, "other-collections": other_collections}
+def office_help(data: Path) -> str:
+    rows = []
+    for code in OFFICE_HELP:
+        folder = data / "office-help" / code
+        print(f"scoring {folder}", file=sys.stderr)
+        found = score.result(folder, "baselines", *FURTHER_CUTS, model=MODELS, lang=code, stopwords="none").main.rows
+        for model in MODELS:
+            by_system = {row["system"]: row for row in found if row["model"] == model}
+            auto = by_system.pop("auto")
+            best = max(by_system.values(), key=lambda row: row["score"])
+            own, theirs = ([gain(row), cost(row["postings_ratio"])] for row in (auto, best))
+            rows.append([language_name(code), model, f"{auto['baseline']:.4f}", *own, f"`{best['system']}`", *theirs])
+    about = ["Language", "Model", "MAP without stemming"]
+    return markdown([*about, "`auto`", "Its postings", "Best other baseline", "Its gain", "Its postings"], *rows)
+
+
+TABLES = {"six-languages": six_languages, "office-help": office_help, "other-collections": other_collections}
 
 
 def main() -> None:
