@@ -96,8 +96,12 @@ class TermIndex:
 
     def blocks(self) -> Iterator[tuple[int, csr_array]]:
         """The rows x documents counts in parts that fit in memory, each with its first document's position."""
-        for first, block in self._kept or self._made():
+        for first, block in self.term_blocks():
             yield first, block if self._stacks is None else csr_array(self._stacks @ block)
+
+    def term_blocks(self) -> Iterator[tuple[int, csr_array]]:
+        """The same with a row for each term, stacked or not."""
+        yield from self._kept or self._made()
 
     def _made(self) -> Iterator[tuple[int, csr_array]]:
         first, waiting = 0, []

@@ -5,8 +5,6 @@ with the two terms' postings changed. Where AP is a sum's, `Bounded` gives the s
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,9 +15,9 @@ from met._util.arrays import count_matrix
 from met._util.progress import progress
 from met.retrieval.explain.bounds import NOISE, Bounded
 from met.retrieval.explain.search import Search
-from met.retrieval.indexing import Indexing
 from met.retrieval.measures import AP
 from met.retrieval.models import Values
+from met.retrieval.term_index import TermCounts
 
 NO_QUERY_TERM = -1  # as a source, a term that no topic uses; as a target, a new term
 _PAIR = ["move", "topic"]
@@ -35,18 +33,15 @@ def effects_of(moves: pl.DataFrame, search: Search, before: Values) -> pl.DataFr
     from_source, to_target = (
         moves.join(uses, left_on=side, right_on="term").select(_PAIR) for side in ("source", "target")
     )
-    if search.topics.measure != AP or not search.request.is_plain:
-        pairs = pl.concat([from_source, to_target]).unique()
-        return _by_engine(pairs, moves, postings, search, before)
-
-    # A move that changes the query itself, or two of its terms, is beyond the bounds.
-    in_query = moves.join(search.query_words, on="word").select(_PAIR)
-    bounded = Bounded(search, moves, postings[0], uses).changes()
-    unsettled = bounded.filter(pl.col("change").is_nan()).select(_PAIR)
-    pairs = pl.concat([in_query, from_source.join(to_target, on=_PAIR), unsettled]).unique()
-    return pl.concat(
-        [bounded.join(pairs, on=_PAIR, how="anti"), _by_engine(pairs, moves, postings, search, before)]
-    ).sort(_PAIR)
+    pairs, settled = pl.concat([from_source, to_target]), []
+    if search.topics.measure == AP and search.request.is_plain:
+        bounded = Bounded(search, moves, postings[0], uses).changes()
+        # A move that changes the query itself, or two of its terms, is beyond the bounds.
+        in_query = moves.join(search.query_words, on="word").select(_PAIR)
+        unsettled = bounded.filter(pl.col("change").is_nan()).select(_PAIR)
+        pairs = pl.concat([in_query, from_source.join(to_target, on=_PAIR), unsettled])
+        settled = [bounded.join(pairs, on=_PAIR, how="anti")]
+    return pl.concat([*settled, _by_engine(pairs.unique(), moves, postings, search, before)]).sort(_PAIR)
 
 
 def _by_engine(
@@ -61,7 +56,7 @@ def _by_engine(
     shape = terms + 2 * size, terms + size
     mixture = count_matrix(rows, columns, shape) - count_matrix(sources, terms + np.arange(size), shape)
     fields = [
-        _Varied(field, csr_array(mixture), csr_array(vstack([of_terms, of_words], format="csr")))
+        _Varied(field, csr_array(vstack([of_terms, of_words], format="csr")), csr_array(mixture))
         for field, of_terms, of_words in zip(search.indexing.fields, search.by_field, postings, strict=True)
     ]
     term, varied = pl.col("term"), terms + 2 * pl.col("move")
@@ -81,17 +76,17 @@ def _by_engine(
     return changes.filter(pl.col("change").abs() > NOISE)
 
 
-@dataclass(frozen=True)
 class _Varied:
     """`TermCounts` of one field, whose terms are numbered sums of some rows of postings."""
 
-    field: Indexing
-    mixture: csr_array  # terms x those rows
-    postings: csr_array
+    def __init__(self, field: TermCounts, postings: csr_array, mixture: csr_array) -> None:
+        """`mixture` is terms x those rows."""
+        self.name, self.lengths, self.stacked, self.id_order = field.name, field.lengths, field.stacked, field.id_order
+        self.key, self._postings, self._mixture = object(), postings, mixture
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.field, name)
+    def terms(self) -> pl.Series:
+        return pl.Series(np.flatnonzero(self._mixture @ self._postings.sum(axis=1)))
 
     def counts_of(self, terms: pl.Series) -> tuple[NDArray[np.integer], Callable[[], Iterator[csr_array]]]:
-        counts = csr_array(self.mixture[terms.to_numpy()] @ self.postings)
+        counts = csr_array(self._mixture[terms.to_numpy()] @ self._postings)
         return counts.sum(axis=1), lambda: iter([counts])

@@ -110,7 +110,7 @@ class Search:
     @cached_property
     def by_field(self) -> list[csr_array]:
         """How often each term is in each document."""
-        return [side_by_side(field.counts_of(self.terms)[1]()) for field in self.request.fields]
+        return [side_by_side(block for _, block in index.term_blocks()) for index in self._indexes]
 
     @cached_property
     def documents(self) -> NDArray[np.integer]:
