@@ -7,12 +7,14 @@ import math
 import re
 from collections.abc import Callable
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 
 from met.errors import MetError, quote, visible
 from met.io.sheets import as_text
 from met.report.latex import latex
 from met.report.tables import Cell, FrameRows, Output, Table, cells, is_undefined, one_line
+
+_LINE, _NARROWEST = 110, 16  # in terminal cells, for a table with a column that shrinks
 
 
 def terminal(table: Table) -> str:
@@ -25,6 +27,12 @@ def terminal(table: Table) -> str:
     ]
     headings = [visible(one_line(column.heading)) for column in table.columns]
     widths = [max(map(cell_len, texts)) for texts in zip(headings, *body, strict=True)]
+    for at, column in enumerate(table.columns):
+        if column.shrinks:
+            excess = sum(widths) + 2 * (len(widths) - 1) - _LINE
+            widths[at] = min(widths[at], max(widths[at] - excess, _NARROWEST))
+            for row in body:
+                row[at] = _cut(row[at], widths[at])
 
     def line(texts: list[str]) -> str:
         padded = (
@@ -38,6 +46,10 @@ def terminal(table: Table) -> str:
     if table.notes:
         lines += ["", *map(one_line, table.notes)]
     return visible("\n".join(lines)) + "\n"
+
+
+def _cut(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 1).rstrip() + "…"
 
 
 def markdown(table: Table) -> str:

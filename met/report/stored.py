@@ -20,7 +20,7 @@ from met.errors import MetError, examples
 from met.io.source import PathName, Source, user_path
 from met.report.explanation import moved_topic_tables
 from met.report.messages import is_footnote, message
-from met.report.tables import Kind
+from met.report.tables import UNDEFINED, Kind
 from met.results import BASELINE, DatasetFacts, Evaluation, Explained, Results, Row, SystemFacts
 from met.retrieval.models import NEGATIVE
 from met.retrieval.terrier.models import name_keeping
@@ -57,6 +57,8 @@ class Heading(_Part):
     key: str
     heading: str
     kind: Kind
+    shrinks: bool = False
+    undefined: str = UNDEFINED
 
 
 class StoredTable(_Part):

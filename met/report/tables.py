@@ -32,6 +32,8 @@ class Column:
     kind: Kind = "text"
     best: Literal["highest", "lowest"] | None = None  # which value is set in bold, unless it is tied
     marked_by: str | None = None  # the key of a p-value; the cell gets a mark where it is below 0.05
+    shrinks: bool = False  # the terminal cuts its text to keep the table's lines short
+    undefined: str = UNDEFINED  # in place of a number that is undefined
 
 
 @dataclass(frozen=True)
@@ -214,7 +216,7 @@ def cell_text(row: Row, column: Column) -> str:
     """A key that the row lacks gives an empty cell; an undefined number gives n/a."""
     value = row.get(column.key, "")
     if is_undefined(value):
-        return "" if column.kind == "text" else UNDEFINED
+        return "" if column.kind == "text" else column.undefined
     if column.kind == "p" and row.get(f"{column.key}_is_bound"):
         return f"<{math.ceil(value * 10_000) / 10_000:.4f}"
     return one_line(value if isinstance(value, str) else _STYLES[column.kind](value))
