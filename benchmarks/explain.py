@@ -4,9 +4,10 @@ python benchmarks/explain.py COLLECTION SYSTEM...
 """
 
 import argparse
-import re
 
 from timing import MET, print_header, print_row, time_process
+
+import met
 
 
 def main() -> None:
@@ -15,12 +16,11 @@ def main() -> None:
     parser.add_argument("systems", nargs="+")
     args = parser.parse_args()
     time_process([*MET, "score", args.collection, "none"])  # fills the cache
-    print_header("System", "explain (s)", "Peak GB", "Edits that change AP", "One score (s)", "Ratio, a score per edit")
+    print_header("System", "explain (s)", "Peak GB", "Edits listed", "One score (s)", "Ratio, a score per edit")
     for system in args.systems:
-        explained = time_process([*MET, "explain", args.collection, system, "--top", "1"])
+        explained = time_process([*MET, "explain", args.collection, system])
         scored = time_process([*MET, "score", args.collection, system])
-        sizes = re.findall(r"word<TAB>edit.*\n.*\n.* of ([\d,]+) rows", explained.output)
-        edits = sum(int(size.replace(",", "")) for size in sizes)
+        edits = sum(len(met.explain(args.collection, system, table=name)) for name in ("merges", "missed"))
         ratio = edits * scored.seconds / explained.seconds
         print_row(system, explained.seconds, explained.peak_gb, edits, scored.seconds, ratio)
 

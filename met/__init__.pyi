@@ -238,12 +238,12 @@ def explain(
     report: PathName | None = None,
     table: str | None = None,
 ) -> pd.DataFrame:
-    """Show which merges helped and hurt, and which are missing. Naming a table computes only that one.
+    """Show why topics lost, and which suffixes to merge or part. Naming a table computes only that one.
 
     collection: A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.
     system: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
     topic: Explain this topic, also by its words and documents.
-    top: Rows at each end of a table. Default: 10 in print, else all.
+    top: Rows at each end of a table. Default: 5 in print, else all.
     model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
@@ -266,8 +266,8 @@ def explain(
     table: Give only this table.
 
     Tables: topics, merges, merge-suffixes, missed, missed-suffixes, terms, words, documents. The first is returned as a
-    pandas frame, with the columns topic, query, baseline, score, gain, signature, warnings. `explain.tables(...)`
-    returns them all, by name.
+    pandas frame, with the columns topic, query, baseline, score, gain, cause, cause_word, cause_partner, cause_term,
+    cause_share, undo_change, why, signature, warnings. `explain.tables(...)` returns them all, by name.
     """
 
 @_Command

@@ -103,14 +103,15 @@ def score(
 
 @command(
     tables="topics merges merge-suffixes missed missed-suffixes terms words documents",
-    columns="topic query baseline score gain signature warnings",
+    columns="topic query baseline score gain cause cause_word cause_partner cause_term cause_share undo_change why "
+    "signature warnings",
     examples=[
         "met explain data/hi snowball:hindi",
         "met explain data/hi snowball:hindi --topic 7",
         "met explain data/ta v2.tsv --against v1.tsv --table merges --format tsv",
     ],
     has_report=True,
-    for_people={"top": 10},
+    for_people={"top": 5},
     for_programs={"table": "topics"},
 )
 def explain(
@@ -121,7 +122,7 @@ def explain(
         Many[Any], Option("Explain this topic, also by its words and documents.", "ID", accepts="str | int")
     ] = (),
     top: Annotated[
-        int | None, Option("Rows at each end of a table. Default: 10 in print, else all.", "N"), Field(ge=1)
+        int | None, Option("Rows at each end of a table. Default: 5 in print, else all.", "N"), Field(ge=1)
     ] = None,
     retrieval: Annotated[Retrieval, Only("models measures fields search tie_breaker operator depth")],
     comparison: Annotated[Comparison, Only("against")],
@@ -129,7 +130,7 @@ def explain(
     report: Report = None,
     table: TableName = None,
 ) -> "Output":
-    """Show which merges helped and hurt, and which are missing. Naming a table computes only that one."""
+    """Show why topics lost, and which suffixes to merge or part. Naming a table computes only that one."""
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
     from met.report.explanation import explanation_tables
@@ -146,7 +147,7 @@ def explain(
     explanation = Explanation(own, reference, experiment)
     explanation.focus_on([str(each).strip() for each in topic])
     explained = explanation.explained([table] if table and not report else ())
-    return Output(explanation_tables(explained, top), f"{own[0]} on {explained.own.collection}, explained")
+    return Output(explanation_tables(explained, top, table), f"{own[0]} on {explained.own.collection}, explained")
 
 
 @command(

@@ -10,17 +10,47 @@ from met.report.tables import Column, Table
 from met.results import Explained, Results, Row
 from met.statistics.comparisons import Pair
 
-_FRESH_TOPICS = "These were found with the judgments: a system fixed from them needs fresh topics to be scored on."
+_SIGNS = "Plus is better throughout: a figure is the change in the score from doing what its row names."
+_FRESH_TOPICS = "Edits are found with the judgments: a system fixed from them needs fresh topics to be scored on."
 _UNTRIED = "Words with several terms are not tried: the table terms shares out their gain."
+_MORE = "Word by word: --table merges, --table missed, or --topic ID."
+_CAUSES = {
+    None: "",
+    "merge": "{cause_word} merged with {cause_partner}",
+    "lost-merge": "{cause_word} parted from {cause_partner}",
+    "merges": "no single merge: all with {cause_word}",
+    "term": "term {cause_term} of {cause_word}",
+    "other": "no single merge; most: {cause_word}/{cause_partner}",
+}
 _TOPIC = Column("topic", "Topic")
 _QUERY_CHARACTERS = 70
 _ROWS_IN_A_REPORT = 5
 _WORDS_LISTED = 6
 
 
-def explanation_tables(explanation: Explained, top: int | None = None) -> list[Table]:
-    """`top` keeps so many rows at each end of the ranked ones."""
-    return [_TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items()]
+def explanation_tables(explanation: Explained, top: int | None = None, picked: str | None = None) -> list[Table]:
+    """`top` keeps so many rows at each end of the ranked ones. What holds for all stands under the leading table."""
+    leading = "topics" if picked in (None, "words", "documents") else picked
+    general = [_SIGNS, _FRESH_TOPICS] if picked or explanation.focus else [_SIGNS, _FRESH_TOPICS, _MORE]
+    tables = (_TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items())
+    return [
+        replace(
+            table,
+            notes=[*table.notes, *general] if table.name == leading else table.notes,
+            on_request=not _is_shown(table.name, explanation),
+        )
+        for table in tables
+    ]
+
+
+def _is_shown(name: str, explanation: Explained) -> bool:
+    """Chosen topics are shown word by word, and the whole topic set by suffix pair."""
+    is_by_suffix = name.endswith("-suffixes")
+    if explanation.focus:
+        return not is_by_suffix
+    if is_by_suffix:
+        return bool(explanation.parts[name]) or not explanation.has_several_terms
+    return name in ("topics", "terms")
 
 
 def explanations(results: Results) -> list[Table]:
@@ -32,7 +62,7 @@ def explanations(results: Results) -> list[Table]:
 
 
 def _stored_table(stored: Row) -> Table:
-    columns = [Column(each["key"], each["heading"], each["kind"]) for each in stored["columns"]]
+    columns = [Column(**each) for each in stored["columns"]]
     return Table(stored["name"], stored["title"], columns, stored["rows"], stored["notes"])
 
 
@@ -58,16 +88,16 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     up, down = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     focus, signed = explanation.focus, signature(Pair(own, other).settings)
     rows = [
-        row | {"query": _shortened(row["query"]) if top else row["query"], "signature": signed}
+        row | {"query": _shortened(row["query"]) if top else row["query"], "why": _why(row), "signature": signed}
         for row in found
         if not focus or row["topic"] in focus
     ]
     columns = [
         _TOPIC,
-        Column("baseline", f"{own.measure}, {other.system}", "score"),
-        Column("score", f"{own.measure}, {own.system}", "score"),
+        Column("query", "Query", shrinks=True),
+        Column("baseline", "From", "score"),
+        Column("score", "To", "score"),
         Column("gain", "Gain", "difference"),
-        Column("query", "Query"),
     ]
     coverage = "n/a" if explanation.coverage is None else f"{explanation.coverage:.2%}"
     notes = [
@@ -75,9 +105,25 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
         f"{gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {explanation.stop_list}. Coverage: {coverage}.",
     ]
-    title = f"{own.collection}: {own.system} against {other.system}, by topic"
+    gain = f"{_mean(explanation)} {(own.score or 0) - (other.score or 0):+.4f}"
+    title = f"{own.collection}: {own.system} against {other.system} ({gain}), {own.measure} by topic"
     scope = {"collection": own.collection, "system": own.system, "model": own.model, "against": other.system}
-    return _ends(Table("topics", title, columns, rows, notes, scope=scope), None if focus else top, "gain")
+    table = _ends(Table("topics", title, columns, rows, notes, scope=scope), None if focus else top, "gain")
+    if any(row["gain"] < 0 and not row["cause"] for row in table.rows):
+        sought = sum(bool(row["cause"]) for row in found)
+        table = replace(table, notes=[*table.notes, f"The worst {sought} have a cause. --topic gives that of any."])
+    causes = [
+        Column("why", "Cause of the loss"),
+        Column("undo_change", "If undone", "difference", undefined=""),
+        Column("cause_share", "Its share", "difference", undefined=""),
+    ]
+    return replace(table, columns=[*columns, *(each for each in causes if any(row[each.key] for row in table.rows))])
+
+
+def _why(row: Row) -> str:
+    if row["cause"] and row["cause_word"] is None:
+        return "no single merge found"
+    return ("{cause_word} dropped" if row["cause_term"] == "" else _CAUSES[row["cause"]]).format_map(row)
 
 
 def _words(explanation: Explained, found: Sequence[Row], _top: int | None) -> Table:
@@ -104,9 +150,8 @@ def _documents(explanation: Explained, found: Sequence[Row], _top: int | None) -
         columns.append(Column("lost", "No longer matches (count)"))
     columns += [Column("rivals", "Rivals' words (documents)")]
     notes = [
-        f"n/a: not among the first {explanation.depth:,}. Rivals' words now match in the non-relevant documents that "
-        "overtook it, "
-        "or no longer match in those that it passed.",
+        f"n/a: not among the first {explanation.depth:,}.",
+        "Rivals' words now match in the non-relevant documents that overtook it, or no longer in those that it passed.",
         "Where no words are shown, term weights or other relevant documents moved it.",
     ]
     rows = [row | {key: _listed(row[key]) for key in ("gained", "lost", "rivals")} for row in found]
@@ -131,26 +176,26 @@ def _terms(explanation: Explained, found: Sequence[Row], top: int | None) -> Tab
 
 
 def _merges(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
+    """Only programs get the `verdict`: it is on the merge, whereas the figures are for undoing it."""
     verdicts = (
         "harmful" if row["topic_change"] > 0 else "helpful" if row["topic_change"] else "neutral" for row in found
     )
     edits = [row | {"verdict": verdict} for row, verdict in zip(found, verdicts, strict=True)]
-    columns = [Column("verdict", "Merge"), *_edit_columns(explanation, "Merged with")]
-    notes = [f"The exact change if that one word had a term of its own{_line(explanation, ' in the submission')}."]
-    which = " that the reference does not make" if explanation.reference_merges else ""
-    table = Table("merges", f"Harmful and helpful merges{which}", columns, [], [*notes, _FRESH_TOPICS])
-    return _of_edits(table, edits, explanation, top)
+    note = f"The exact change if that one word had a term of its own{_line(explanation, ' in the submission')}."
+    empty = f"No edit that was tried changes the {explanation.own.measure} of a topic."
+    title, columns = f"{_undoing(explanation)}, word by word", _edit_columns(explanation, "Part from")
+    return _of_edits(Table("merges", title, columns, edits, [note if edits else empty]), explanation, top)
 
 
 def _missed(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
-    title = "Merges that only the reference makes" if explanation.reference_merges else "Missed merges"
-    notes = [f"The exact change if that one word had the query word's term{_line(explanation)}.", _FRESH_TOPICS]
-    table = Table("missed", title, _edit_columns(explanation, "Apart from"), [], notes)
-    return _of_edits(table, found, explanation, top)
+    note = f"The exact change if that one word had the query word's term{_line(explanation)}."
+    title, columns = f"{_making(explanation)}, word by word", _edit_columns(explanation, "Merge with")
+    notes = [note if found else "No merge that was tried gains."]
+    return _of_edits(Table("missed", title, columns, found, notes), explanation, top)
 
 
 def _suffixes(name: str, explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
-    action = "Parting" if name == "merge" else "Merging"
+    action, title = ("Part", _undoing(explanation)) if name == "merge" else ("Merge", _making(explanation))
     rows = [
         row
         | {
@@ -160,17 +205,24 @@ def _suffixes(name: str, explanation: Explained, found: Sequence[Row], top: int 
         for row in found
     ]
     columns = [
-        Column("pair", "Word / partner"),
-        Column("words", "Words", "count"),
-        Column("edits_up", "Up", "count"),
-        Column("edits_down", "Down", "count"),
+        Column("pair", action),
+        Column("stems_up", "Stems up", "count"),
+        Column("stems_down", "Down", "count"),
         *_change_columns(explanation),
-        Column("examples", "Examples"),
+        Column("examples", "Examples", shrinks=True),
     ]
-    notes = [f"{action} each word alone, added up. Making all the edits at once can give another figure."]
-    title = ("Merges" if name == "merge" else "Missed merges") + " by suffix pair"
-    table = Table(f"{name}-suffixes", title, columns, [], [*notes, _FRESH_TOPICS])
-    return _of_edits(table, rows, explanation, top)
+    notes = [] if any(row["ap_change"] > 0 for row in found) else ["No suffix pair gains over enough stems and topics."]
+    if rows:
+        notes.append("Each word's edit alone, added up. Making them all at once can give another figure.")
+    return _of_edits(Table(f"{name}-suffixes", f"{title}, by suffix pair", columns, rows, notes), explanation, top)
+
+
+def _undoing(explanation: Explained) -> str:
+    return "Undoing merges" + (" that the reference does not make" if explanation.reference_merges else "")
+
+
+def _making(explanation: Explained) -> str:
+    return "Making merges that only the reference makes" if explanation.reference_merges else "Making missed merges"
 
 
 def _edit_columns(explanation: Explained, partner: str) -> list[Column]:
@@ -180,29 +232,25 @@ def _edit_columns(explanation: Explained, partner: str) -> list[Column]:
         Column("term", "Term"),
         Column("partner", partner),
         Column("edit", "Edit"),
-        Column("topics_up", "Topics up", "count"),
-        Column("topics_down", "Down", "count"),
         *_change_columns(explanation),
     ]
 
 
 def _change_columns(explanation: Explained) -> list[Column]:
     measure = explanation.own.measure
-    here = [Column("topic_change", f"{measure} change here", "difference")] if explanation.focus else []
+    here = [Column("topic_change", f"{measure} here", "difference")] if explanation.focus else []
     return [
+        Column("topics_up", "Topics up", "count"),
+        Column("topics_down", "Down", "count"),
         *here,
-        Column("ap_change", f"{measure} change, summed", "difference"),
+        Column("ap_change", f"{measure} summed", "difference"),
         Column("map_change", f"{_mean(explanation)} change", "difference"),
     ]
 
 
-def _of_edits(table: Table, edits: Sequence[Row], explanation: Explained, top: int | None) -> Table:
-    notes = (
-        list(table.notes) if edits else [f"No edit that was tried changes the {explanation.own.measure} of a topic."]
-    )
-    if explanation.has_several_terms:
-        notes.append(_UNTRIED)
-    return _ends(replace(table, rows=edits, notes=notes), top, "topic_change")
+def _of_edits(table: Table, explanation: Explained, top: int | None) -> Table:
+    notes = [*table.notes, _UNTRIED] if explanation.has_several_terms else table.notes
+    return _ends(replace(table, notes=notes), top, "topic_change")
 
 
 def _line(explanation: Explained, where: str = "") -> str:
@@ -226,7 +274,8 @@ def _ends(table: Table, top: int | None, key: str) -> Table:
         return table
     rows = [row for row in table.rows[:top] if row[key] > 0]
     rows = [*rows, *(row for row in table.rows[-top:] if row[key] < 0)]
-    shown = f"The highest and lowest {len(rows):,} of {len(table.rows):,} rows." if rows else "No row gains or loses."
+    ends = " and ".join(dict.fromkeys("highest" if row[key] > 0 else "lowest" for row in rows))
+    shown = f"The {ends} {len(rows):,} of {len(table.rows):,} rows." if rows else "No row gains or loses."
     return replace(table, rows=rows, notes=[*table.notes, shown])
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -14,17 +14,21 @@ from met.errors import MetError, examples, quote
 from met.options import Retrieval
 from met.results import Evaluation, Explained, Row, SystemFacts
 from met.retrieval.evaluation import evaluate
-from met.retrieval.explain import edits
+from met.retrieval.explain import causes, edits
+from met.retrieval.explain.moves import effects_of
 from met.retrieval.explain.search import Search, Topics, row_of
 from met.retrieval.explain.shares import DROPPED, term_shares
+from met.retrieval.explain.suffixes import LEAST_STEMS, LEAST_Z_TO_MERGE, LEAST_Z_TO_PART, by_suffix_pair
 from met.retrieval.explain.words import Ids, Words
 from met.retrieval.indexing import Indexing
 from met.retrieval.measures import AP, is_undefined
-from met.retrieval.models import NotNative, parse_model
+from met.retrieval.models import NotNative, Values, parse_model
 from met.text import strings
 
 OF_ONE_TOPIC = ("words", "documents")
 _MOVED_EACH_WAY = 2
+_MOST_CAUSES = 100
+_GAINS = (pl.col("topic_change") > 0) & (pl.col("ap_change") > 0)
 
 
 class Explanation:
@@ -50,7 +54,7 @@ class Explanation:
 
     def of_moved_topics(self) -> Explained | None:
         """Of the topics that gained most and lost most, if any moved."""
-        rows = self._topic_rows()
+        rows = self._gain_rows()
         moved = [row for row in rows[:_MOVED_EACH_WAY] if row["gain"] > 0]
         moved += [row for row in rows[-_MOVED_EACH_WAY:] if row["gain"] < 0]
         self.focus_on([row["topic"] for row in moved])
@@ -63,16 +67,21 @@ class Explanation:
     def explained(self, names: Sequence[str] = ()) -> Explained:
         """The parts with these names, or else all that apply."""
         parts: dict[str, Callable[[], list[Row]]] = {
-            "topics": self._topic_rows,
+            "topics": lambda: self._topic_rows(effects),
             "words": lambda: self._by_topic(lambda at: word_rows(*self._searches, at)),
             "documents": lambda: self._by_topic(lambda at: document_rows(*self._searches, at)),
-            "terms": self._shares,
-            "merges": lambda: self._merges.to_dicts(),
-            "merge-suffixes": lambda: edits.by_suffix_pair(self._merges).to_dicts(),
-            "missed": lambda: self._missed.to_dicts(),
-            "missed-suffixes": lambda: edits.by_suffix_pair(self._missed).to_dicts(),
+            "terms": self._term_rows,
+            "merges": lambda: tried(self._splits).select(edits.COLUMNS).to_dicts(),
+            "merge-suffixes": lambda: by_suffix_pair(tried(self._splits_one_way), LEAST_Z_TO_PART).to_dicts(),
+            "missed": lambda: tried(self._joins).filter(_GAINS).select(edits.COLUMNS).to_dicts(),
+            "missed-suffixes": lambda: (
+                by_suffix_pair(tried(self._all_joins), LEAST_Z_TO_MERGE).filter(_GAINS).to_dicts()
+            ),
         }
         unwanted = () if self._focus else OF_ONE_TOPIC if self._has_several_terms else (*OF_ONE_TOPIC, "terms")
+        names = names or [name for name in parts if name not in unwanted]
+        effects = self._effects(names)
+        tried = partial(edits.tried_edits, effects=effects, search=self._searches[0], chosen=self._chosen)
         return Explained(
             *self._evaluations,
             coverage=self._sides[0][1].reach(self._fields).get("coverage"),
@@ -82,7 +91,7 @@ class Explanation:
             reference_merges=self._reference_merges,
             has_several_terms=self._has_several_terms,
             is_a_sum=self._searches[0].is_a_sum,
-            parts={name: parts[name]() for name in names or [name for name in parts if name not in unwanted]},
+            parts={name: parts[name]() for name in names},
         )
 
     @cached_property
@@ -94,7 +103,7 @@ class Explanation:
 
         return evaluation(*self._sides[0]), evaluation(*self._sides[1])
 
-    def _topic_rows(self) -> list[Row]:
+    def _gain_rows(self) -> list[Row]:
         """Every judged topic, the greatest gain first."""
         own, other = self._evaluations
         queries = dict(self._topics.select("id", pl.concat_str(self._fields, separator=" ")).iter_rows())
@@ -104,40 +113,96 @@ class Explanation:
         ]
         return sorted(rows, key=lambda row: -row["gain"])
 
+    def _topic_rows(self, effects: pl.DataFrame) -> list[Row]:
+        """Those rows, with the causes of the losses."""
+        search, ids = self._searches[0], self._topics["id"]
+        effects = effects.filter(pl.col("topic").is_in(self._losing))
+        found = causes.merges_to_blame(self._suspects, effects, search, self._gains)
+        blamed: list[Row] = [{"topic": at, "cause": causes.OTHER} for at in self._losing] + found.to_dicts()
+        settled = found.filter(pl.col("cause") != causes.OTHER)["topic"]
+        if search.is_a_sum and (by_term := {*self._losing} & {*self._with_several_terms} - {*settled}):
+            blamed += causes.terms_to_blame(self._shares(sorted(by_term))).to_dicts()
+        last = {ids[row.pop("topic")]: row for row in blamed}
+        return [row | dict.fromkeys(causes.COLUMNS) | last.get(row["topic"], {}) for row in self._gain_rows()]
+
     def _by_topic(self, rows_of: Callable[[int], list[Row]]) -> list[Row]:
         return [{"topic": self._topics["id"][at]} | row for at in self._focus for row in rows_of(at)]
 
-    def _shares(self) -> list[Row]:
+    def _term_rows(self) -> list[Row]:
         """A row per topic and query term, the greatest share first."""
-        search = self._searches[0]
-        if not search.is_a_sum:
+        if not self._searches[0].is_a_sum:
             return []
-        shares = term_shares(*self._searches, self._chosen)
+        shares = self._shares(self._chosen).sort("share", descending=True, maintain_order=True)
+        return shares.with_columns(topic=self._topics["id"].gather(shares["topic"])).to_dicts()
+
+    def _shares(self, topics: Sequence[int]) -> pl.DataFrame:
+        search, shares = self._searches[0], term_shares(*self._searches, topics)
         spelt, terms = search.terms.to_list(), search.terms_of_clauses
         clauses = shares["clause"].to_list()
-        rows = shares.select(
-            topic=self._topics["id"].gather(shares["topic"]),
-            word="word",
+        return shares.select(
+            "topic",
+            "word",
             term=strings(
                 "" if at == DROPPED else " ".join(spelt[t] for t in np.sort(row_of(terms, at)[0])) for at in clauses
             ),
             documents=np.append(np.diff(search.sums.scores.indptr), 0)[clauses],
             share="share",
         )
-        return rows.sort("share", descending=True, maintain_order=True).to_dicts()
+
+    def _effects(self, names: Sequence[str]) -> pl.DataFrame:
+        """Of all the edits that these parts need. Causes alone need them only on the topics that lost."""
+        search = self._searches[0]
+        needs: dict[str, Callable[[], list[pl.DataFrame]]] = {
+            "topics": lambda: [self._suspects],
+            "merges": lambda: [self._splits],
+            "merge-suffixes": lambda: [self._splits_one_way],
+            "missed": lambda: [self._joins, edits.parted(self._joins, search)],
+            "missed-suffixes": lambda: [self._all_joins, edits.parted(self._all_joins, search)],
+        }
+        if not (wanted := [name for name in names if name in needs]):
+            return pl.DataFrame()
+        topics = self._losing if wanted == ["topics"] else range(self._topics.height)
+        moves = pl.concat(pairs for name in wanted for pairs in needs[name]())
+        return effects_of(moves, search, np.array(self._evaluations[0].values), topics)
 
     @cached_property
-    def _merges(self) -> pl.DataFrame:
-        return self._tried(edits.splits(self._searches[0], self._searches[1].words, self._chosen))
+    def _splits(self) -> pl.DataFrame:
+        return edits.splits(self._searches[0], self._searches[1].words, self._chosen)
 
     @cached_property
-    def _missed(self) -> pl.DataFrame:
+    def _joins(self) -> pl.DataFrame:
         if self._reference_merges:
-            return self._tried(edits.lost_merges(self._searches[0], self._searches[1].words, self._chosen))
-        return self._tried(edits.lookalikes(self._searches[0], self._chosen))
+            return edits.lost_merges(self._searches[0], self._searches[1].words, self._chosen)
+        return edits.lookalikes(self._searches[0], self._chosen)
 
-    def _tried(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return edits.tried_edits(pairs, self._searches[0], np.array(self._evaluations[0].values), self._chosen)
+    @cached_property
+    def _splits_one_way(self) -> pl.DataFrame:
+        return edits.one_way(self._splits, self._searches[0])
+
+    @cached_property
+    def _all_joins(self) -> pl.DataFrame:
+        """One way, and whether or not the word is in a relevant document."""
+        search, pairs = self._searches[0], self._joins
+        if not self._reference_merges:
+            pairs = edits.with_the_same_suffixes(pairs, search, self._chosen, LEAST_STEMS)
+        return edits.one_way(pairs, search)
+
+    @cached_property
+    def _suspects(self) -> pl.DataFrame:
+        """The edits that would undo a difference from the reference in a topic that lost."""
+        kinds = [edits.splits, edits.lost_merges] if self._reference_merges else [edits.splits]
+        return pl.concat(kind(self._searches[0], self._searches[1].words, self._losing) for kind in kinds)
+
+    @cached_property
+    def _gains(self) -> Values:
+        own, other = self._evaluations
+        return np.asarray(np.subtract(own.values, other.values))
+
+    @cached_property
+    def _losing(self) -> list[int]:
+        """The chosen topics that lost; of the whole topic set, only the worst. Equal ones are in the table's order."""
+        losing = sorted((at for at in self._chosen if self._gains[at] < 0), key=lambda at: -self._gains[at])
+        return losing if self._focus else losing[-_MOST_CAUSES:]
 
     @property
     def _reference_merges(self) -> bool:
@@ -145,8 +210,13 @@ class Explanation:
 
     @property
     def _has_several_terms(self) -> bool:
+        return bool(self._with_several_terms)
+
+    @cached_property
+    def _with_several_terms(self) -> list[int]:
+        """The chosen topics that have a word with several terms, of which none is its stem."""
         words = self._searches[0].query_words.filter(pl.col("topic").is_in(self._chosen))
-        return not words.group_by("word").agg(pl.any("is_stem"))["is_stem"].all()
+        return words.filter(~pl.col("is_stem").any().over("word"))["topic"].unique().to_list()
 
     @property
     def _chosen(self) -> list[int]:

@@ -20,16 +20,21 @@ from met.retrieval.models import Values
 from met.retrieval.term_index import TermCounts
 
 NO_QUERY_TERM = -1  # as a source, a term that no topic uses; as a target, a new term
+MOVE = ["word", "target"]  # what tells one move from another
 _PAIR = ["move", "topic"]
 _MOST_TRIALS, _CANDIDATES = 4000, 20_000_000  # at once
 
 
-def effects_of(moves: pl.DataFrame, search: Search, before: Values) -> pl.DataFrame:
-    """For moves (`word`, `source`, `target`), a row (`move`, `topic`, `change`) wherever a topic's value changes."""
-    moves = moves.select("word", "source", "target", move=pl.int_range(pl.len()))
+def effects_of(moves: pl.DataFrame, search: Search, before: Values, topics: Sequence[int]) -> pl.DataFrame:
+    """For moves (`word`, `source`, `target`), a row (`word`, `target`, `topic`, `change`) for each topic that moves.
+
+    Most of the cost is for each term of each topic, so moves are best tried all at once.
+    """
+    moves = moves.select("word", "source", "target").unique().sort(MOVE).with_columns(move=pl.int_range(pl.len()))
+    asked = search.query_words.filter(pl.col("topic").is_in(topics))
     words, rows = np.unique(moves["word"].to_numpy(), return_inverse=True)
     postings = [search.words.postings(words, field.counts)[rows] for field in search.indexing.fields]
-    uses = search.query_words.select("topic", "term").unique().sort("term", "topic")
+    uses = asked.select("topic", "term").unique().sort("term", "topic")
     from_source, to_target = (
         moves.join(uses, left_on=side, right_on="term").select(_PAIR) for side in ("source", "target")
     )
@@ -37,11 +42,12 @@ def effects_of(moves: pl.DataFrame, search: Search, before: Values) -> pl.DataFr
     if search.topics.measure == AP and search.request.is_plain:
         bounded = Bounded(search, moves, postings[0], uses).changes()
         # A move that changes the query itself, or two of its terms, is beyond the bounds.
-        in_query = moves.join(search.query_words, on="word").select(_PAIR)
+        in_query = moves.join(asked, on="word").select(_PAIR)
         unsettled = bounded.filter(pl.col("change").is_nan()).select(_PAIR)
         pairs = pl.concat([in_query, from_source.join(to_target, on=_PAIR), unsettled])
         settled = [bounded.join(pairs, on=_PAIR, how="anti")]
-    return pl.concat([*settled, _by_engine(pairs.unique(), moves, postings, search, before)]).sort(_PAIR)
+    changes = pl.concat([*settled, _by_engine(pairs.unique(), moves, postings, search, before)])
+    return changes.join(moves, on="move").sort(_PAIR).select(*MOVE, "topic", "change")
 
 
 def _by_engine(

@@ -69,6 +69,7 @@ def test_every_model(write, seed, model):
     result = met.explain.result(collection, system, model=model)
     merges, missed = result.table("merges").rows, result.table("missed").rows
     assert merges and missed
+    assert all(row["map_change"] > 0 for row in missed)
     check_edits(collection, system, model, some(rng, merges, 3) + some(rng, missed, 3))
 
 
@@ -124,7 +125,7 @@ def test_a_merge_that_is_not_listed_changes_nothing(write):
 
 
 def test_against_lists_only_the_merges_on_which_two_systems_differ(write):
-    rng = np.random.default_rng(3)
+    rng = np.random.default_rng(4)
     collection = random_collection(write, rng, 80, 8, 10)
     old = {word: [word[:4]] for word in [*WORDS, "walker"]}
     new = old | {"walking": ["talk"], "marks": ["marks"]}

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from rich.cells import cell_len
 
 import met
 
@@ -46,8 +47,8 @@ def test_a_worked_example(tiny):
         ("cats", "cat", "cats", "helpful", -1),
     ]
     assert columns(tables["missed"], "word", "edit", "ap_change") == [("dogs", "dog", 0.5)]
-    assert columns(tables["missed-suffixes"], "pair", "words", "ap_change") == [("-s / -∅", 1, 0.5)]
-    assert ("ity", "e", 0.5) in columns(tables["merge-suffixes"], "suffix", "partner_suffix", "ap_change")
+    assert tables["merge-suffixes"].empty and tables["missed-suffixes"].empty
+    assert columns(tables["topics"], "why", "undo_change")[-1] == ("university merged with universe", 0.5)
 
 
 def test_topics_in_detail(tiny):
@@ -89,6 +90,31 @@ def test_people_get_the_ends_and_the_warning_and_programs_get_all(cli):
     assert "2 of 8 rows" in shown
     assert len(cli("explain", HINDI, EXAMPLE, "--format", "json").rows) == 8
     assert "needs fresh topics" in cli("explain", HINDI, EXAMPLE, "--table", "merges", "--format", "tsv").err
+
+
+def test_single_words_are_shown_on_request_and_the_signs_are_said_once(cli, tmp_path):
+    options = [], ["--topic", "7"], ["--table", "merges", "--report", tmp_path / "r.html"]
+    shown = [cli("explain", HINDI, EXAMPLE, *each).out for each in options]
+    assert ["word by word" in each for each in shown] == [False, True, True]
+    assert ["by suffix pair" in each for each in shown] == [True, False, False]
+    for text in [*shown, (tmp_path / "r.html").read_text(encoding="utf-8")]:
+        assert text.count("Plus is better") == 1
+        assert "harmful" not in text
+
+
+def test_the_terminal_cuts_a_long_query_and_programs_get_it_whole(cli, tiny, write):
+    query = "universe " + "x" * 100
+    write("tiny/topics.tsv", f"1\t{query}\n2\tcat\n3\tdog\n")
+    (line,) = (each for each in cli("explain", tiny, "trunc:4").out.splitlines() if each.startswith("1 "))
+    assert len(line) == 110
+    assert "x…" in line and line.endswith("+0.5000")
+    assert cli("explain", tiny, "trunc:4", "--format", "json").rows[-1]["query"] == query
+
+
+def test_real_data_fits_on_a_screen(cli, shared):
+    lines = cli("explain", shared / "ir/bible-headings/bn", "light:bn").out.splitlines()
+    assert len(lines) <= 60
+    assert max(map(cell_len, lines)) <= 110
 
 
 def test_no_stemming_has_only_missed_merges(tiny):
