@@ -35,6 +35,7 @@ class Entry:
     locate: str | None = None
     repeatable: bool = True  # whether the spec, the library and the located files fix the output
     learns: bool | None = False  # whether the other words bear on an analysis; None unless the spec's `learns` says
+    segments: bool = False  # whether it is known to give a word several terms
     runs_users_code: bool = False
     plug_in: bool = False
 
@@ -44,7 +45,7 @@ _OWN, _USERS = "met.analysers.builtin", "met.analysers.external"
 BUILT_IN = {
     "none": Entry(f"{_OWN}.cuts:none", "none", "No stemming: the baseline"),
     "trunc": Entry(f"{_OWN}.cuts:trunc", "trunc:N", "The first N code points"),
-    "ngram": Entry(f"{_OWN}.cuts:ngram", "ngram:N", "Every run of N code points"),
+    "ngram": Entry(f"{_OWN}.cuts:ngram", "ngram:N", "Every run of N code points", segments=True),
     "light": Entry(f"{_OWN}.light:light", "light:LANG", "Strips listed suffixes", LIGHT_LANGUAGES, "pystemmer"),
     "lucene": Entry(
         f"{_OWN}.lucene:lucene", "lucene:LANG", "Normalises and stems as Elasticsearch and Solr do", LUCENE_LANGUAGES
@@ -59,15 +60,16 @@ BUILT_IN = {
     "yass": Entry(f"{_OWN}.yass:yass", "yass", "Clusters the words by a prefix distance", learns=True),
     "gras": Entry(f"{_OWN}.gras:gras", "gras", "Groups words that differ by frequent suffix pairs", learns=True),
     "auto": Entry(
-        f"{_OWN}.auto:auto", "auto", "met's own: terms at several grains, weighted by burstiness", learns=True
+        f"{_OWN}.auto:auto", "auto", "met's own: terms at several grains, weighted by burstiness", learns=True,
+        segments=True,
     ),
     "morfessor": Entry(
         f"{_OWN}.morfessor:morfessor", "morfessor", "Morfessor Baseline, trained on the commonest words",
-        library="morfessor", extra="morfessor", learns=True,
+        library="morfessor", extra="morfessor", learns=True, segments=True,
     ),
     "hf": Entry(
         f"{_OWN}.subwords:subwords", "hf:MODEL", "A subword tokeniser from Hugging Face or a file",
-        library="tokenizers", extra="hf", locate=f"{_OWN}.subwords:locate",
+        library="tokenizers", extra="hf", locate=f"{_OWN}.subwords:locate", segments=True,
     ),
     "hunspell": Entry(
         f"{_OWN}.hunspell:hunspell", "hunspell:DICT", "The stems of a Hunspell dictionary",
@@ -142,13 +144,13 @@ class SpecAnalyser(Analyser):
         self._learns = spec.parameters.get("learns") if entry.learns is None else entry.learns
         if not isinstance(self._learns, bool | None):
             raise MetError(f"{spec.name}'s learns is true or false, not {quote(self._learns)}")
-        self._analyse: Analyse = factory(*arguments, **spec.parameters)
+        self.analyse: Analyse = factory(*arguments, **spec.parameters)
 
     def __reduce__(self) -> tuple[object, ...]:
         return SpecAnalyser, (self._spec, self._entry, self._base)
 
     def __call__(self, lexicon: Lexicon) -> Analyses:
-        return self._analyse(lexicon)
+        return self.analyse(lexicon)
 
     @property
     def sees(self) -> Sees:
@@ -157,6 +159,10 @@ class SpecAnalyser(Analyser):
     @property
     def learns(self) -> bool:
         return bool(self._learns)
+
+    @property
+    def segments(self) -> bool:
+        return self._entry.segments
 
     @property
     def recipe(self) -> Recipe | None:

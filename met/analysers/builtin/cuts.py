@@ -7,17 +7,18 @@ term.
 import polars as pl
 
 from met.analysers.analyser import Analyse
+from met.analysers.rule_stemmer import RuleStemmer
 from met.analysers.spec import whole_number
 from met.analyses import Analyses
+from met.rules import Rules, Truncation
 
 
 def none() -> Analyse:
-    return lambda lexicon: Analyses.one_each(lexicon, lexicon.words)
+    return RuleStemmer(Rules())
 
 
 def trunc(length: str) -> Analyse:
-    kept = whole_number(length, "trunc:N")
-    return lambda lexicon: Analyses.one_each(lexicon, lexicon.words.str.head(kept))
+    return RuleStemmer(Rules((Truncation(whole_number(length, "trunc:N")),)))
 
 
 def ngram(length: str) -> Analyse:
