@@ -90,8 +90,10 @@ class Loader:
         refuse_credentials(given)  # even with `keep_going`, since a failed system is stored under its spec
         return with_distinct_names([self._tried(item) for item in self._with_baselines(self._flat(given))])
 
-    def system(self, given: SystemLike) -> System:
+    def system(self, given: "SystemLike | System") -> System:
         refuse_credentials(given)
+        if isinstance(given, System):  # a command has loaded or made it
+            return given
         if isinstance(given, tuple) and self._is_named_pair(given):
             return replace(self.system(given[1]), name=given[0], is_named=True)
         if isinstance(given, str) and self.lang and LANG in given:  # it has one name in all languages

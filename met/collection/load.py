@@ -132,8 +132,9 @@ class Found:
             raise MetError("topics, qrels and stop lists must be plain files, as a campaign reads them again")
         return state
 
-    def load(self, name: str | None = None, *, needs_documents: bool = True) -> Collection:
+    def load(self, name: str | None = None, *, needs_documents: bool = True, split: str | None = None) -> Collection:
         """The small parts are read first, so that a fault in them shows before the long count."""
+        split = split or self._sources.split
         (held, diagnostics), sources, name = self._held, self._sources, name or self.name
         if sources.docs is None and needs_documents:
             raise no_documents(name)
@@ -149,7 +150,7 @@ class Found:
             if topics.is_empty() or (topic_file and topic_file.is_smart):  # only documents show how those are numbered
                 topics = qrels.select(id="topic", **dict.fromkeys(FIELDS, pl.lit(""))).unique(maintain_order=True)
             judged = fit_judgments(qrels, topics["id"], qrels["docno"].unique().sort(), qrels_name)
-            return self._halved(Collection(name, declared, (), None, topics, judged, NO_STOP_LIST), qrels)
+            return self._halved(Collection(name, declared, (), None, topics, judged, NO_STOP_LIST), qrels, split)
 
         corpus = held.docs.corpus() if held.docs else Corpus.of_files(sources.docs, self._fields)
         counts = corpus.counts(Words(declared))
@@ -169,11 +170,11 @@ class Found:
             else stop_list_of(_GIVEN_LIST, held.stopwords, language),
             _unspaced(name, counts, topics),
         )
-        return self._halved(whole, qrels)
+        return self._halved(whole, qrels, split)
 
-    def _halved(self, whole: Collection, qrels: pl.DataFrame | None) -> Collection:
+    def _halved(self, whole: Collection, qrels: pl.DataFrame | None, split: str | None) -> Collection:
         """The halves are those of all the judgments, so a topic stays in its half whichever others are given."""
-        if (split := self._sources.split) is None:
+        if split is None:
             return whole
         if qrels is None:
             raise MetError(f"--split halves the judged topics, and {whole.name} has none")

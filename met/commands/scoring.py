@@ -83,7 +83,7 @@ def score(
     collections = [
         each for given in (collection, also or []) for each in (given if isinstance(given, list) else [given])
     ]
-    experiment = _experiment(collections, systems, retrieval, comparison, parts)
+    experiment = experiment_of(collections, systems, retrieval, comparison, parts)
     folder = None if out is None else OutputFolder(out)
     if folder:
         folder.claim("scores.tsv", "per-topic.tsv")
@@ -141,7 +141,7 @@ def explain(
         raise MetError("explain takes one model at a time, and one measure")
     if table in OF_ONE_TOPIC and not topic:
         raise MetError(f"the table {table} describes single topics: name one with --topic")
-    experiment = _experiment([collection], [system], retrieval, comparison, parts)
+    experiment = experiment_of([collection], [system], retrieval, comparison, parts)
     own, reference = Plan(experiment, Job()).indexings()
     _refuse_undefined(experiment.measures[0], own[1].collection)
     explanation = Explanation(own, reference, experiment)
@@ -185,7 +185,7 @@ def tune(
         raise MetError("tune chooses by one model and one measure")
     grid = parse_grid(spec)
     plan = Plan(
-        _experiment([collection], grid.specs, retrieval, comparison, parts), Job(postings=False, strength=False)
+        experiment_of([collection], grid.specs, retrieval, comparison, parts), Job(postings=False, strength=False)
     )
     [facts], [data] = plan.prepare(), plan.datasets
     if (judged := len(facts.topics)) < (folds or 2):
@@ -232,7 +232,7 @@ def morph(
     from met.report.gold import gold_tables
     from met.report.tables import Output
 
-    experiment = _experiment([{"gold_test": gold}], systems, metrics, gold_parts, comparison, reading)
+    experiment = experiment_of([{"gold_test": gold}], systems, metrics, gold_parts, comparison, reading)
     if table:
         known_table(table, ["scores", *experiment.metrics, *GOLD_TABLES.split()])
     if experiment.metrics == (ANALYSIS_SETS,) and comparison.against is not None:
@@ -273,7 +273,7 @@ def _refuse_undefined(measure: str, collection: "Loaded") -> None:
         )
 
 
-def _experiment(datasets: list[Any], systems: Any, *groups: Options) -> "Experiment":
+def experiment_of(datasets: list[Any], systems: Any, *groups: Options) -> "Experiment":
     from met.experiment.model import Experiment
 
     given = {key: getattr(group, key) for group in groups for key in group.model_fields_set}

@@ -126,6 +126,10 @@ class Data:
         assert found
         return self.held("collection", lambda: found.load(self.name, needs_documents=self.has_gold))
 
+    def adopt(self, collection: Collection) -> None:
+        """Its collection, which the caller has loaded. A pipe or an iterator can be read only once."""
+        self.held("collection", lambda: collection)
+
     def gold_file(self) -> "GoldFile":
         return self.held("gold file", lambda: self._read_gold(self._test))
 
