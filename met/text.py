@@ -6,15 +6,18 @@ import polars as pl
 
 NON_JOINER = "\u200c"
 WORD = rf"[\p{{L}}\p{{M}}\p{{Nd}}{NON_JOINER}]+"
+DOTLESS_I = {"İ": "i", "I": "ı"}
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 
 # Letters that older text spells with a virama and a joiner: khanda ta, the eyelash ra and Malayalam's chillus.
-_JOINED_LETTERS = {
+JOINED_LETTERS = {
     "\u09a4\u09cd\u200d": "\u09ce",
     "\u0930\u094d\u200d": "\u0931\u094d",
     **{f"{letter}\u0d4d\u200d": chr(0x0D7A + at) for at, letter in enumerate("ണനരലളക")},
 }
-_NOT_ARABIC = rf"[^{NON_JOINER}[\p{{scx=Arabic}}&&[\p{{L}}\p{{M}}]]]"
+INVISIBLE = "\u200d\u00ad\ufeff"
+ARABIC_LETTER = r"[\p{scx=Arabic}&&[\p{L}\p{M}]]"
+_NOT_ARABIC = f"[^{NON_JOINER}{ARABIC_LETTER}]"
 
 # Matches every string that `clean` could change. Most Latin, Cyrillic and Indic words do not match, and skip its cost.
 MAYBE_UNCLEAN = (
@@ -41,8 +44,8 @@ def clean(texts: pl.Series) -> pl.Series:
         return texts
     cleaned = (
         texts.gather(suspects)
-        .str.replace_many(_JOINED_LETTERS)
-        .str.replace_all("[\u200d\u00ad\ufeff]", "")
+        .str.replace_many(JOINED_LETTERS)
+        .str.replace_all(f"[{INVISIBLE}]", "")
         .str.replace_all(f"(^|{_NOT_ARABIC}){NON_JOINER}+", "$1")
         .str.replace_all(f"{NON_JOINER}+($|{_NOT_ARABIC})", "$1")
         .str.replace_all(f"{NON_JOINER}+", NON_JOINER)
@@ -59,7 +62,7 @@ def fold(texts: pl.Series, language: str | None = None) -> pl.Series:
     """Clean and lower-case. `language` is a code, and matters only for dotted and dotless i."""
     texts = clean(texts)
     if has_dotless_i(language):
-        texts = texts.str.replace_many(["İ", "I"], ["i", "ı"])
+        texts = texts.str.replace_many(DOTLESS_I)
     cased = matching(texts, r"\p{Changes_When_Lowercased}")  # Indic text has none
     return texts.clone().scatter(cased, texts.gather(cased).str.to_lowercase()) if len(cased) else texts
 
