@@ -271,6 +271,74 @@ def explain(
     """
 
 @_Command
+def export(
+    collection: CollectionLike | None,
+    system: SystemLike,
+    *,
+    to: str,
+    out: PathName,
+    name: str = "stemmer",
+    engine: str = "native",
+    model: str | Sequence[str] = "InL2",
+    measure: str | Sequence[str] = "AP",
+    fields: str | Sequence[str] = "title",
+    search: str | Sequence[str] | None = None,
+    tie_breaker: float = 0.0,
+    operator: str = "or",
+    depth: int | None = None,
+    against: SystemLike | None = None,
+    test: str = "randomisation",
+    seed: int = 0,
+    docs: PartLike | None = None,
+    topics: PartLike | None = None,
+    qrels: PartLike | None = None,
+    split: str | None = None,
+    stopwords: StopWordsLike | None = None,
+    lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices | None = None,
+    encoding: Encodings | None = None,
+    table: str | None = None,
+) -> pd.DataFrame:
+    """Write a system for OpenSearch, Solr or Python, and score what was written.
+
+    Rules go out as rules. Anything else goes out as a dictionary of the documents' words.
+
+    collection: A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.
+    system: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
+    to: What to write. elasticsearch is the same as opensearch.
+    out: The folder for the files.
+    name: The name of the analyser, the field type or the module. Default: stemmer.
+    engine: terrier and lucene build a real index, and need Java. Default: native.
+    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    measure: An ir_measures name, such as nDCG@10. Default: AP.
+    fields: The topic fields to search with: title,desc,narr. Default: title.
+    search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
+    tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
+    operator: and retrieves only documents that match every query word, within one field. Default: or.
+    depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
+    against: The reference: one of the systems' names, or any other system. Default: no stemming for retrieval, and the
+        first system against gold.
+    test: The paired test over topics. Default: randomisation.
+    seed: The seed of everything random. Default: 0.
+    docs: The documents: a file, an archive or a folder.
+    topics: The topics.
+    qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
+    stopwords: A stop list; iso takes the language's from Stopwords ISO.
+    lang: The language, such as ta or Tamil.
+    scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
+    column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    table: Give only this table.
+
+    Tables: scores, files. The first is returned as a pandas frame, with the columns collection, language, system,
+    model, measure, against, baseline, score, difference, change, postings, vocabulary, postings_ratio, topics, test,
+    p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, is_exported,
+    split, unseen, warnings. `export.tables(...)` returns them all, by name.
+    """
+
+@_Command
 def init(
     folder: PathName,
     *,

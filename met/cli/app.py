@@ -19,7 +19,15 @@ if TYPE_CHECKING:
 # By heading in `met --help`: each command, and its function in Python where that has another name.
 COMMANDS = {
     "Scoring": ("score", "explain", "tune", "morph"),
-    "Systems and collections": ("analysers=list_analysers", "terms", "analyse", "check", "rewrite", "collect"),
+    "Systems and collections": (
+        "analysers=list_analysers",
+        "terms",
+        "analyse",
+        "check",
+        "rewrite",
+        "export",
+        "collect",
+    ),
     "Shared tasks": ("init", "run", "report=redraw", "cache=cache_entries"),
     "Studies": ("agree", "gold", "tagging", "entities"),
 }

@@ -104,6 +104,14 @@ NOTES: dict[str, Wording] = {
     "strange-documents": "{count:,} of the {total:,} documents of the run are not in the collection: {examples:first3}",
     "no-submissions": "no file fits {patterns:either}",
     "stray-files": "not scored, as their names fit no pattern and language of the config: {examples:paths}",
+    # Exports
+    "export-unjudged": "there is no score, as the collection has no {part}",
+    "export-not-held-out": "there is no score, as the rules were learnt from all of these topics. Quote the "
+    "cross-validated score of `met learn`, or learn with --split dev",
+    "export-markup": "met takes HTML and entities out of the documents, and the export does not, which changes the "
+    "counts of {examples:first3} ({count:,} in all). Index the text without its markup",
+    "export-unnormalised": "the engine will not bring some spellings in the documents to NFC, as met does: "
+    "{examples:first3} ({count:,} in all). Normalise the text before you index it",
     # Gold
     "gold-without-analysis": "{file}: {count:,} words have no analysis, and are left out: {examples:first3}",
     "unsettled-words": "{file}: {count:,} words are undecided or lack their analysis, and are left out",
@@ -171,6 +179,7 @@ FOOTNOTES: dict[str, Wording] = {
     "words-not-hidden": "{count:,} gold words are left out, since they are no single tokens and would stand out: "
     "{examples:first3}. Remove them from the gold before scoring, since no participant sees them",
     "training-topics": _training_topics,
+    "held-out-half": "only the {split} half of the topics is scored, as the rules were learnt from the other",
     "stored-footnote": "{text}",
 }
 
