@@ -130,6 +130,17 @@ def office_help(data: Path) -> str:
 TABLES = {"six-languages": six_languages, "office-help": office_help, "other-collections": other_collections}
 
 
+def publish(name: str, table: str, file: Path | None) -> None:
+    """Print the table, and put it in its marked place on a page."""
+    print(table)
+    if file:
+        page = file.read_text(encoding="utf-8")
+        marked = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
+        if not marked:
+            raise MetError(f"{file} has no place marked for {name}")
+        file.write_text(f"{page[: marked.start(1)]}\n{table}\n{page[marked.end(1) :]}", encoding="utf-8")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder that holds bible-headings, xquad and the others")
@@ -137,14 +148,7 @@ def main() -> None:
     parser.add_argument("--only", choices=TABLES)
     args = parser.parse_args()
     for name in [args.only] if args.only else TABLES:
-        table = TABLES[name](args.data)
-        print(table)
-        if args.write:
-            page = args.write.read_text(encoding="utf-8")
-            marked = re.search(rf"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
-            if not marked:
-                raise MetError(f"{args.write} has no place marked for {name}")
-            args.write.write_text(f"{page[: marked.start(1)]}\n{table}\n{page[marked.end(1) :]}", encoding="utf-8")
+        publish(name, TABLES[name](args.data), args.write)
 
 
 if __name__ == "__main__":

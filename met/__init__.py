@@ -10,6 +10,7 @@ from importlib import import_module
 _PUBLIC = {
     "commands.scoring": ("score", "explain", "tune", "morph"),
     "commands.collections": ("list_analysers", "terms", "analyse", "check", "rewrite", "collect"),
+    "commands.learning": ("learn",),
     "commands.exporting": ("export",),
     "commands.campaigns": ("init", "run", "redraw", "cache_entries"),
     "commands.studies": ("agree", "tagging", "entities"),

@@ -354,6 +354,74 @@ def init(
     """
 
 @_Command
+def learn(
+    collection: CollectionLike | None,
+    *,
+    out: PathName,
+    from_: SystemLike | None = None,
+    folds: int | None = None,
+    top: int | None = None,
+    model: str | Sequence[str] = "InL2",
+    measure: str | Sequence[str] = "AP",
+    fields: str | Sequence[str] = "title",
+    search: str | Sequence[str] | None = None,
+    tie_breaker: float = 0.0,
+    operator: str = "or",
+    depth: int | None = None,
+    against: SystemLike | None = None,
+    test: str = "randomisation",
+    seed: int = 0,
+    docs: PartLike | None = None,
+    topics: PartLike | None = None,
+    qrels: PartLike | None = None,
+    split: str | None = None,
+    stopwords: StopWordsLike | None = None,
+    lang: str | None = None,
+    scripts: str | Sequence[str] | None = None,
+    column: ColumnChoices | None = None,
+    encoding: Encodings | None = None,
+    report: PathName | None = None,
+    table: str | None = None,
+) -> pd.DataFrame:
+    """Learn a stemmer as a short file of rules, and give its cross-validated score.
+
+    Without judgments it learns from the documents alone, and has no score.
+
+    collection: A folder with docs*, topics*, qrels* and perhaps stopwords*; a TOML file that names them; or irds:NAME.
+    out: The file of rules to write. It is itself a system.
+    from_: Learn only corrections to this stemmer, which is then the reference.
+    folds: How many parts to split the topics into. Default: 5.
+    top: The rules to list. Default: 15 in print, else all.
+    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    measure: An ir_measures name, such as nDCG@10. Default: AP.
+    fields: The topic fields to search with: title,desc,narr. Default: title.
+    search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
+    tie_breaker: The share that fields other than the best add; 1 sums them all. Default: 0.0.
+    operator: and retrieves only documents that match every query word, within one field. Default: or.
+    depth: The documents kept for each topic. Default: 1000, or a measure's cutoff if that is larger.
+    against: The reference: one of the systems' names, or any other system. Default: no stemming for retrieval, and the
+        first system against gold.
+    test: The paired test over topics. Default: randomisation.
+    seed: The seed of everything random. Default: 0.
+    docs: The documents: a file, an archive or a folder.
+    topics: The topics.
+    qrels: The relevance judgments.
+    split: Use one fixed half of the judged topics. The term list stays whole.
+    stopwords: A stop list; iso takes the language's from Stopwords ISO.
+    lang: The language, such as ta or Tamil.
+    scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
+    column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    report: Also write a self-contained HTML report.
+    table: Give only this table.
+
+    Tables: scores, rules, folds. The first is returned as a pandas frame, with the columns collection, language,
+    system, model, measure, against, baseline, score, difference, change, topics, test, p_raw, p, p_is_bound, ci_low,
+    ci_high, wins, ties, losses, detectable, direction, shift, signature, folds, rules, out, warnings.
+    `learn.tables(...)` returns them all, by name.
+    """
+
+@_Command
 def list_analysers(
     *,
     lang: str | None = None,
@@ -550,6 +618,7 @@ def run(
     config: PathName | Mapping[str, Any],
     *,
     dry_run: bool = False,
+    split: str | None = None,
     explain: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -562,6 +631,7 @@ def run(
 
     config: A campaign's TOML file. `met init` writes one.
     dry_run: List the work, and do none.
+    split: Use one fixed half of the judged topics. The term list stays whole.
     explain: Explain the topics that each system moved most.
     jobs: The most tasks at once. Default: one a core, as memory allows.
     scheduler: Run the tasks on this Dask cluster, which shares your files.

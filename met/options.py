@@ -115,6 +115,11 @@ Columns = Annotated[
 StopWords = Annotated[
     Given, Option("A stop list; iso takes the language's from Stopwords ISO.", "FILE|iso|none", accepts="StopWordsLike")
 ]
+Split = Annotated[
+    str | None,
+    Option("Use one fixed half of the judged topics. The term list stays whole.", "dev|test"),
+    AfterValidator(lambda given: given and one_of("split", given, HALVES)),
+]
 Seed = Annotated[int, Option("The seed of everything random.", "N"), Field(ge=0, lt=2**32)]
 Mappings = Annotated[
     Many[PathName],
@@ -167,11 +172,7 @@ class Parts(Options):
     docs: Annotated[Given, Option("The documents: a file, an archive or a folder.", "PATH", accepts="PartLike")] = None
     topics: Annotated[Given, Option("The topics.", "FILE", accepts="PartLike")] = None
     qrels: Annotated[Given, Option("The relevance judgments.", "FILE", accepts="PartLike")] = None
-    split: Annotated[
-        str | None,
-        Option("Use one fixed half of the judged topics. The term list stays whole.", "dev|test"),
-        AfterValidator(lambda given: given and one_of("split", given, HALVES)),
-    ] = None
+    split: Split = None
     stopwords: StopWords = None
     lang: Lang = None
     scripts: Annotated[

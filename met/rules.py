@@ -1,8 +1,9 @@
 """A stemmer as rules that a person can read: steps that rewrite a word, one after another. Lengths are code points."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Literal, TypeAlias
 
 import polars as pl
@@ -82,6 +83,20 @@ class Affixes:
 
 
 @dataclass(frozen=True)
+class Stems:
+    """What begins with one of these is cut down to it: to the longest, if there are several."""
+
+    rules: tuple[str, ...] = ()
+
+    def apply(self, words: pl.Series) -> pl.Series:
+        stems = words
+        for length in sorted(set(map(len, self.rules))):
+            heads = words.str.head(length)
+            stems = heads.zip_with(heads.is_in([stem for stem in self.rules if len(stem) == length]), stems)
+        return stems
+
+
+@dataclass(frozen=True)
 class Truncation:
     length: int
 
@@ -89,7 +104,19 @@ class Truncation:
         return words.str.head(self.length)
 
 
-Step: TypeAlias = Letters | Affixes | Truncation
+Step: TypeAlias = Letters | Affixes | Stems | Truncation
+_HEADINGS = {Letters: "letters", Stems: "stems", Truncation: "truncate"}
+
+
+@dataclass(frozen=True)
+class Place:
+    """A rule with where it stands. Places are equal if their rules rewrite alike, whatever their shortest stems."""
+
+    heading: str
+    nth: int  # of the steps with that heading
+    text: str
+    replacement: str = ""
+    shortest: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -107,6 +134,25 @@ class Rules:
     base: str | None = None  # the stemmer whose stems the steps take in place of the words
     overrides: Affixes = field(default=Affixes("suffixes"))  # where one applies to a word, the base is not asked
     training: Training | None = None
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Every rule, in the order of application but for the exceptions, which come last."""
+        places = [Place("overrides", 0, rule.text, rule.replacement, rule.shortest) for rule in self.overrides.rules]
+        seen: Counter[str] = Counter()
+        for step in self.steps:
+            heading = step.side if isinstance(step, Affixes) else _HEADINGS[type(step)]
+            at = partial(Place, heading, seen[heading])
+            seen[heading] += 1
+            if isinstance(step, Truncation):
+                places.append(at(str(step.length)))
+            elif isinstance(step, Stems):
+                places += map(at, step.rules)
+            elif isinstance(step, Letters):
+                places += (at(rule.text, rule.replacement) for rule in step.rules)
+            else:
+                places += (at(rule.text, rule.replacement, rule.shortest) for rule in step.rules)
+        return [*places, *(Place("exceptions", 0, word, term) for word, term in self.exceptions.items())]
 
     def terms(self, words: pl.Series, stems: pl.Series | None = None) -> pl.Series:
         """`stems` are the base's."""

@@ -19,15 +19,8 @@ if TYPE_CHECKING:
 # By heading in `met --help`: each command, and its function in Python where that has another name.
 COMMANDS = {
     "Scoring": ("score", "explain", "tune", "morph"),
-    "Systems and collections": (
-        "analysers=list_analysers",
-        "terms",
-        "analyse",
-        "check",
-        "rewrite",
-        "export",
-        "collect",
-    ),
+    "Making a stemmer": ("learn", "export"),
+    "Systems and collections": ("analysers=list_analysers", "terms", "analyse", "check", "rewrite", "collect"),
     "Shared tasks": ("init", "run", "report=redraw", "cache=cache_entries"),
     "Studies": ("agree", "gold", "tagging", "entities"),
 }
@@ -163,7 +156,7 @@ def _parameter(declared: Parameter) -> click.Parameter:
             nargs=-1 if is_list else 1,
             metavar=option.metavar + ("..." if is_list else ""),
         )
-    names = [f"--{declared.name.replace('_', '-')}", *filter(None, [option.short])]
+    names = [declared.flag, declared.name, *filter(None, [option.short])]
     if declared.type is bool:
         return click.Option(names, is_flag=True, help=declared.help)
     return click.Option(
@@ -179,9 +172,7 @@ def _parameter(declared: Parameter) -> click.Parameter:
 
 def _only(declared: Parameter, values: tuple[Any, ...]) -> Any:
     if len(set(values)) > 1:
-        raise MetError(
-            f"--{declared.name.replace('_', '-')} takes one value, but has {' and '.join(map(quote, values))}"
-        )
+        raise MetError(f"{declared.flag} takes one value, but has {' and '.join(map(quote, values))}")
     return values[0]
 
 

@@ -136,7 +136,7 @@ class Collection:
     def has_term_list(self) -> bool:
         return self.documents is not None and not self.unspaced
 
-    def narrowed(self, topic_ids: pl.Series, split: str | None) -> "Collection":
+    def narrowed(self, topic_ids: pl.Series) -> "Collection":
         """With only these of its topics. The term list stays as it is."""
         is_kept, judged = pl.col("id").is_in(topic_ids.implode()), self.judged
         judged = replace(
@@ -144,10 +144,8 @@ class Collection:
             topics=judged.topics.filter(judged.topics.is_in(topic_ids.implode())),
             qrels=judged.qrels.filter(pl.col("topic").is_in(topic_ids.implode())),
         )
-        if not (judged.qrels["grade"] > 0).any():
-            raise MetError(f"the {split} half of {self.name} has no topic with a relevant document. Leave out --split")
         others = pl.concat([self.set_aside, self.topics.filter(~is_kept)], how="diagonal")
-        return replace(self, topics=self.topics.filter(is_kept), judgments=judged, split=split, set_aside=others)
+        return replace(self, topics=self.topics.filter(is_kept), judgments=judged, set_aside=others)
 
     def has_taught(self, training: Training) -> bool:
         """Whether rules were learnt from any of its topics."""

@@ -18,7 +18,7 @@ import polars as pl
 import pyarrow as pa
 from numpy.lib import format as npy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from met._util.parallel import PARSING, in_parallel
 from met.diagnostics import Diagnostic, pass_on
@@ -147,19 +147,27 @@ class Counts:
         """The counts of these words as a words x documents matrix. An id past the vocabulary gives an empty row."""
         return side_by_side(in_parallel(lambda shard: shard.postings(words), self.shards))
 
-    def words_in(self, documents: NDArray[np.intp]) -> dict[int, NDArray[np.int32]]:
-        """The ids in each of these sorted documents."""
+    def of_documents(self, documents: NDArray[np.integer]) -> csr_array:
+        """The counts in these sorted documents, as a documents x words matrix."""
 
-        def in_shard(placed: tuple[Shard, int]) -> dict[int, NDArray[np.int32]]:
+        def within(shard: Shard, first: int) -> NDArray[np.integer]:
+            return documents[(documents >= first) & (documents < first + shard.size)]
+
+        def in_shard(placed: tuple[Shard, int]) -> csr_array:
             shard, first = placed
-            wanted = documents[(documents >= first) & (documents < first + shard.size)]
-            if not len(wanted):
-                return {}
+            wanted = within(shard, first)
+            shape = len(wanted), self.words.height
             part = shard.matrix()[:, wanted - first].tocsc()
-            return dict(zip(wanted.tolist(), np.split(shard.words()[part.indices], part.indptr[1:-1]), strict=True))
+            return csr_array((part.data.astype(np.int32), shard.words()[part.indices], part.indptr), shape=shape)
 
         shards = zip(self.shards, accumulate((shard.size for shard in self.shards), initial=0), strict=False)
-        return {document: words for part in in_parallel(in_shard, shards) for document, words in part.items()}
+        needed = [(shard, first) for shard, first in shards if len(within(shard, first))] or [(self.shards[0], 0)]
+        return csr_array(vstack(list(in_parallel(in_shard, needed)), format="csr"))
+
+    def words_in(self, documents: NDArray[np.intp]) -> dict[int, NDArray[np.int32]]:
+        """The ids in each of these sorted documents."""
+        counts = self.of_documents(documents)
+        return dict(zip(documents.tolist(), np.split(counts.indices, counts.indptr[1:-1]), strict=False))
 
     def weighted_lengths(self, weights: NDArray[np.int32]) -> NDArray[np.int64]:
         """For each document, the sum over its words of count x weight. `weights` is by word id."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
@@ -180,7 +180,10 @@ class Found:
             raise MetError(f"--split halves the judged topics, and {whole.name} has none")
         from met.collection.splits import half_of
 
-        return whole.narrowed(half_of(qrels, split), split)
+        half = replace(whole.narrowed(half_of(qrels, split)), split=split)
+        if not (half.judged.qrels["grade"] > 0).any():
+            raise MetError(f"the {split} half of {whole.name} has no topic with a relevant document. Leave out --split")
+        return half
 
     @cached_property
     def _held(self) -> tuple[_Held, list[Diagnostic]]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from met.commands.command import TableName, command, known_table
 from met.commands.scoring import GOLD_TABLES, RETRIEVAL_TABLES, SCORE_COLUMNS, Explain
 from met.errors import MetError, one_of, unknown
-from met.options import Argument, Option, PathName, checked_by
+from met.options import Argument, Option, PathName, Split, checked_by
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -71,6 +71,7 @@ def run(
     ],
     *,
     dry_run: Annotated[bool, Option("List the work, and do none.")] = False,
+    split: Split = None,
     explain: Explain = False,
     jobs: Annotated[
         int | None, Option("The most tasks at once. Default: one a core, as memory allows.", "N"), Field(ge=1)
@@ -95,7 +96,7 @@ def run(
     from met.report.stored import RESULTS_NAME, parse_results, results_text
     from met.report.tables import Output
 
-    campaign = Campaign.read(config)
+    campaign = Campaign.read(config).on_half(split)
     if dry_run:
         known_table(table or "work", ["work"])
         steps = campaign.plan(explain=explain).steps()

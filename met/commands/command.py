@@ -54,6 +54,11 @@ class Parameter:
     group: str | None = None  # the function's parameter that it is part of
 
     @property
+    def flag(self) -> str:
+        """On the command line. In Python a keyword such as `from` ends in an underscore."""
+        return "--" + self.name.rstrip("_").replace("_", "-")
+
+    @property
     def type(self) -> Any:
         """Of one value."""
         return next(each for each in _leaves(self.annotation) if each is not NoneType)

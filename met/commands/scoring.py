@@ -143,7 +143,7 @@ def explain(
         raise MetError(f"the table {table} describes single topics: name one with --topic")
     experiment = experiment_of([collection], [system], retrieval, comparison, parts)
     own, reference = Plan(experiment, Job()).indexings()
-    _refuse_undefined(experiment.measures[0], own[1].collection)
+    refuse_undefined(experiment.measures[0], own[1].collection)
     explanation = Explanation(own, reference, experiment)
     explanation.focus_on([str(each).strip() for each in topic])
     explained = explanation.explained([table] if table and not report else ())
@@ -190,7 +190,7 @@ def tune(
     [facts], [data] = plan.prepare(), plan.datasets
     if (judged := len(facts.topics)) < (folds or 2):
         raise MetError(f"{folds or 2} folds need as many judged topics, and {facts.collection} has {judged}")
-    _refuse_undefined(plan.experiment.measures[0], data.collection())
+    refuse_undefined(plan.experiment.measures[0], data.collection())
     results = plan.run()
     tables = tuning_tables(results, tuning.tune(results, spec, folds or min(_USUAL_FOLDS, judged)), grid)
     return Output(tables, f"Tuning on {facts.collection}", diagnostics=results.diagnostics)
@@ -264,7 +264,7 @@ def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, j
     return results
 
 
-def _refuse_undefined(measure: str, collection: "Loaded") -> None:
+def refuse_undefined(measure: str, collection: "Loaded") -> None:
     from met.retrieval.measures import is_undefined
 
     if is_undefined(measure, collection.judged):

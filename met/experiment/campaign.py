@@ -72,6 +72,15 @@ class Campaign:
             file /= CONFIG_NAME
         return cls(file.parent.resolve() / file.name, read_toml(Source(file), Config))
 
+    def on_half(self, split: str | None) -> "Campaign":
+        """With a folder of its own, so that the results on all topics stay."""
+        if not split:
+            return self
+        languages = {key: each.model_copy(update={"split": split}) for key, each in self.config.languages.items()}
+        return Campaign(
+            self.file, self.config.model_copy(update={"languages": languages, "out": f"{self.out}-{split}"})
+        )
+
     @property
     def experiment(self) -> Experiment:
         datasets = tuple(self.config.languages.items())

@@ -14,7 +14,7 @@ from met.analysers.systems import System, require_words
 from met.analyses import TAG_MARK, Lexicon
 from met.collection.collection import Collection
 from met.errors import MetError, quote
-from met.rules import Affix, Letter, Rules, Truncation
+from met.rules import Affix, Affixes, Letter, Letters, Rules
 from met.text import has_dotless_i, strings
 
 _INSTEAD = "`met learn` makes a stemmer that can be exported, and `met rewrite` writes any system's terms for indexing"
@@ -80,7 +80,7 @@ def require_exportable(system: System) -> None:
 
 def rewrites_of(rules: Rules) -> Iterator[Letter | Affix]:
     for step in (rules.overrides, *rules.steps):
-        if not isinstance(step, Truncation):
+        if isinstance(step, Letters | Affixes):
             yield from step.rules
 
 

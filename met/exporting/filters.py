@@ -13,7 +13,7 @@ from typing import TypeAlias
 from met.errors import MetError, quote
 from met.exporting import characters
 from met.exporting.export import Export, rewrites_of
-from met.rules import Affix, Affixes, Letter, Letters, Rules, Step
+from met.rules import Affix, Affixes, Letter, Letters, Rules, Stems, Step
 from met.text import DOTLESS_I, NON_JOINER, WORD
 
 WORD_PATTERN = WORD.replace(NON_JOINER, characters.escaped(NON_JOINER))
@@ -114,6 +114,9 @@ def _step(step: Step) -> Iterator[Replace]:
         yield from _affixes(step.side, step)
     elif isinstance(step, Letters):
         yield from map(_letter, step.rules)
+    elif isinstance(step, Stems):
+        stems = "|".join(map(_literal, sorted(step.rules, key=len, reverse=True)))
+        yield from [Replace("stems", f"^(?!{_DONE})({stems}).*", "$1")] if stems else []
     else:
         yield Replace("truncate", f"^(?!{_DONE})(.{{{step.length}}}).+", "$1")
 
@@ -174,7 +177,8 @@ def _verbatim(text: str) -> str:
 def _refuse_unwritable(export: Export) -> None:
     for rules in export.layers:
         rewrites = [(rule.text, rule.replacement) for rule in rewrites_of(rules)]
-        for text, result in (*rewrites, *rules.exceptions.items()):
+        stems = [(stem, stem) for step in rules.steps if isinstance(step, Stems) for stem in step.rules]
+        for text, result in (*rewrites, *stems, *rules.exceptions.items()):
             if found := _UNWRITABLE.search(result) or _UNWRITABLE.search(text):
                 raise unwritable(export, text, result, found[0])
 

@@ -6,7 +6,7 @@ from textwrap import indent
 
 from met.exporting import characters
 from met.exporting.export import Export
-from met.rules import Affixes, Letters, Rules, Step
+from met.rules import Affixes, Letters, Rules, Stems, Step
 from met.text import DOTLESS_I
 from met.version import __version__
 
@@ -52,6 +52,8 @@ def _step(step: Step) -> str:
     if isinstance(step, Affixes):
         entries = (f"{rule.text!r}: {(rule.shortest, rule.replacement)!r}" for rule in step.rules)
         return _listed(f"Affixes({step.side!r}, {{", entries, "})")
+    if isinstance(step, Stems):
+        return _listed("Stems({", map(repr, step.rules), "})")
     return f"Truncation({step.length})"
 
 

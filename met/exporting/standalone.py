@@ -5,7 +5,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -80,6 +80,16 @@ class Affixes:
 
 
 @dataclass
+class Stems:
+    """A word that begins with one of these is cut down to it: to the longest, if there are several."""
+
+    rules: Container[str]
+
+    def apply(self, word: str) -> str:
+        return next((word[:end] for end in range(len(word), 0, -1) if word[:end] in self.rules), word)
+
+
+@dataclass
 class Truncation:
     length: int
 
@@ -91,7 +101,7 @@ class Truncation:
 class Rules:
     """An exception is final. Any other word goes through an override or else the base, and then through each step."""
 
-    steps: Sequence["Letters | Affixes | Truncation"] = ()
+    steps: Sequence["Letters | Affixes | Stems | Truncation"] = ()
     exceptions: dict[str, str] = field(default_factory=dict)
     overrides: "Affixes | None" = None
     base: "Rules | None" = None

@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
+
+import polars as pl
 
 from met import limits
 from met.errors import MetError, one_of, quote
 from met.io.source import Source, decompressed, reporting_damage
 from met.options import HALVES
-from met.rules import Affix, Affixes, Letter, Letters, Rules, Side, Step, Training, Truncation
-from met.text import clean, strings
+from met.rules import Affix, Affixes, Letter, Letters, Place, Rules, Side, Stems, Step, Training, Truncation
+from met.text import ARABIC_LETTER, NON_JOINER, clean, strings
 
 _FORMAT, _VERSION = "met-rules", "1"
 _BOTH_HALVES = "all"
@@ -23,13 +26,12 @@ _SHAPES = {
     "letters": "LETTERS > OTHERS, or LETTERS > to drop them",
     "prefixes": "PREFIX-, PREFIX- > OTHER- or shortest N",
     "suffixes": "-SUFFIX, -SUFFIX > -OTHER or shortest N",
+    "stems": "one stem on a line",
     "truncate": "longest N",
 }
 _ARROW = r"\s*(?:-?=?>|→)\s*"
-_COMMENT_COLUMN = 24
+_RULE_WIDTH = 20
 
-# A rule as it is written, such as `-ies > -y`, with the position of its section among the steps, if it has one.
-Place = tuple[int | None, str]
 _Line = tuple[int, str]
 
 
@@ -98,6 +100,9 @@ class _Reader:
         step: Step
         if name == "letters":
             step = Letters(tuple(map(_letter, texts)))
+        elif name == "stems":
+            stems = (_as_in_words(_matched(r"([^\s>→,;*-]+)[*-]?", text, _SHAPES[name])[0]) for text in texts)
+            step = Stems(tuple(dict.fromkeys(stems)))
         elif name == "truncate":
             lengths = [_number(_matched(r"(?:longest\s+)?(\S+)", text, _SHAPES[name])[0]) for text in texts]
             step = Truncation(min(lengths)) if lengths else Letters()
@@ -106,10 +111,15 @@ class _Reader:
         return replace(rules, steps=(*rules.steps, step))
 
     def _texts(self, lines: list[_Line]) -> Iterator[str]:
-        """Without comments, and in the Unicode form of words."""
-        cleaned = clean(strings(_bare(line) for _, line in lines))
+        cleaned = as_read(strings(_bare(line) for _, line in lines))
         for (self._line, _), text in zip(lines, cleaned, strict=True):
             yield text
+
+
+def as_read(texts: pl.Series) -> pl.Series:
+    """In the Unicode form of words. A non-joiner may begin or end a part of a Persian word, or be a rule's letter."""
+    keeps_non_joiners = texts.str.contains(rf"{ARABIC_LETTER}|^{NON_JOINER}(\s|$)")
+    return texts.str.normalize("NFC").zip_with(keeps_non_joiners, clean(texts))
 
 
 def _bare(line: str) -> str:
@@ -165,43 +175,27 @@ def _exceptions(texts: Iterator[str], earlier: Mapping[str, str]) -> dict[str, s
     return exceptions
 
 
-def written(rule: Letter | Affix | Truncation, side: Side = "suffixes") -> str:
-    """As a file spells it."""
-    if isinstance(rule, Truncation):
-        return f"longest {rule.length}"
-    if isinstance(rule, Letter):
-        return f"{rule.text} > {rule.replacement}".strip()
-    mark = "-{}" if side == "suffixes" else "{}-"
-    return " > ".join(mark.format(each) for each in (rule.text, rule.replacement) if each)
+def written(place: Place) -> str:
+    """A rule as a file spells it."""
+    if place.heading in ("letters", "exceptions"):
+        return f"{place.text} > {place.replacement}".strip()
+    mark = {"truncate": "longest {}", "stems": "{}", "prefixes": "{}-"}.get(place.heading, "-{}")
+    return " > ".join(mark.format(each) for each in (place.text, place.replacement) if each)
 
 
 def rule_lines(rules: Rules, preface: str = "", comments: Mapping[Place, str] | None = None) -> Iterator[str]:
     """The file's lines. `comments` stand beside their rules."""
-
-    def line(step: int | None, text: str) -> str:
-        comment = (comments or {}).get((step, text))
-        return f"{text:{_COMMENT_COLUMN - 1}} # {comment}" if comment else text
-
-    def section(at: int | None, step: Step, name: str | None = None) -> Iterator[str]:
-        if isinstance(step, Truncation):
-            yield from ("", "[truncate]", line(at, written(step)))
-        elif isinstance(step, Letters) and step.rules:
-            yield from ("", "[letters]", *(line(at, written(rule)) for rule in step.rules))
-        elif isinstance(step, Affixes) and step.rules:
-            yield from ("", f"[{name or step.side}]")
-            for shortest, own in groupby(
-                sorted(step.rules, key=lambda rule: rule.shortest), lambda rule: rule.shortest
-            ):
-                yield from (f"shortest {shortest}", *(line(at, written(rule, step.side)) for rule in own))
-
     yield f"{_FORMAT} {_VERSION}"
     yield from (f"# {each}".rstrip() for each in preface.splitlines())
     if rules.training:
         yield f"learnt {rules.training.split or _BOTH_HALVES} {rules.training.judgments}"
     if rules.base:
         yield f"from {rules.base}"
-    yield from section(None, rules.overrides, "overrides")
-    for at, step in enumerate(rules.steps):
-        yield from section(at, step)
-    if rules.exceptions:
-        yield from ("", "[exceptions]", *(line(None, f"{word} > {term}") for word, term in rules.exceptions.items()))
+    for (heading, _), section in groupby(rules.places, lambda place: (place.heading, place.nth)):
+        yield from ("", f"[{heading}]")
+        for shortest, places in groupby(sorted(section, key=lambda place: place.shortest or 0), attrgetter("shortest")):
+            if shortest:
+                yield f"shortest {shortest}"
+            for place in places:
+                comment = (comments or {}).get(place)
+                yield f"{written(place):{_RULE_WIDTH}} # {comment}" if comment else written(place)

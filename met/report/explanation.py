@@ -99,9 +99,10 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
         Column("score", "To", "score"),
         Column("gain", "Gain", "difference"),
     ]
+    topics = f"Topics of the {own.settings['split']} half" if "split" in own.settings else "Topics"
     coverage = "n/a" if explanation.coverage is None else f"{explanation.coverage:.2%}"
     notes = [
-        f"{_mean(explanation)} {other.score:.4f} to {own.score:.4f}. Topics: {up:,} up, {down:,} down, "
+        f"{_mean(explanation)} {other.score:.4f} to {own.score:.4f}. {topics}: {up:,} up, {down:,} down, "
         f"{gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {explanation.stop_list}. Coverage: {coverage}.",
     ]

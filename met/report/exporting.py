@@ -38,9 +38,7 @@ def scores_table(
         share = "" if unseen is None else f" It has never seen {unseen:.1%} of the query words, and leaves them whole."
         notes.insert(0, f"Quote the score of {name}: its dictionary holds only the documents' words.{share}")
     columns = [column for column in table.columns if column.key not in _LEFT_OUT]
-    return replace(
-        table, title=table.title + (f", {split} half" if split else ""), columns=columns, rows=rows, notes=notes
-    )
+    return replace(table, columns=columns, rows=rows, notes=notes)
 
 
 def files_table(export: Export, to: str, sizes: Mapping[Path, int]) -> Table:

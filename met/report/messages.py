@@ -179,6 +179,8 @@ FOOTNOTES: dict[str, Wording] = {
     "words-not-hidden": "{count:,} gold words are left out, since they are no single tokens and would stand out: "
     "{examples:first3}. Remove them from the gold before scoring, since no participant sees them",
     "training-topics": _training_topics,
+    "learnt-from-documents": "with no {part}, the rules are learnt from the documents alone, and have no score",
+    "nothing-held-out": "all topics seek the same documents, so none can be held out, and the rules have no score",
     "held-out-half": "only the {split} half of the topics is scored, as the rules were learnt from the other",
     "stored-footnote": "{text}",
 }

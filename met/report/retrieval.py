@@ -90,8 +90,22 @@ def _scores(compared: Comparisons) -> Table:
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
     title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
     return Table(
-        "scores", title, columns, rows, [*notes, *_stop_lists(compared)], FAMILY, charts, findings=findings, scope={}
+        "scores",
+        title,
+        columns,
+        rows,
+        [*notes, *_halves(compared), *_stop_lists(compared)],
+        FAMILY,
+        charts,
+        findings=findings,
+        scope={},
     )
+
+
+def _halves(compared: Comparisons) -> list[str]:
+    halves = {pair.system.collection: half for pair in compared.pairs if (half := pair.system.settings.get("split"))}
+    named = [f"the {half} half" + (f" of {name}" if compared.collections[1:] else "") for name, half in halves.items()]
+    return [f"Topics: {listed(named)}."] if named else []
 
 
 def _stop_lists(compared: Comparisons) -> list[str]:

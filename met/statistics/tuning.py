@@ -8,14 +8,16 @@ from numpy.typing import NDArray
 
 from met._util.digest import digest, short, signature
 from met.results import Evaluation, Results, Row, SystemFacts
-from met.statistics.comparisons import SYSTEM_FACTS, Comparisons, per_cent
+from met.statistics.comparisons import SYSTEM_FACTS, Comparisons, Pair, grouped, per_cent
 from met.statistics.significance import leaders
+
+_OF_ONE_SYSTEM = (*SYSTEM_FACTS, "postings_ratio", "baseline_index_bytes")
 
 
 @dataclass(frozen=True)
 class Fold:
     topics: NDArray[np.intp]  # held out
-    choice: int  # the setting that is best on all other topics
+    choice: int  # the system that was chosen, or learnt, on all other topics
 
 
 @dataclass(frozen=True)
@@ -35,20 +37,11 @@ def cross_validate(values: NDArray[np.float64], topic_ids: Sequence[str], folds:
 
 def tune(results: Results, name: str, folds: int) -> Tuning:
     """The results are of one collection, model and measure, and their systems are the settings."""
-    pairs, topics = Comparisons(results).pairs, list(results.datasets[0].topics)
+    pairs = Comparisons(results).pairs
     settings, reference = [pair.system for pair in pairs], pairs[0].reference
     values = np.array([each.values for each in settings])
-    chosen, best = cross_validate(values, topics, folds, results.seed), [settings[at] for at in _leaders(values)]
-    held_out = np.empty(len(topics))
-    for fold in chosen:
-        held_out[fold.topics] = values[fold.choice, fold.topics]
-    signed = {"system": short(digest([each.settings["system"] for each in settings])), "folds": str(folds)}
-    tuned = replace(best[0], system=name, values=held_out.tolist(), settings={**best[0].settings, **signed})
-    systems = [SystemFacts(tuned.collection, name), SystemFacts(tuned.collection, reference.system, is_listed=False)]
-    [row] = Comparisons(replace(results, systems=systems, evaluations=[reference, tuned])).scores
-    row = {
-        key: value for key, value in row.items() if key not in (*SYSTEM_FACTS, "postings_ratio", "baseline_index_bytes")
-    }
+    chosen = cross_validate(values, list(results.datasets[0].topics), folds, results.seed)
+    best = [settings[at] for at in _leaders(values)]
     curve = [
         {
             "system": pair.system.system,
@@ -59,19 +52,48 @@ def tune(results: Results, name: str, folds: int) -> Tuning:
         }
         for at, pair in enumerate(pairs)
     ]
-    by_fold = [
+    [row] = cross_validated(results, name, chosen)
+    row |= {"folds": folds, "best": best[0].system, "best_score": best[0].score}
+    return Tuning(row, [each.system for each in best], curve, fold_rows(results, chosen))
+
+
+def cross_validated(results: Results, name: str, folds: Sequence[Fold]) -> list[Row]:
+    """For each model and measure, the row of a system that has on each fold the scores of that fold's choice."""
+    evaluations, systems = [], {}
+    for pairs in _families(results):
+        choices, reference = [pair.system for pair in pairs], pairs[0].reference
+        values = np.array([each.values for each in choices])
+        held_out = values[0].copy()
+        for fold in folds if len(held_out) else ():
+            held_out[fold.topics] = values[fold.choice, fold.topics]
+        signed = {"system": short(digest([each.settings["system"] for each in choices])), "folds": str(len(folds))}
+        own = name if name != reference.system else f"{name} (cross-validated)"
+        settings = {**choices[0].settings, **signed}
+        evaluations += [reference, replace(choices[0], system=own, values=held_out.tolist(), settings=settings)]
+        systems = {own: True, reference.system: False}
+    facts = [SystemFacts(results.datasets[0].collection, each, is_listed) for each, is_listed in systems.items()]
+    rows = Comparisons(replace(results, systems=facts, evaluations=evaluations)).scores
+    return [{key: value for key, value in row.items() if key not in _OF_ONE_SYSTEM} for row in rows]
+
+
+def fold_rows(results: Results, folds: Sequence[Fold]) -> list[Row]:
+    """Under the first model and measure."""
+    pairs, topics = _families(results)[0], list(results.datasets[0].topics)
+    return [
         {
             "fold": number,
             "topics": len(fold.topics),
-            "system": settings[fold.choice].system,
-            "baseline": _score_on(fold, reference),
-            "score": _score_on(fold, settings[fold.choice]),
+            "system": pairs[fold.choice].system.system,
+            "baseline": _score_on(fold, pairs[0].reference),
+            "score": _score_on(fold, pairs[fold.choice].system),
             "topic_ids": " ".join(topics[topic] for topic in fold.topics),
         }
-        for number, fold in enumerate(chosen, 1)
+        for number, fold in enumerate(folds, 1)
     ]
-    row |= {"folds": folds, "best": best[0].system, "best_score": best[0].score}
-    return Tuning(row, [each.system for each in best], curve, by_fold)
+
+
+def _families(results: Results) -> list[list[Pair]]:
+    return list(grouped(Comparisons(results).pairs, lambda pair: (pair.system.model, pair.system.measure)).values())
 
 
 def _leaders(values: NDArray[np.float64]) -> list[int]:

@@ -94,6 +94,7 @@ def random_rules(generator, words, base=None):
 
     steps = [
         ["[letters]", f"{random_word(generator, 1)} >", *(f"{random_word(generator, 2)} > {replacement()}" for _ in "123")],
+        ["[stems]", *(random_word(generator, 3) + random_word(generator, 2) for _ in range(30)), "(.a"],
         ["[truncate]", f"longest {generator.randint(5, 7)}"],
         *(list(affixes("suffixes", "-{}", rewrites)) for rewrites in (True, False)),
         *(list(affixes("prefixes", "{}-", rewrites)) for rewrites in (True, False)),

@@ -62,7 +62,7 @@ def _by_engine(
     shape = terms + 2 * size, terms + size
     mixture = count_matrix(rows, columns, shape) - count_matrix(sources, terms + np.arange(size), shape)
     fields = [
-        _Varied(field, csr_array(vstack([of_terms, of_words], format="csr")), csr_array(mixture))
+        Varied(field, csr_array(vstack([of_terms, of_words], format="csr")), csr_array(mixture))
         for field, of_terms, of_words in zip(search.indexing.fields, search.by_field, postings, strict=True)
     ]
     term, varied = pl.col("term"), terms + 2 * pl.col("move")
@@ -72,17 +72,20 @@ def _by_engine(
     pairs = pairs.join(moves.rename({"word": "moved"}), on="move").sort(_PAIR)
     values = [np.zeros(0)]
     with progress("Trying each edit", pairs.height) as advance:
-        for trials in pairs.iter_slices(min(_MOST_TRIALS, _CANDIDATES // len(search.indexing.id_order) + 1)):
+        for trials in pairs.iter_slices(trials_at_once(search)):
             tokens = trials.with_row_index("trial").join(search.tokens, on="topic", maintain_order="left_right")
             tokens = tokens.select("position", "length", topic="trial", term=after.otherwise(term))
-            topics = trials["topic"].to_numpy()
-            values.append(search.topics.measured(topics, search.topics.rankings(topics, fields, tokens)))
+            values.append(search.topics.tried(trials["topic"].to_numpy(), fields, tokens))
             advance(trials.height)
     changes = pairs.select(*_PAIR, change=np.concatenate(values) - before[pairs["topic"].to_numpy()])
     return changes.filter(pl.col("change").abs() > NOISE)
 
 
-class _Varied:
+def trials_at_once(search: Search) -> int:
+    return min(_MOST_TRIALS, _CANDIDATES // len(search.indexing.id_order) + 1)
+
+
+class Varied:
     """`TermCounts` of one field, whose terms are numbered sums of some rows of postings."""
 
     def __init__(self, field: TermCounts, postings: csr_array, mixture: csr_array) -> None:

@@ -57,6 +57,10 @@ class Topics:
         (run,) = runs_without(self._own[topics], native, request, self.options.models, self.depth)
         return run.documents
 
+    def tried(self, topics: Positions, fields: Sequence[TermCounts], tokens: pl.DataFrame) -> Values:
+        """The measure of those rankings."""
+        return self.measured(topics, self.rankings(topics, fields, tokens))
+
     def measured(self, topics: Positions, rankings: NDArray[np.int32]) -> Values:
         rows = pl.DataFrame({"topic": topics}).with_row_index("row").join(self._qrels, on="topic")
         return measure_rankings(rankings, rows, [self.measure])[self.measure]
