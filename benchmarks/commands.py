@@ -88,6 +88,8 @@ def cases(work: Path, out: Path) -> list[Case]:
         ("terms", [collection], {}),
         ("analyse", [collection, "trunc:4"], {}),
         ("check", [collection, system], {}),
+        ("learn", [collection], {"out": out / "learnt.rules"}),
+        ("export", [collection, system], {"to": "opensearch", "out": out / "exported"}),
         ("rewrite", [collection, system], {"out": out / "rewritten"}),
         ("collect", [work / "texts.jsonl"], {"out": out / "collected"}),
         ("init", [out / "new"], {}),

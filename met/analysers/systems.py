@@ -1,5 +1,6 @@
 """Systems: whatever users give, as analysers with distinct names."""
 
+import json
 import os
 import re
 import shlex
@@ -243,7 +244,7 @@ class Loader:
             if not own.is_inert(rules.base):
                 raise MetError(
                     f"{source} corrects {quote(rules.base)}, which met does not load on a file's word. If you trust "
-                    f"it, name it yourself: {shlex.quote(f'{source}(from={rules.base!r})')}"
+                    f"it, name it yourself: {shlex.quote(with_base(source, rules.base))}"
                 )
             base = own.system(rules.base)
         require_words(base, str(source))
@@ -261,6 +262,11 @@ class Loader:
             and not self._existing_file(link)
             for link in links
         )
+
+
+def with_base(file: object, base: str) -> str:
+    """The system that a file of rules is, with its base named."""
+    return f"{file}(from={json.dumps(base, ensure_ascii=False)})"
 
 
 def require_words(system: System, taker: str) -> None:

@@ -131,7 +131,10 @@ def _submitted(submissions: Sequence[SubmittedFile], others: Sequence[System], l
             return System(name, Unusable(problem), str(files[0]))
         if not files[0].is_file():
             return System(name, Unusable(f"{files[0]} is not a file"), str(files[0]))
-        return replace(replace(loader, follows_files=False).system(files[0]), name=name)
+        try:
+            return replace(replace(loader, follows_files=False).system(files[0]), name=name)
+        except MetError as error:  # a file of rules is read as it is loaded
+            return System(name, Unusable(str(error)), str(files[0]))
 
     return [system(name, files) for name, files in paths.items()]
 

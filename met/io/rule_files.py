@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
@@ -36,11 +37,12 @@ _Line = tuple[int, str]
 
 
 def is_rule_file(source: Source) -> bool:
-    """By its first line that is no comment."""
-    if not source.path.is_file():
-        return False
-    with reporting_damage(source), source.path.open("rb") as file:
-        head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
+    """By its first line that is no comment. Whichever reader follows tells why a file cannot be read."""
+    head = ""
+    with suppress(MetError, OSError), reporting_damage(source):
+        if source.path.is_file():
+            with source.path.open("rb") as file:
+                head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
     return bool(re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+{_FORMAT}\b", head))
 
 
@@ -152,7 +154,7 @@ def _letter(text: str) -> Letter:
 
 def _affixes(side: Side, texts: Iterator[str]) -> Affixes:
     part = r"[^\s>→,;-]"
-    shape = rf"-?({part}+)(?:{_ARROW}-?({part}*))?" if side == "suffixes" else rf"({part}+)-?(?:{_ARROW}({part}*)-?)?"
+    shape = rf"-?({part}+?)(?:{_ARROW}-?({part}*))?" if side == "suffixes" else rf"({part}+?)-?(?:{_ARROW}({part}*)-?)?"
     rules: dict[str, Affix] = {}
     shortest = _USUAL_SHORTEST
     for text in texts:

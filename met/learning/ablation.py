@@ -71,7 +71,7 @@ def gains_of(moves: pl.DataFrame, rewriting: Rewriting, options: Retrieval) -> p
     `moves` are of the term list, under the rules that `rewriting` applies. The first model and measure count.
     """
     collection = rewriting.collection
-    search = Search(rewriting, Topics(collection, options))
+    search = Search(rewriting, Topics(collection, options.model_copy(update={"models": options.models[:1]})))
     moves = moves.with_columns(word=collection.vocabulary.term_list[moves["id"].to_numpy()])
     tokens = search.request.queries.tokens.with_columns(pl.col("topic", "word").cast(pl.Int64))
     touched = pl.concat([moves.select("rule", "term"), moves.select("rule", term="without")]).unique()

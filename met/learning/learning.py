@@ -75,9 +75,10 @@ class Learning:
 
     @cached_property
     def rule_rows(self) -> dict[Place, Row]:
-        """Each rule's support in the term list. Corrections also have their gain on the folds that they did not see."""
+        """Each rule's support in the documents. Corrections also have their gain on the folds that they did not see."""
         moves, counts = moves_of(self.rules, self._words, self._stems), self._collection.lexicon.counts
         moves = moves.with_columns(word=self._words.gather(moves["id"]), count=counts[moves["id"].to_numpy()])
+        moves = moves.filter(pl.col("count") > 0)
         examples = pl.struct("word", "without", "term").sort_by(-pl.col("count"), "id").head(_EXAMPLES)
         support = moves.group_by("rule").agg(words=pl.len(), occurrences=pl.sum("count"), examples=examples)
         found = support.rows_by_key("rule", named=True, unique=True)

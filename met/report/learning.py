@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from met.analysers.systems import with_base
 from met.collection.collection import Collection
 from met.io.rule_files import rule_lines, written
 from met.learning.learning import Learning
@@ -31,7 +32,7 @@ def learning_output(
     """`base_to_name` is a base that the file cannot load by itself."""
     name, size = Path(out).stem, len(learning.rules.places)
     facts = {"folds": len(learning.folds), "rules": size, "out": out}
-    system = shlex.quote(out if base_to_name is None else f"{out}(from={base_to_name!r})")
+    system = shlex.quote(out if base_to_name is None else with_base(out, base_to_name))
     wrote = f"Wrote {counted(size, 'correction' if learning.base else 'rule')}. As a system: {system}"
     title = f"A stemmer learnt on {collection.name}" + (f", {collection.split} half" if collection.split else "")
     if results is None:
@@ -108,7 +109,7 @@ def _rules(learning: Learning, scores: Sequence[Row], top: int | None) -> Table:
         Column("words", "Words", "count"),
     ]
     notes = [
-        "Words: those of the term list that would have another term without the rule. Examples: that term > its term "
+        "Words: those of the documents that would have another term without the rule. Examples: that term > its term "
         "now."
     ]
     has_gains = bool(learning.base and scores)
