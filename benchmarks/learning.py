@@ -4,6 +4,7 @@ python benchmarks/learning.py ../shared/data/ir --write docs/learn.md
 """
 
 import argparse
+import sys
 import tempfile
 import time
 import warnings
@@ -28,19 +29,19 @@ def measured(path: Path, language: str, out: Path) -> dict:
     simple = [spec for spec in baselines(language) if not spec.startswith(("ngram", "auto"))]
     written = [spec for spec in simple if spec.startswith(("light", "snowball"))]
     start = time.perf_counter()
-    learnt = met.learn(path, out=out, **options)
-    found = {"seconds": time.perf_counter() - start, "rules": learnt["rules"][0], "learnt": list(learnt["change"])}
+    learnt = met.learn(path, out=out, against=written[-1] if written else None, **options)
+    found = {"seconds": time.perf_counter() - start, "rules": learnt["rules"][0]}
 
     met.learn(path, out=out, lang=language, qrels=UNREAD)
     scores = met.score(path, ("documents", out), *simple, postings=False, **options)
+    baseline = scores.groupby("model")["baseline"].first()[MODELS].to_numpy()
     gains = scores.pivot(index="system", columns="model", values="change")[MODELS]
     best = gains.drop("documents")[MODELS[0]].idxmax()
-    found |= {"documents": list(gains.loc["documents"]), "best": best, "simple": list(gains.loc[best])}
+    found |= {"learnt": list(100 * (learnt["score"] / baseline - 1)), "documents": list(gains.loc["documents"])}
+    found |= {"best": best, "simple": list(gains.loc[best])}
     if written:
-        found |= {
-            "written": list(gains.loc[written[-1]]),
-            "against": met.learn(path, out=out, against=written[-1], **options),
-        }
+        found |= {"written": list(gains.loc[written[-1]]), "against": learnt}
+    print(path, found["learnt"], file=sys.stderr)
     return found | {"corrected": {spec: met.learn(path, out=out, from_=spec, **options) for spec in written}}
 
 

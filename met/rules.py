@@ -1,7 +1,7 @@
 """A stemmer as rules that a person can read: steps that rewrite a word, one after another. Lengths are code points."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal, TypeAlias
@@ -11,6 +11,7 @@ import polars as pl
 from met.text import strings
 
 Side: TypeAlias = Literal["suffixes", "prefixes"]
+DIGEST_LETTERS, _MOST_DIGESTS = 8, 256
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,14 @@ class Place:
 
 @dataclass(frozen=True)
 class Training:
-    """The topics that rules were learnt from."""
+    """The topics that rules were learnt from, so that a score on them can be marked."""
 
     split: str | None  # None for both halves
-    judgments: str  # a short digest of those of both halves
+    topics: frozenset[str]  # their digests; of many, the lowest, which are a fair sample
+
+    @classmethod
+    def of(cls, split: str | None, digests: Iterable[str]) -> "Training":
+        return cls(split, frozenset(sorted(digests)[:_MOST_DIGESTS]))
 
 
 @dataclass(frozen=True)

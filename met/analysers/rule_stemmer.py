@@ -10,6 +10,7 @@ from met._util.digest import Recipe
 from met.analysers.analyser import Analyser, Sees
 from met.analyses import Analyses, Lexicon
 from met.errors import MetError, examples, quote
+from met.io.rule_files import rule_lines
 from met.rules import Rules, Training
 
 
@@ -43,7 +44,9 @@ class RuleStemmer(Analyser):
     def recipe(self) -> Recipe | None:
         if not (base := self.base.recipe if self.base else Recipe(None)):
             return None
-        return Recipe([repr(self.rules), base.settings], [*filter(None, [self.file]), *base.files], base.libraries)
+        return Recipe(
+            [list(rule_lines(self.rules)), base.settings], [*filter(None, [self.file]), *base.files], base.libraries
+        )
 
     @property
     def is_thread_safe(self) -> bool:

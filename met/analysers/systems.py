@@ -238,17 +238,29 @@ class Loader:
         elif rules.base is None:
             return RuleStemmer(rules, source.path)
         elif source.path.resolve() in self.within:
-            raise MetError(f"{source} builds on itself")
+            raise MetError(f"{source} is built on itself")
         else:
             own = replace(self, base=source.path.parent, within=(*self.within, source.path.resolve()))
-            if not own.is_inert(rules.base):
-                raise MetError(
-                    f"{source} corrects {quote(rules.base)}, which met does not load on a file's word. If you trust "
-                    f"it, name it yourself: {shlex.quote(with_base(source, rules.base))}"
-                )
-            base = own.system(rules.base)
+            try:
+                if not own.is_inert(rules.base):
+                    raise own._not_inert(source, rules.base)
+                base = own.system(rules.base)
+            except MetError as error:
+                raise MetError(f"{source} is built on {quote(rules.base)}: {error}") from error
         require_words(base, str(source))
         return RuleStemmer(replace(rules, base=rules.base or base.name), source.path, base.analyser)
+
+    def _not_inert(self, source: Source, base: str) -> MetError:
+        if not self.follows_files:
+            return MetError("a submission may be built only on a built-in, such as snowball:LANG")
+        if base.startswith("<"):
+            return MetError(f"that was an object in Python. Name a file or a py: function: {source}(from=SYSTEM)")
+        if not registry.find(_kind(base)) and not re.search(r"[=(]", base):
+            return MetError(f"there is no such file in {self.base}, and no such analyser")
+        return MetError(
+            "met loads that only if you name it yourself, since a file could name any program. If you trust it, give "
+            f"{shlex.quote(with_base(source, base))}"
+        )
 
     def is_inert(self, text: str) -> bool:
         """Whether it names only built-ins that take no files, or else a file to read."""
@@ -266,7 +278,8 @@ class Loader:
 
 def with_base(file: object, base: str) -> str:
     """The system that a file of rules is, with its base named."""
-    return f"{file}(from={json.dumps(base, ensure_ascii=False)})"
+    quoted = r"\u0022".join(json.dumps(part, ensure_ascii=False)[1:-1] for part in base.split('"'))
+    return f'{file}(from="{quoted}")'
 
 
 def require_words(system: System, taker: str) -> None:

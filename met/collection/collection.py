@@ -1,5 +1,7 @@
 """A collection in memory: counted documents, topics, judgments, a stop list, and the term list that they give."""
 
+import base64
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +23,7 @@ from met.io.ir.topics import FIELDS, field_names
 from met.io.ir.writing import without_spaces
 from met.io.source import Source
 from met.languages import in_scripts, language_name
-from met.rules import Training
+from met.rules import DIGEST_LETTERS, Training
 from met.text import WORD, strings, tokenise
 
 NO_TOPICS = pl.DataFrame(schema=dict.fromkeys(("id", *FIELDS), pl.String))
@@ -147,10 +149,17 @@ class Collection:
         others = pl.concat([self.set_aside, self.topics.filter(~is_kept)], how="diagonal")
         return replace(self, topics=self.topics.filter(is_kept), judgments=judged, set_aside=others)
 
-    def has_taught(self, training: Training) -> bool:
-        """Whether rules were learnt from any of its topics."""
-        is_other_half = training.split and self.split and training.split != self.split
-        return training.judgments == self.judged.source and not is_other_half
+    def has_taught(self, trainings: Sequence[Training]) -> bool:
+        """Whether rules were learnt from any of the topic set."""
+        return any(not each.topics.isdisjoint(self.topic_digests) for each in trainings)
+
+    @cached_property
+    def topic_digests(self) -> set[str]:
+        """Of each id in the topic set with its words. They are stored in files of rules, so they must never change."""
+        topics = self.scored_topics
+        words = tokenise(topics.select(pl.concat_str(FIELDS, separator=" ")).to_series(), self.language).list.join(" ")
+        digests = (hashlib.sha256(text.encode()).digest() for text in topics["id"] + " " + words)
+        return {base64.b32encode(each)[:DIGEST_LETTERS].decode().lower() for each in digests}
 
     @cached_property
     def chunks(self) -> Counts:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from met._util.digest import digest, short
+from met._util.digest import digest
 from met.collection.counts import Counts
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
@@ -40,7 +40,6 @@ _ENOUGH_TO_OVERRULE = 20  # topics, to show that Cranfield's judgments were renu
 class Judgments:
     topics: pl.Series  # the topic set: those that are both given and judged, in the order given
     qrels: pl.DataFrame  # of those topics: topic, docno, grade, and `document`: the position in the collection, or null
-    source: str = ""  # a short digest of all that the file calls relevant, by which rules know their training topics
 
     @property
     def digest(self) -> str:
@@ -49,7 +48,6 @@ class Judgments:
 
 def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, file: object) -> Judgments:
     judged = qrels["topic"].unique(maintain_order=True)
-    source = short(digest(qrels.filter(pl.col("grade") > 0).select("topic", "docno").sort("topic", "docno")))
     present = docnos.to_frame("docno").with_row_index("document")
     present = present.filter(pl.col("docno").is_in(qrels["docno"].implode()))
     qrels = qrels.join(present, on="docno", how="left", maintain_order="left")
@@ -78,7 +76,7 @@ def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, 
         diagnose("unanswerable-topics", count=len(unanswerable), total=len(topics), examples=unanswerable)
     if len(absent):
         diagnose("absent-documents", count=len(absent), total=relevant["docno"].n_unique(), examples=absent)
-    return Judgments(topics, qrels, source)
+    return Judgments(topics, qrels)
 
 
 def without(ids: pl.Series, others: pl.Series) -> pl.Series:

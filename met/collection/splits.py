@@ -23,15 +23,17 @@ def half_of(qrels: pl.DataFrame, split: str) -> pl.Series:
 
 
 def parts_of(qrels: pl.DataFrame, parts: int, seed: int = 0) -> pl.DataFrame:
-    """A row (`topic`, `part`) for each judged topic. The parts are as equal in size as the groups allow."""
+    """A row (`topic`, `part`) for each judged topic.
+
+    The groups stand in the order of a hash, and that line is cut into equal parts. So a change to the judgments moves
+    only the groups that it touches, and those at a cut.
+    """
     topics = qrels["topic"].unique().sort()
     groups = _groups(qrels, topics)
-    sizes, firsts = np.bincount(groups), topics.gather(np.unique(groups, return_index=True)[1])
-    lots = [hashlib.sha256(f"{parts} {seed} {topic}".encode()).digest() for topic in firsts]
-    part_of, filled = np.zeros(len(sizes), dtype=np.int64), [0] * parts
-    for group in sorted(range(len(sizes)), key=lambda group: (-sizes[group], lots[group])):
-        part_of[group] = emptiest = filled.index(min(filled))
-        filled[emptiest] += sizes[group]
+    firsts = topics.gather(np.unique(groups, return_index=True)[1])
+    order = np.argsort([hashlib.sha256(f"{seed} {topic}".encode()).hexdigest() for topic in firsts])
+    sizes, part_of = np.bincount(groups)[order], np.zeros(len(order), dtype=np.int64)
+    part_of[order] = parts * (2 * sizes.cumsum() - sizes) // (2 * len(topics))  # by the middle of each group
     return pl.DataFrame({"topic": topics, "part": part_of[groups]})
 
 

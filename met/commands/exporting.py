@@ -1,10 +1,12 @@
 """The command that writes a system in a form that can be deployed, and scores what it wrote."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from met.commands.command import Collection, Only, System, command
 from met.commands.scoring import experiment_of
+from met.errors import MetError
 from met.options import Comparison, Option, Parts, PathName, Retrieval
 
 if TYPE_CHECKING:
@@ -51,10 +53,12 @@ def export(
     from met.report.exporting import exported_name, files_table, scores_table
     from met.report.tables import Output
 
-    destination, named = Destination(to, out, name), Loader(parts.encoding).system(system)
+    destination, found = Destination(to, out, name), Found(collection, parts, names_of(retrieval.search))
+    found.declare("")
+    named = Loader(parts.encoding, lang=found.language).system(system)
     require_exportable(named)
     named = replace(named, analyser=named.analyser.opened())
-    loaded, has_score = _held_out(Found(collection, parts, names_of(retrieval.search)), named.analyser)
+    loaded, has_score = _held_out(found, named.analyser)
     exported = Export.of(named, loaded, name)
     files = files_table(exported, destination.to, destination.write(exported))
     caveats.diagnose_markup(loaded)
@@ -76,18 +80,26 @@ def export(
 def _held_out(found: "Found", analyser: "Analyser") -> "tuple[Loaded, bool]":
     """The collection without the topics that the analyser was learnt from, and whether any are left to score."""
     from met.diagnostics import collecting, diagnose
-    from met.exporting.caveats import held_out_halves
     from met.options import HALVES
 
     loaded = found.load()
     if not loaded.judgments:
         diagnose("export-unjudged", part="qrels" if loaded.topics.height else "topics")
         return loaded, False
-    halves = held_out_halves(analyser, loaded)
-    if not halves:
+    if not loaded.has_taught(analyser.training):
+        return loaded, True
+    for split in HALVES:
+        with collecting(), suppress(MetError):  # all has been said, and a half may be empty
+            half = found.load(split=split)
+            if not half.has_taught(analyser.training):
+                break
+    else:
         diagnose("export-not-held-out")
-    elif len(halves) < len(HALVES) and not loaded.split:
-        diagnose("held-out-half", split=halves[0])
-        with collecting():  # all has been said
-            loaded = found.load(split=halves[0])
-    return loaded, bool(halves)
+        return loaded, False
+    if loaded.split:
+        raise MetError(
+            f"the rules were learnt from the {loaded.split} half of {loaded.name}, and an export is scored on "
+            f"held-out topics. Give --split {split}, or no --split"
+        )
+    diagnose("held-out-half", split=split)
+    return half, True

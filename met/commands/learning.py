@@ -9,6 +9,7 @@ from pydantic import Field
 
 from met.commands.command import Collection, Only, command
 from met.commands.scoring import experiment_of, refuse_undefined
+from met.errors import MetError
 from met.options import Comparison, Option, Parts, PathName, Retrieval
 
 if TYPE_CHECKING:
@@ -55,10 +56,13 @@ def learn(
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
     from met.io.ir.document_fields import names_of
+    from met.io.source import plain_name
     from met.learning.learning import Learning
     from met.report.learning import learning_output, rules_text
     from met.statistics.tuning import cross_validated
 
+    if plain_name(Path(out)) != Path(out):
+        raise MetError(f"rules are written as plain text, so --out cannot end in {Path(out).suffix}")
     claim_file(out)
     loaded = Found(collection, parts, names_of(retrieval.search)).load()
     loader = Loader(parts.encoding, loaded.language, lang=loaded.language or loaded.name)
@@ -87,10 +91,13 @@ def learn(
 
 def _as_a_base(given: Any, base: "System", folder: Path) -> str:
     """How a file in this folder names it. What no text can name is put in brackets, which name nothing."""
+    given = given[1] if isinstance(given, tuple) else given
     text = os.fspath(given) if isinstance(given, str | os.PathLike) else ""
     if not text or not text.isprintable():
         return f"<{' '.join(base.name.split())}>"
-    if not os.path.isfile(base.origin):  # noqa: PTH113 (Path raises on long names)
+    if base.full_name is None:  # a spec
         return base.origin
-    has_parameters = text.rstrip().endswith(")") and not base.origin.endswith(")")
-    return text if has_parameters else Path(os.path.relpath(Path(base.origin).resolve(), folder.resolve())).as_posix()
+    if text.rstrip().endswith(")") and not base.origin.endswith(")"):  # its origin lacks its parameters
+        return text
+    path = Path(os.path.relpath(Path(base.origin).resolve(), folder.resolve())).as_posix()
+    return path if "/" in path else f"./{path}"

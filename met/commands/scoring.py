@@ -1,5 +1,6 @@
 """The commands that score systems: `score`, `explain`, `tune` and `morph`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -22,7 +23,6 @@ SCORE_COLUMNS = (
     "query_coverage changed postings vocabulary index_bytes baseline_index_bytes postings_ratio topics test p_raw p "
     "p_is_bound ci_low ci_high wins ties losses detectable direction shift signature warnings"
 )
-_USUAL_FOLDS = 5
 
 Explain = Annotated[bool, Option("Explain the topics that each system moved most.")]
 
@@ -192,8 +192,10 @@ def tune(
         raise MetError(f"{folds or 2} folds need as many judged topics, and {facts.collection} has {judged}")
     refuse_undefined(plan.experiment.measures[0], data.collection())
     results = plan.run()
-    tables = tuning_tables(results, tuning.tune(results, spec, folds or min(_USUAL_FOLDS, judged)), grid)
-    return Output(tables, f"Tuning on {facts.collection}", diagnostics=results.diagnostics)
+    tables = tuning_tables(results, tuning.tune(results, spec, folds or min(tuning.USUAL_FOLDS, judged)), grid)
+    # What overstates a setting overstates the choice among them.
+    said = [replace(each, system=None) if each.code == "training-topics" else each for each in results.diagnostics]
+    return Output(tables, f"Tuning on {facts.collection}", diagnostics=said)
 
 
 @command(

@@ -1,30 +1,13 @@
 """What bears on the score of an export: which topics are held out, and where an engine would find other words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
-from met.analysers.analyser import Analyser
 from met.collection.collection import Collection
 from met.diagnostics import diagnose
-from met.errors import MetError
 from met.exporting.characters import normalised
-from met.options import HALVES
 from met.text import WORD, clean, tokenise
-
-
-def held_out_halves(analyser: Analyser, collection: Collection) -> list[str]:
-    """The halves of the topics that it was not learnt from. To ask for only the other one is an error."""
-    whole = replace(collection, split=None)
-    taught = {each.split for each in analyser.training if whole.has_taught(each)}
-    halves = [] if None in taught else [half for half in HALVES if half not in taught]
-    if halves and collection.split in taught:
-        raise MetError(
-            f"the rules were learnt from the {collection.split} half of {collection.name}, and an export is scored "
-            f"on held-out topics. Give --split {halves[0]}, or no --split"
-        )
-    return halves
 
 
 def unseen_share(collection: Collection, fields: Sequence[str]) -> float | None:

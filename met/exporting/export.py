@@ -1,6 +1,5 @@
 """What is exported, whatever the format: a system as rules alone, with all that a collection does to text."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,10 +10,10 @@ from met.analysers.chain import Chain
 from met.analysers.registry import SpecAnalyser
 from met.analysers.rule_stemmer import RuleStemmer, only_terms
 from met.analysers.systems import System, require_words
-from met.analyses import TAG_MARK, Lexicon
+from met.analyses import Lexicon
 from met.collection.collection import Collection
-from met.errors import MetError, quote
-from met.rules import Affix, Affixes, Letter, Letters, Rules
+from met.errors import MetError
+from met.rules import Rules
 from met.text import has_dotless_i, strings
 
 _INSTEAD = "`met learn` makes a stemmer that can be exported, and `met rewrite` writes any system's terms for indexing"
@@ -68,20 +67,9 @@ class Export:
 def require_exportable(system: System) -> None:
     """Refuses what it can without running the system."""
     require_words(system, "export")
-    layers, rest = _as_rules(system.analyser)
+    _, rest = _as_rules(system.analyser)
     if rest and _segments(rest):
         raise MetError(f"{system.name} gives a word several terms, and an export holds one. {_INSTEAD}")
-    for rule in (rule for rules in layers for rule in rewrites_of(rules) if TAG_MARK in rule.replacement):
-        raise MetError(
-            f"{system.name} rewrites {quote(rule.text)} as {quote(rule.replacement)}. met takes a term that begins "
-            f"with {TAG_MARK} for a tag, and an export would not. Use another character"
-        )
-
-
-def rewrites_of(rules: Rules) -> Iterator[Letter | Affix]:
-    for step in (rules.overrides, *rules.steps):
-        if isinstance(step, Letters | Affixes):
-            yield from step.rules
 
 
 def _as_rules(analyser: Analyser) -> tuple[list[Rules], Analyser | None]:
@@ -118,7 +106,7 @@ def _dictionary(analyser: Analyser, lexicon: Lexicon, name: str) -> dict[str, st
 
 
 def _applicable(rules: Rules, collection: Collection) -> Rules:
-    """Without exceptions that met never applies, as for `mp3` or `e-mail`. An engine would apply or misread them."""
+    """Without exceptions that met never applies, as for a stop word. An engine would apply them."""
     words = strings(rules.exceptions)
     words = words.filter(collection.could_be_terms(words))
     return replace(rules, exceptions={word: rules.exceptions[word] for word in words})

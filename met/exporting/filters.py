@@ -1,7 +1,7 @@
 """An export as a chain of Lucene's filters, which OpenSearch and Solr spell in their own ways.
 
-Rules become Java's regular expressions. Those ignore Lucene's keyword flag, so a token that is to pass the next layer
-of rules unchanged has a mark in front, one for each such layer.
+Rules hold only letters, which need no escapes in Java's regular expressions. Those ignore Lucene's keyword flag,
+so a token that is to pass the next layer of rules unchanged has a mark in front, one for each such layer.
 """
 
 import re
@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from met.errors import MetError, quote
 from met.exporting import characters
-from met.exporting.export import Export, rewrites_of
+from met.exporting.export import Export
 from met.rules import Affix, Affixes, Letter, Letters, Rules, Stems, Step
 from met.text import DOTLESS_I, NON_JOINER, WORD
 
@@ -115,7 +115,7 @@ def _step(step: Step) -> Iterator[Replace]:
     elif isinstance(step, Letters):
         yield from map(_letter, step.rules)
     elif isinstance(step, Stems):
-        stems = "|".join(map(_literal, sorted(step.rules, key=len, reverse=True)))
+        stems = "|".join(sorted(step.rules, key=len, reverse=True))
         yield from [Replace("stems", f"^(?!{_DONE})({stems}).*", "$1")] if stems else []
     else:
         yield Replace("truncate", f"^(?!{_DONE})(.{{{step.length}}}).+", "$1")
@@ -124,9 +124,7 @@ def _step(step: Step) -> Iterator[Replace]:
 def _letter(rule: Letter) -> Replace:
     """Each match begins where the last one ended, so a marked token has none."""
     not_first = "" if rule.replacement else "(?!^)"
-    return Replace(
-        "letters", rf"\G(?!{_DONE})(.*?){not_first}{_literal(rule.text)}", f"$1{_verbatim(rule.replacement)}"
-    )
+    return Replace("letters", rf"\G(?!{_DONE})(.*?){not_first}{rule.text}", f"$1{rule.replacement}")
 
 
 def _affixes(name: str, step: Affixes, marks: str = "") -> Iterator[Replace]:
@@ -136,7 +134,7 @@ def _affixes(name: str, step: Affixes, marks: str = "") -> Iterator[Replace]:
     is_suffix = step.side == "suffixes"
     by_replacement: dict[str, list[Affix]] = defaultdict(list)
     for rule in step.rules:
-        by_replacement["$1" if rule.replacement == rule.text else _verbatim(rule.replacement)].append(rule)
+        by_replacement["$1" if rule.replacement == rule.text else rule.replacement].append(rule)
     if by_replacement.keys() == {""}:
         yield Replace(name, _split(step), marks + ("$1" if is_suffix else "$2"))
         return
@@ -161,26 +159,13 @@ def _split(step: Affixes) -> str:
 
 
 def _any_of(rules: Sequence[Affix]) -> str:
-    return "|".join(_literal(rule.text) for rule in rules)
-
-
-def _literal(text: str) -> str:
-    """For a pattern."""
-    return re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", text)
-
-
-def _verbatim(text: str) -> str:
-    """For a replacement. A digit could extend a group's number, and Solr would expand `${`."""
-    return re.sub(r"[\\${0-9]", r"\\\g<0>", text)
+    return "|".join(rule.text for rule in rules)
 
 
 def _refuse_unwritable(export: Export) -> None:
-    for rules in export.layers:
-        rewrites = [(rule.text, rule.replacement) for rule in rewrites_of(rules)]
-        stems = [(stem, stem) for step in rules.steps if isinstance(step, Stems) for stem in step.rules]
-        for text, result in (*rewrites, *stems, *rules.exceptions.items()):
-            if found := _UNWRITABLE.search(result) or _UNWRITABLE.search(text):
-                raise unwritable(export, text, result, found[0])
+    for word, term in (each for rules in export.layers for each in rules.exceptions.items()):
+        if found := _UNWRITABLE.search(term):
+            raise unwritable(export, word, term, found[0])
 
 
 def unwritable(export: Export, text: str, result: str, part: str) -> MetError:

@@ -1,11 +1,14 @@
 """Files of stemming rules, as `met learn` writes them and people edit them. docs/learn.md has the format."""
 
+import json
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
+from textwrap import wrap
 
 import polars as pl
 
@@ -13,13 +16,26 @@ from met import limits
 from met.errors import MetError, one_of, quote
 from met.io.source import Source, decompressed, reporting_damage
 from met.options import HALVES
-from met.rules import Affix, Affixes, Letter, Letters, Place, Rules, Side, Stems, Step, Training, Truncation
+from met.rules import (
+    DIGEST_LETTERS,
+    Affix,
+    Affixes,
+    Letter,
+    Letters,
+    Place,
+    Rules,
+    Side,
+    Stems,
+    Step,
+    Training,
+    Truncation,
+)
 from met.text import ARABIC_LETTER, NON_JOINER, clean, strings
 
 _FORMAT, _VERSION = "met-rules", "1"
 _BOTH_HALVES = "all"
 _HEAD_BYTES = 1 << 16
-_USUAL_SHORTEST = 1
+_DEFAULT_SHORTEST = 1
 _LONGEST = 255  # as Lucene's tokens are
 _SHAPES = {
     "exceptions": "WORD > TERM",
@@ -30,7 +46,10 @@ _SHAPES = {
     "stems": "one stem on a line",
     "truncate": "longest N",
 }
+_LEARNT = rf"learnt\s+({'|'.join([*HALVES, _BOTH_HALVES])})\s+([a-z2-7]+)"
+_PART = r"[^\s>→,;=-]"
 _ARROW = r"\s*(?:-?=?>|→)\s*"
+_COMMENT, _QUOTE = r"\s#", '"'
 _RULE_WIDTH = 20
 
 _Line = tuple[int, str]
@@ -43,7 +62,7 @@ def is_rule_file(source: Source) -> bool:
         if source.path.is_file():
             with source.path.open("rb") as file:
                 head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
-    return bool(re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+{_FORMAT}\b", head))
+    return bool(re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head))
 
 
 def read_rules(source: Source) -> Rules:
@@ -59,10 +78,13 @@ class _Reader:
         self._source, self._line = source, 1
 
     def rules(self, lines: list[_Line]) -> Rules:
+        """`learnt` is long, and so stands last. Rules may be added below it."""
+        training = [each for each in lines if re.fullmatch(_LEARNT, _bare(each[1]))]
+        lines = [each for each in lines if each not in training]
         starts = [at for at, (_, line) in enumerate(lines) if line.startswith("[")]
         head, *sections = (lines[start:end] for start, end in zip([0, *starts], [*starts, len(lines)], strict=True))
         try:
-            rules = self._head(head)
+            rules = self._head([*head, *training])
             for section in sections:
                 rules = self._with_section(rules, section)
         except MetError as error:
@@ -78,12 +100,12 @@ class _Reader:
             if (key := key.lower()) in seen:
                 raise MetError(f"{key} is given twice")
             seen.add(key)
-            if key == "from":  # a spec may hold a #
-                rules = replace(rules, base=value or None)
+            if key == "from":
+                rules = replace(rules, base=_base(value))
             elif key == "learnt":
-                split, judgments = _matched(r"(\w+)\s+(\w+)", _bare(value), "learnt dev|test|all DIGEST")
-                split = one_of("half", split, (*HALVES, _BOTH_HALVES))
-                rules = replace(rules, training=Training(None if split == _BOTH_HALVES else split, judgments))
+                split, digests = _matched(_LEARNT, _bare(line), "it as met did, or remove the line")
+                topics = wrap(digests, DIGEST_LETTERS)
+                rules = replace(rules, training=Training.of(None if split == _BOTH_HALVES else split, topics))
             elif _bare(value) != _VERSION:
                 raise MetError(f"this met reads {_FORMAT} {_VERSION}, not {quote(line)}")
         return rules
@@ -94,7 +116,7 @@ class _Reader:
         name = one_of("heading", name, _SHAPES)
         texts = self._texts(lines[1:])
         if name == "exceptions":
-            return replace(rules, exceptions=_exceptions(texts, rules.exceptions))
+            return replace(rules, exceptions=_exceptions(texts, rules))
         if name == "overrides":
             if rules.base is None or rules.overrides.rules:
                 raise MetError("[overrides] stands once, in a file with a line `from SYSTEM`")
@@ -103,7 +125,7 @@ class _Reader:
         if name == "letters":
             step = Letters(tuple(map(_letter, texts)))
         elif name == "stems":
-            stems = (_as_in_words(_matched(r"([^\s>→,;*-]+)[*-]?", text, _SHAPES[name])[0]) for text in texts)
+            stems = (_as_in_words(_matched(rf"({_PART}+?)[*-]?", text, _SHAPES[name])[0]) for text in texts)
             step = Stems(tuple(dict.fromkeys(stems)))
         elif name == "truncate":
             lengths = [_number(_matched(r"(?:longest\s+)?(\S+)", text, _SHAPES[name])[0]) for text in texts]
@@ -140,39 +162,56 @@ def _number(text: str) -> int:
     return int(text)
 
 
+def _base(text: str) -> str:
+    """In quotation marks it may hold what would begin a comment."""
+    with suppress(ValueError):
+        if text.startswith(_QUOTE) and (base := json.JSONDecoder().raw_decode(text)[0]):
+            return str(base)
+    if not (base := re.split(_COMMENT, f" {text}")[0].strip()):
+        raise MetError("from needs a system, as in `from snowball:german`")
+    return str(base)
+
+
+def is_in_words(text: str) -> bool:
+    """Whether a word that rules get could hold it. Those are in lower case, and have no digits."""
+    return text == text.lower() and all(unicodedata.category(each)[0] in "LM" or each == NON_JOINER for each in text)
+
+
 def _as_in_words(text: str) -> str:
-    """Rules meet words in lower case. Whether I lowers to i depends on the language, so none is guessed."""
-    if text != text.lower():
-        raise MetError(f"{quote(text)} could never match, as words are in lower case")
+    if not is_in_words(text):
+        raise MetError(f"{quote(text)} cannot be part of a word. Write only letters, in lower case, and no pattern")
     return text
 
 
 def _letter(text: str) -> Letter:
-    letters, replacement = _matched(rf"([^\s>→,]+?){_ARROW}([^\s>→,]*)", text, _SHAPES["letters"])
-    return Letter(_as_in_words(letters), replacement)
+    return Letter(*map(_as_in_words, _matched(rf"({_PART}+){_ARROW}({_PART}*)", text, _SHAPES["letters"])))
 
 
 def _affixes(side: Side, texts: Iterator[str]) -> Affixes:
-    part = r"[^\s>→,;-]"
-    shape = rf"-?({part}+?)(?:{_ARROW}-?({part}*))?" if side == "suffixes" else rf"({part}+?)-?(?:{_ARROW}({part}*)-?)?"
+    shape = (
+        rf"-?({_PART}+)(?:{_ARROW}-?({_PART}*))?" if side == "suffixes" else rf"({_PART}+)-?(?:{_ARROW}({_PART}*)-?)?"
+    )
     rules: dict[str, Affix] = {}
-    shortest = _USUAL_SHORTEST
+    shortest, setting = _DEFAULT_SHORTEST, None
     for text in texts:
         if setting := re.fullmatch(r"(?i)shortest\b[\s=:]*(.*)", text):
             shortest = _number(setting[1])
             continue
-        affix, replacement = _matched(shape, text, f"{_SHAPES[side]}, one on a line")
-        rule = Affix(_as_in_words(affix), shortest, replacement)
+        affix, replacement = map(_as_in_words, _matched(shape, text, f"{_SHAPES[side]}, one on a line"))
+        rule = Affix(affix, shortest, replacement)
         if rules.setdefault(affix, rule) != rule:
             raise MetError(f"{quote(affix)} has another rule under this heading. Keep one")
+    if setting and rules and not any(rule.shortest != _DEFAULT_SHORTEST for rule in rules.values()):
+        raise MetError("shortest holds for the rules below it, and there are none. Move it up")
     return Affixes(side, tuple(rules.values()))
 
 
-def _exceptions(texts: Iterator[str], earlier: Mapping[str, str]) -> dict[str, str]:
-    exceptions = dict(earlier)
+def _exceptions(texts: Iterator[str], rules: Rules) -> dict[str, str]:
+    """A term must be able to meet those of other words, and a base may spell its terms in any way."""
+    exceptions = dict(rules.exceptions)
     for text in texts:
-        word, term = _matched(rf"([^\s>→,]+?){_ARROW}([^\s>→,+][^\s>→,]*)", text, _SHAPES["exceptions"])
-        if exceptions.setdefault(_as_in_words(word), term) != term:
+        word, term = _matched(rf"({_PART}+){_ARROW}([^\s>→,+][^\s>→,]*)", text, _SHAPES["exceptions"])
+        if exceptions.setdefault(_as_in_words(word), term if rules.base else _as_in_words(term)) != term:
             raise MetError(f"{quote(word)} has another exception. Keep one")
     return exceptions
 
@@ -189,10 +228,9 @@ def rule_lines(rules: Rules, preface: str = "", comments: Mapping[Place, str] | 
     """The file's lines. `comments` stand beside their rules."""
     yield f"{_FORMAT} {_VERSION}"
     yield from (f"# {each}".rstrip() for each in preface.splitlines())
-    if rules.training:
-        yield f"learnt {rules.training.split or _BOTH_HALVES} {rules.training.judgments}"
     if rules.base:
-        yield f"from {rules.base}"
+        needs_quotes = re.search(_COMMENT, f" {rules.base}") or rules.base.startswith(_QUOTE)
+        yield f"from {json.dumps(rules.base) if needs_quotes else rules.base}"
     for (heading, _), section in groupby(rules.places, lambda place: (place.heading, place.nth)):
         yield from ("", f"[{heading}]")
         for shortest, places in groupby(sorted(section, key=lambda place: place.shortest or 0), attrgetter("shortest")):
@@ -201,3 +239,6 @@ def rule_lines(rules: Rules, preface: str = "", comments: Mapping[Place, str] | 
             for place in places:
                 comment = (comments or {}).get(place)
                 yield f"{written(place):{_RULE_WIDTH}} # {comment}" if comment else written(place)
+    if training := rules.training:
+        yield from ("", "# Digests of the training topics, by which met marks a score on them.")
+        yield f"learnt {training.split or _BOTH_HALVES} {''.join(sorted(training.topics))}"

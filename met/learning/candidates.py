@@ -5,9 +5,8 @@ import unicodedata
 
 import polars as pl
 
-from met.io.rule_files import as_read
+from met.io.rule_files import as_read, is_in_words
 from met.rules import Letter, Side
-from met.text import WORD
 
 _LONGEST_AFFIX, _LONGEST_STEM = 8, 10
 _FEWEST_WORDS, _FEWEST_TO_KEEP = 8, 20  # that an affix must fit, to be stripped and to be left on
@@ -115,5 +114,5 @@ def letters(units: pl.Series) -> list[Letter]:
 def writable(rows: pl.DataFrame, column: str) -> pl.DataFrame:
     """Those whose text a file of rules gives back as it is. A base's stems may hold anything."""
     texts = rows[column].unique()
-    good = texts.filter(texts.str.contains(f"^{WORD}$") & (as_read(texts).str.to_lowercase() == texts))
+    good = texts.filter(pl.Series(list(map(is_in_words, texts)), dtype=pl.Boolean) & (as_read(texts) == texts))
     return rows if len(good) == len(texts) else rows.filter(pl.col(column).is_in(good.implode()))

@@ -24,10 +24,9 @@ from met.options import Retrieval
 from met.results import Row
 from met.retrieval.rewriting import Rewriting
 from met.rules import Place, Rules, Training
-from met.statistics.tuning import Fold
+from met.statistics.tuning import USUAL_FOLDS, Fold
 from met.text import strings
 
-_USUAL_FOLDS = 5
 _POSTINGS_WORTH_PROCESSES = 50_000
 _EXAMPLES = 3
 
@@ -65,7 +64,7 @@ class Learning:
         self._topics = collection.judged.topics if collection.judgments else strings([])
         self.folds = self._folds(folds, seed) if collection.judgments else []
         rules, *self._of_folds = self._learnt()
-        training = Training(collection.split, collection.judged.source) if collection.judgments else None
+        training = Training.of(collection.split, collection.topic_digests) if collection.judgments else None
         self.rules = replace(rules, training=training)
 
     @property
@@ -89,13 +88,16 @@ class Learning:
         return rows
 
     def _folds(self, wanted: int | None, seed: int) -> list[Fold]:
-        parts = parts_of(self._collection.judged.qrels, min(wanted or _USUAL_FOLDS, len(self._topics)), seed)
+        if self.base and self._collection.has_taught(self.base.analyser.training):
+            diagnose("base-not-held-out", system=self.base.name)
+            return []
+        parts = parts_of(self._collection.judged.qrels, min(wanted or USUAL_FOLDS, len(self._topics)), seed)
         part = self._topics.to_frame("topic").join(parts, on="topic", maintain_order="left")["part"].to_numpy()
         folds = [Fold(np.flatnonzero(part == each), at) for at, each in enumerate(np.unique(part))]
         if wanted and len(folds) < wanted:
             raise MetError(
-                f"{wanted} folds need as many topics that seek different documents, and {self._collection.name} has "
-                f"{len(folds)}"
+                f"the topics of {self._collection.name} make only {len(folds)} of the {wanted} folds, as those that "
+                "seek one document stay together. Give fewer --folds"
             )
         if len(folds) < 2:
             diagnose("nothing-held-out")

@@ -91,7 +91,7 @@ class _Search:
             units = classes.units.str.contains(rule.text, literal=True).arg_true()
             others = Letters(tuple(each for each in accents.rules if each != rule))
             trials.append((units, Rules((others, *rest)).terms(classes.units.gather(units))))
-        gains = _gains_of(classes, Rules(self.rules.steps).terms(classes.units), trials)
+        gains = _trial_gains(classes, Rules(self.rules.steps).terms(classes.units), trials)
         kept = tuple(rule for rule, gain in zip(accents.rules, gains, strict=True) if gain < 0)
         self._take(replace(self.rules, steps=(Letters(kept), *rest) if kept else rest))
 
@@ -144,7 +144,7 @@ class _Search:
             after = step(classes.units)
             moved = (after != classes.units).arg_true()
             trials.append((moved, after.gather(moved)))
-        return _gains_of(classes, classes.units, trials)
+        return _trial_gains(classes, classes.units, trials)
 
 
 def _selection(
@@ -158,7 +158,7 @@ def _selection(
     return rules, Selection(classes, fits, final[before], len(terms), price)
 
 
-def _gains_of(classes: Classes, now: pl.Series, trials: Sequence[tuple[pl.Series, pl.Series]]) -> Floats:
+def _trial_gains(classes: Classes, now: pl.Series, trials: Sequence[tuple[pl.Series, pl.Series]]) -> Floats:
     """`now` has each unit's term. A trial is some units, with other terms for them."""
     if not trials:
         return np.zeros(0)

@@ -32,7 +32,8 @@ def learning_output(
     """`base_to_name` is a base that the file cannot load by itself."""
     name, size = Path(out).stem, len(learning.rules.places)
     facts = {"folds": len(learning.folds), "rules": size, "out": out}
-    system = shlex.quote(out if base_to_name is None else with_base(out, base_to_name))
+    base = "SYSTEM" if base_to_name and base_to_name.startswith("<") else base_to_name
+    system = shlex.quote(with_base(out, base) if base else out)
     wrote = f"Wrote {counted(size, 'correction' if learning.base else 'rule')}. As a system: {system}"
     title = f"A stemmer learnt on {collection.name}" + (f", {collection.split} half" if collection.split else "")
     if results is None:

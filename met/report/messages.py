@@ -19,7 +19,6 @@ from typing import Any
 from met.diagnostics import Diagnostic, MetWarning, collecting
 from met.errors import examples, quote, visible
 from met.io.columns import how_to_name
-from met.options import HALVES
 from met.report.tables import Column, Output, Table
 from met.results import Row
 
@@ -48,10 +47,9 @@ def _unread_columns(file: str, part: str | None, role: str, read: list[str], **f
     return f"{file}: {examples([first, *others], 8)} {'are' if others else 'is'} not read. To change that, {remedy}"
 
 
-def _training_topics(split: str | None) -> str:
-    others = [f"--split {half}" for half in HALVES if split and half != split]
-    remedy = f"Score them with {others[0]}" if others else "Quote the cross-validated score of `met learn`"
-    return f"the rules were learnt from these topics, so the score overstates them. {remedy}"
+def _training_topics(other_half: str | None) -> str:
+    remedy = f"Score them with --split {other_half}" if other_half else "Learn with --split dev, and score on test"
+    return f"the rules were learnt from some or all of these topics, so the score overstates them. {remedy}"
 
 
 # On the input. In a template, `quoted` shortens and quotes, `first3` gives three examples, and `listed` gives all.
@@ -106,7 +104,7 @@ NOTES: dict[str, Wording] = {
     "stray-files": "not scored, as their names fit no pattern and language of the config: {examples:paths}",
     # Exports
     "export-unjudged": "there is no score, as the collection has no {part}",
-    "export-not-held-out": "there is no score, as the rules were learnt from all of these topics. Quote the "
+    "export-not-held-out": "there is no score, as the rules were learnt from topics of both halves. Quote the "
     "cross-validated score of `met learn`, or learn with --split dev",
     "export-markup": "met takes HTML and entities out of the documents, and the export does not, which changes the "
     "counts of {examples:first3} ({count:,} in all). Index the text without its markup",
@@ -180,6 +178,8 @@ FOOTNOTES: dict[str, Wording] = {
     "{examples:first3}. Remove them from the gold before scoring, since no participant sees them",
     "training-topics": _training_topics,
     "learnt-from-documents": "with no {part}, the rules are learnt from the documents alone, and have no score",
+    "base-not-held-out": "{system} was itself learnt from these topics, so none can be held out, and the rules have "
+    "no score",
     "nothing-held-out": "all topics seek the same documents, so none can be held out, and the rules have no score",
     "held-out-half": "only the {split} half of the topics is scored, as the rules were learnt from the other",
     "stored-footnote": "{text}",

@@ -17,7 +17,7 @@ from met.diagnostics import about, diagnose
 from met.io.ir.document_fields import boosts_of
 from met.io.ir.writing import qrels_lines, run_lines
 from met.io.source import Source
-from met.options import Retrieval
+from met.options import HALVES, Retrieval
 from met.results import NO_MODEL, Evaluation
 from met.retrieval.engines import load_engine
 from met.retrieval.given_runs import fitted_run
@@ -64,8 +64,11 @@ class RunFiles:
 
 
 def diagnose_training(collection: Collection, system: System) -> None:
-    if collection.judgments and (taught := [each for each in system.analyser.training if collection.has_taught(each)]):
-        diagnose("training-topics", split=taught[0].split)
+    trainings = system.analyser.training
+    if collection.judgments and collection.has_taught(trainings):
+        splits = {each.split for each in trainings if collection.has_taught([each])}
+        unused = [half for half in HALVES if half not in {*splits, collection.split} and None not in splits]
+        diagnose("training-topics", other_half=unused[0] if unused else None)
 
 
 def indexed(collection: Collection, system: System) -> Indexing:

@@ -11,6 +11,7 @@ from met.results import Evaluation, Results, Row, SystemFacts
 from met.statistics.comparisons import SYSTEM_FACTS, Comparisons, Pair, grouped, per_cent
 from met.statistics.significance import leaders
 
+USUAL_FOLDS = 5
 _OF_ONE_SYSTEM = (*SYSTEM_FACTS, "postings_ratio", "baseline_index_bytes")
 
 

@@ -20,18 +20,26 @@ def test_topics_that_seek_one_item_stay_together_whatever_the_order(seed):
     parts = dict(parts_of(judgments(pairs), 2).iter_rows())
     for docno in {docno for _, docno in pairs}:
         assert len({parts[topic] for topic, each in pairs if each == docno}) == 1
-    assert sum(parts.values()) == 150
+    assert abs(sum(parts.values()) - 150) < 15
     generator.shuffle(pairs)
     assert dict(parts_of(judgments(pairs), 2).iter_rows()) == parts
+
+
+def test_changed_judgments_move_only_a_topic_at_the_cut():
+    pairs = [(str(topic), f"d{topic}") for topic in range(200)]
+    dev = set(half_of(judgments(pairs), "dev"))
+    for at in range(0, 200, 20):
+        for changed in (pairs[:at] + pairs[at + 1 :], [*pairs, (f"new{at}", "d")], [*pairs, (str(at), "other")]):
+            assert len((dev ^ set(half_of(judgments(changed), "dev"))) - {str(at), f"new{at}"}) <= 1
 
 
 def test_the_halves_are_fixed():
     assert half_of(judgments((str(topic), f"d{topic}") for topic in range(10)), "dev").to_list() == [
         "1",
+        "2",
         "4",
         "6",
         "7",
-        "8",
     ]
 
 
@@ -80,8 +88,8 @@ def test_a_campaign_on_one_half_keeps_its_own_results(data, write, tmp_path):
 
 def test_what_cannot_be_halved_is_refused(make_collection, pets, tmp_path):
     one = make_collection({"d": "cats"}, {"1": "cat", "2": "cats"}, {"1": {"d": 1}, "2": {"d": 1}})
-    with pytest.raises(met.MetError, match="the test half of c has no topic"):
-        met.score(one, "trunc:3", split="test")
+    with pytest.raises(met.MetError, match="the dev half of c has no topic"):
+        met.score(one, "trunc:3", split="dev")
     with pytest.raises(met.MetError, match="unknown split 'train'"):
         met.score(pets, "trunc:3", split="train")
     (pets / "qrels.txt").unlink()

@@ -9,6 +9,7 @@ import pytest
 
 import met
 from met.collection.load import load_collection
+from met.options import Parts
 
 RULES = "met-rules 1\n{}\n[suffixes]\nshortest 2\n-ों\n-ें\n"
 
@@ -21,8 +22,12 @@ def out(tmp_path):
 @pytest.fixture
 def learnt(data, write):
     """Writes rules that say which of the Hindi topics they were learnt from."""
-    digest = load_collection(data / "hi").judged.source
-    return lambda half, more="": write(f"{half}.rules", RULES.format(f"learnt {half} {digest}\n{more}"))
+
+    def rules(half, more=""):
+        digests = load_collection(data / "hi", Parts(split=None if half == "all" else half)).topic_digests
+        return write(f"{half}.rules", RULES.format(f"learnt {half} {''.join(digests)}\n{more}"))
+
+    return rules
 
 
 def filter_types(out):
@@ -105,20 +110,16 @@ def test_iterators_are_read_once(out):
         ("none", {"name": "re"}, "Python has its own use"),
     ],
 )
-def test_what_is_refused_before_the_collection_is_read(out, system, options, problem):
+def test_what_is_refused_before_the_collection_is_read(pets, out, system, options, problem):
+    (pets / "docs.jsonl").write_text("{")
     with pytest.raises(met.MetError, match=problem):
-        met.export("no such folder", system, **{"to": "python", "out": out, **options})
+        met.export(pets, system, **{"to": "python", "out": out, **options})
 
 
 def test_a_segmenter_is_refused_by_its_output(pets, out):
     with pytest.raises(met.MetError, match="several terms, as 'barks' has 'bar', 'ks'.*met learn.*met rewrite"):
         met.export(pets, lambda word: [word[:3], word[3:]] if word[3:] else word, to="python", out=out)
     assert not out.exists()
-
-
-def test_rules_that_could_make_a_tag_are_refused(pets, write, out):
-    with pytest.raises(met.MetError, match="for a tag"):
-        met.export(pets, write("my.rules", "met-rules 1\n[letters]\nc > +\n"), to="python", out=out)
 
 
 @pytest.mark.parametrize(("to", "term"), [("opensearch", "a,b"), ("opensearch", "a=>b"), ("solr", "a\x01"), ("solr", "✓a")])  # fmt: skip

@@ -17,7 +17,6 @@ from met.text import strings
 
 KINDS = {"charFilter": "char filter", "tokenizer": "tokeniser", "filter": "token filter"}
 LETTERS = "abeäs\u0915\u093e\u094d𐐨𝐚"  # with marks, and letters of two UTF-16 units
-SYNTAX = ["$1", "\\", "${x}", "(", ".", "2", "&<", '"', "'", "*[a]"]
 TEXTS = {
     "tr": "IŞIK ışıkları İSTANBUL'da istanbul I\u0307zmir DIŞ dış s\u0327ehirler",
     "el": "ΟΔΟΣ οδός ΟΔΟΣ. ΟΔΟΣ.Α ΟΔΟΣ'Α Σ Α'Σ ΣΟΦΟΣ2 2Σ ΟΔΟ\u0301Σ Α\u00adΣ ΑΣ\u00adΑ ΑΣʰ ᾍΔΗΣ \u1f71λφα ϊ\u0301 ι\u0344 ά\u037e 5\u2126",
@@ -84,24 +83,24 @@ def random_word(generator, longest):
 
 def random_rules(generator, words, base=None):
     def replacement():
-        return generator.choice(["", "", random_word(generator, 2), generator.choice(SYNTAX)])
+        return generator.choice(["", "", random_word(generator, 2)])
 
     def affixes(heading, mark, rewrites):
         yield f"[{heading}]"
-        for text in dict.fromkeys([*(random_word(generator, 3) for _ in range(12)), generator.choice(SYNTAX)]):
+        for text in dict.fromkeys(random_word(generator, 3) for _ in range(12)):
             other = generator.choice([text, replacement(), replacement()]) if rewrites else ""
             yield from (f"shortest {generator.randint(1, 4)}", f"{mark.format(text)} > {mark.format(other)}")
 
     steps = [
         ["[letters]", f"{random_word(generator, 1)} >", *(f"{random_word(generator, 2)} > {replacement()}" for _ in "123")],
-        ["[stems]", *(random_word(generator, 3) + random_word(generator, 2) for _ in range(30)), "(.a"],
+        ["[stems]", *(random_word(generator, 3) + random_word(generator, 2) for _ in range(30))],
         ["[truncate]", f"longest {generator.randint(5, 7)}"],
         *(list(affixes("suffixes", "-{}", rewrites)) for rewrites in (True, False)),
         *(list(affixes("prefixes", "{}-", rewrites)) for rewrites in (True, False)),
     ]  # fmt: skip
     generator.shuffle(steps)
     head = ["met-rules 1", *([f"from {base}", *affixes("overrides", "-{}", generator.random() < 0.7)] if base else [])]
-    excepted = dict.fromkeys([*generator.sample(words, 30), "a=b"])
+    excepted = dict.fromkeys(word for word in generator.sample(words, 30) if "1" not in word)
     exceptions = [f"{word} > {random_word(generator, 9)}" for word in excepted]
     return "\n".join([*head, *(line for step in steps for line in step), "[exceptions]", *exceptions])
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import met
-from met.analysers.systems import Loader
+from met.analysers.systems import Loader, with_base
 from met.analyses import Lexicon
 from met.io.rule_files import read_rules, rule_lines
 from met.io.source import Source
@@ -65,6 +65,7 @@ def test_what_is_written_reads_back(write):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
+        lambda text: text.removeprefix("met-rules 1"),
         lambda text: "\n# My rules\n\n" + text.replace("\n", " \t\n\n  "),
         lambda text: text.replace("[suffixes]", "[ Suffixes ]").replace("shortest ", "Shortest = "),
         lambda text: text.replace(" > ", " -> ").replace("-en", "en").replace("ä", "a\u0308"),
@@ -96,6 +97,10 @@ def test_a_persian_suffix_may_begin_with_a_non_joiner(write):
         ("[suffixes]\nshortest 0", 3, "whole number"),
         ("[exceptions]\nwent > go\nwent > wend", 4, "another exception"),
         ("[exceptions]\nwent >", 3, "WORD > TERM"),
+        *((f"[suffixes]\n{rule}", 3, "part of a word") for rule in ("\u2013en", "*en", "en$", "-en > 0", '-en > ""')),
+        ("[exceptions]\njacken > Jacke", 3, "lower case"),
+        ("[suffixes]\n-en\nshortest 5", 4, "Move it up"),
+        ("from # nothing", 2, "needs a system"),
         ("[overrides]\n-en", 2, "from SYSTEM"),
         ("met-rules 2", 2, "twice"),
     ],
@@ -108,7 +113,7 @@ def test_a_fault_is_told_with_its_line(write, lines, line, problem):
 
 def test_overrides_skip_the_base_and_steps_follow_it(write):
     write("in/base.tsv", "news\tnew\ncats\tcat\nwalkers\twalker\n")
-    file = write("in/my.rules", "met-rules 1\nfrom base.tsv\n[overrides]\n-ews > -ews\n[suffixes]\n-er\n")
+    file = write("in/my.rules", "met-rules 1\nfrom base.tsv  # mine\n[overrides]\n-ews > -ews\n[suffixes]\n-er\n")
     assert terms(file, ["news", "cats", "walkers"]) == ["news", "cat", "walk"]
 
 
@@ -117,15 +122,30 @@ def test_a_file_runs_no_code_unless_the_user_names_it(write, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     write("mine.py", "open('ran', 'w').close()\ndef stem(word): return word[:4]")
     write("my.rules", f"met-rules 1\nfrom {base}\n[suffixes]\n-l\n")
-    with pytest.raises(met.MetError, match="does not load on a file's word"):
+    with pytest.raises(met.MetError, match="only if you name it yourself"):
         Loader().system("my.rules")
     assert not (tmp_path / "ran").exists()
     assert terms("my.rules(from='py:mine.py:stem')", ["tables"]) == ["tab"]
 
 
+def test_a_missing_base_is_called_missing(write):
+    with pytest.raises(met.MetError, match="is built on 'gone.tsv': there is no such file"):
+        Loader().system(write("a.rules", "met-rules 1\nfrom gone.tsv\n"))
+
+
+def test_any_base_can_be_named(write):
+    base = "cmd:sed 's/e$//;s/\"/#/'"
+    assert terms(with_base(write("a.rules", "met-rules 1\nfrom x\n"), base), ["table"]) == ["tabl"]
+
+
+def test_check_takes_rules(pets, write, cli):
+    assert cli("check", pets, write("a.rules", RULES)).status == 0
+    assert "line 2" in cli("check", pets, write("b.rules", "met-rules 1\n[sufixes]")).err
+
+
 def test_a_file_cannot_build_on_itself(write):
     write("b.rules", "met-rules 1\nfrom a.rules\n")
-    with pytest.raises(met.MetError, match="builds on itself"):
+    with pytest.raises(met.MetError, match="is built on itself"):
         Loader().system(write("a.rules", "met-rules 1\nfrom b.rules\n"))
 
 
@@ -133,5 +153,5 @@ def test_a_submitted_file_reads_no_other(pets, write):
     write("in/honest/en.tsv", "cats\tcat\nbirds\tbird\nbarks\tbark\n")
     write("in/copier/en.tsv", "met-rules 1\nfrom ../honest/en.tsv\n")
     config = write("c.toml", f"submissions = 'in/{{system}}/{{lang}}.tsv'\n[languages.en]\ncollection = '{pets}'\n")
-    with pytest.warns(RuntimeWarning, match="copier.*does not load"):
+    with pytest.warns(RuntimeWarning, match="copier.*only on a built-in"):
         assert list(met.run(config, table="scores").dropna(subset="score")["system"]) == ["honest"]

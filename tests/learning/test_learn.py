@@ -54,7 +54,7 @@ def test_rules_that_only_the_training_topics_support_earn_nothing(make_collectio
     folder = make_collection(documents, {word: word for word in words}, {word: {word: 1} for word in words})
     assert met.learn(folder, out=tmp_path / "x.rules")["score"][0] == 0
     on_training = met.score(folder, tmp_path / "x.rules").iloc[0]
-    assert on_training["score"] == 1 and "learnt from these topics" in on_training["warnings"][-1]
+    assert on_training["score"] == 1 and "overstates" in on_training["warnings"][-1]
 
 
 def test_the_other_half_leaves_no_trace_and_is_not_marked(invented, tmp_path):
@@ -68,6 +68,18 @@ def test_the_other_half_leaves_no_trace_and_is_not_marked(invented, tmp_path):
     (invented / "topics.tsv").write_text("".join(f"{t}\t{'zz' if t in test else text}\n" for t, text in lines[::-1]))
     met.learn(invented, out=tmp_path / "b.rules", split="dev")
     assert (tmp_path / "a.rules").read_text() == (tmp_path / "b.rules").read_text()
+
+
+def test_training_topics_are_known_under_other_judgments_and_in_a_base(invented, write, tmp_path):
+    file = tmp_path / "a.rules"
+    met.learn(invented, out=file, folds=2)
+    one = write("one.txt", "t7 0 d3 1\nt7 0 d9 1\n")
+    assert "overstates" in met.score(invented, file, qrels=one)["warnings"][0][-1]
+    assert "overstates" in met.tune(invented, f"{file} >> trunc:[8, 9]")["warnings"][0][0]
+    assert met.learn(invented, from_=file, out=tmp_path / "b.rules")["score"][0] is None
+    assert "Cross-validated" not in (tmp_path / "b.rules").read_text()
+    others = write("others.tsv", "t7\tanother query\n")
+    assert "overstates" not in str(met.score(invented, file, qrels=one, topics=others)["warnings"][0])
 
 
 def test_corrections_are_what_a_stemmer_lacks(invented, write, tmp_path, cli, monkeypatch):
@@ -132,7 +144,9 @@ def test_each_rules_gain_is_that_of_scoring_without_it(invented, write, monkeypa
     assert sum(row["gain"] != 0 for row in rows.values()) >= 8
 
 
-@pytest.mark.parametrize("base", ["trunc:7", "trunc:8 >> trunc:7", "in/base.tsv", "mine=in/base.tsv"])
+@pytest.mark.parametrize(
+    "base", ["trunc:7", "trunc:8 >> trunc:7", "in/base.tsv", "mine=in/base.tsv", ("mine", "trunc:7")]
+)
 def test_the_file_finds_its_base_from_anywhere(invented, tmp_path, monkeypatch, write, base):
     monkeypatch.chdir(tmp_path)
     write("in/base.tsv", met.analyse(invented, "trunc:7").to_csv(sep="\t", index=False, header=False))
@@ -146,12 +160,12 @@ def test_a_function_is_not_taken_for_the_built_in_of_its_name(invented, tmp_path
         return word[:7]
 
     met.learn(invented, from_=yass, out=tmp_path / "x", folds=2)
-    with pytest.raises(met.MetError, match="corrects '<yass>'"):
+    with pytest.raises(met.MetError, match="an object in Python"):
         met.score(invented, tmp_path / "x")
 
 
 def test_refusals_write_nothing(pets, write, tmp_path):
-    for options, problem in (({"from_": "ngram:3"}, "is no stemmer"), ({"folds": 3}, "3 folds need")):
+    for options, problem in (({"from_": "ngram:3"}, "is no stemmer"), ({"folds": 3}, "only 2 of the 3 folds")):
         with pytest.raises(met.MetError, match=problem):
             met.learn(pets, out=tmp_path / "x", **options)
     assert not (tmp_path / "x").exists()
