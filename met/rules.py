@@ -58,20 +58,18 @@ class Affixes:
 
     def matches(self, words: pl.Series) -> pl.Series:
         """For each word, the position of the rule that applies, or null."""
-        by_length: dict[int, dict[str, int]] = defaultdict(dict)
+        groups: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
         for at, rule in enumerate(self.rules):
-            by_length[len(rule.text)][rule.text] = at
-        word, needed = (
-            pl.col("word"),
-            pl.Series([len(rule.text) + rule.shortest for rule in self.rules], dtype=pl.Int64),
-        )
-        found = [pl.repeat(None, pl.len(), dtype=pl.UInt32)] if not self.rules else []
-        for length, positions in sorted(by_length.items(), reverse=True):
+            groups[len(rule.text), rule.shortest][rule.text] = at
+        word, found = pl.col("word"), []
+        for (length, shortest), positions in sorted(groups.items(), reverse=True):
             end = word.str.tail(length) if self.side == "suffixes" else word.str.head(length)
             position = end.replace_strict(positions, default=None, return_dtype=pl.UInt32)
-            found.append(pl.when(pl.col("length") >= pl.lit(needed).gather(position)).then(position))
-        measured = words.to_frame("word").with_columns(length=word.str.len_chars())
-        return measured.select(rule=pl.coalesce(found)).to_series()
+            found.append(pl.when(pl.col("length") >= length + shortest).then(position))
+        if not found:
+            return pl.repeat(None, len(words), dtype=pl.UInt32, eager=True)
+        measured = words.to_frame("word").lazy().with_columns(length=word.str.len_chars())
+        return measured.select(rule=pl.coalesce(found)).collect(engine="streaming").to_series()
 
     def applied(self, words: pl.Series, matches: pl.Series) -> pl.Series:
         cuts = pl.Series([len(rule.text) for rule in self.rules], dtype=pl.Int64).gather(matches).fill_null(0)

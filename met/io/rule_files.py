@@ -62,7 +62,9 @@ def is_rule_file(source: Source) -> bool:
         if source.path.is_file():
             with source.path.open("rb") as file:
                 head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
-    return bool(re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head))
+    return bool(
+        re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head)
+    )
 
 
 def read_rules(source: Source) -> Rules:

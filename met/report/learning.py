@@ -96,6 +96,8 @@ def _scores(rows: Sequence[Row], title: str, stop_list: str) -> Table:
         "The file is learnt from them all.",
         f"p and the 95% interval: {TEST_NAMES[first['test']]} against {reference_name(rows)}. Stop list: {stop_list}.",
     ]
+    if all((row["difference"] or 0) < 0 for row in rows):
+        notes.append(f"The rules score below {reference_name(rows)} on held-out topics. Prefer that.")
     return Table("scores", title + shared_setting(rows), columns, rows, notes, scope={})
 
 
