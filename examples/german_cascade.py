@@ -148,13 +148,16 @@ def compare(sentences: list[Sentence], outputs: list[dict[str, list[set[Tag]]]])
     """Test the cascade's F against each part's, with the sentence as the unit."""
 
     def counts(name: str) -> list[list[int]]:
-        right = [sum(map(set.__contains__, out[name], s.tags)) for s, out in zip(sentences, outputs, strict=True)]
+        right = [
+            sum(map(set.__contains__, out[name], s.tags, strict=True))
+            for s, out in zip(sentences, outputs, strict=True)
+        ]
         return [[n, sum(map(len, out[name])), n, len(out[name])] for n, out in zip(right, outputs, strict=True)]
 
     cascade, parts = counts("cascade"), {name: counts(name) for name in ("rules", "statistics-alone", "without-rules")}
     tests = [randomisation(cascade, part, f_of_sums, 0, [len(s.tags) for s in sentences]) for part in parts.values()]
     for (name, part), test, p in zip(parts.items(), tests, holm([test.p_raw for test in tests]), strict=True):
-        gain = f_of_sums(np.sum(cascade, axis=0)) - f_of_sums(np.sum(part, axis=0))
+        gain = np.subtract(*(f_of_sums(np.array(each, float).sum(axis=0)) for each in (cascade, part)))
         low, high = (np.nan if end is None else end for end in (test.ci_low, test.ci_high))
         shown = "< 0.001" if p is not None and p < 0.001 else f"{p:.3f}"
         print(f"cascade against {name:16}  F {gain:+.4f} ({low:+.4f} to {high:+.4f})  p {shown}")

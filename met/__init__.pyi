@@ -1,7 +1,7 @@
 # Written by `make stub` from the commands and their options. Change those, and not this file.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, Literal, ParamSpec, TypeAlias
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -18,15 +18,14 @@ from met.results import Results as Results
 
 __version__: str
 
-GoldLike: TypeAlias = PathName | TableLike
-WordsLike: TypeAlias = PathName | TableLike | Iterable[str]
-DatasetLike: TypeAlias = CollectionLike | Mapping[str, Any]
-_P = ParamSpec("_P")
+type GoldLike = PathName | TableLike
+type WordsLike = PathName | TableLike | Iterable[str]
+type DatasetLike = CollectionLike | Mapping[str, Any]
 
-class _Command(Generic[_P]):
-    def __init__(self, function: Callable[_P, pd.DataFrame]) -> None: ...
-    def __call__(self, *args: _P.args, **kwargs: _P.kwargs) -> pd.DataFrame: ...
-    def tables(self, *args: _P.args, **kwargs: _P.kwargs) -> dict[str, pd.DataFrame]:
+class _Command[**P]:
+    def __init__(self, function: Callable[P, pd.DataFrame]) -> None: ...
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> pd.DataFrame: ...
+    def tables(self, *args: P.args, **kwargs: P.kwargs) -> dict[str, pd.DataFrame]:
         """Every table of one run, by name."""
 
 @_Command

@@ -40,11 +40,11 @@ class Lexicon:
     counts: NDArray[np.int64]  # occurrences in running text; 0 for a word known only from topics or gold
     language: str | None = None  # a code; None if it is not declared and the script does not tell
     # Given positions in `words`, their counts as a words x documents matrix. Only collections have it.
-    postings: "Callable[[NDArray[np.int64]], csr_array] | None" = None
+    postings: Callable[[NDArray[np.int64]], csr_array] | None = None
     as_written: bool = False  # whether the caller reads marks and labels itself, so that analyses must keep them
 
     @classmethod
-    def of(cls, words: pl.Series, language: str | None = None) -> "Lexicon":
+    def of(cls, words: pl.Series, language: str | None = None) -> Lexicon:
         """A lexicon of distinct words without running text: each counts once."""
         return cls(words.rename("word"), np.ones(len(words), dtype=np.int64), language)
 
@@ -55,7 +55,7 @@ class Lexicon:
         """The columns `id` and `word`."""
         return self.words.to_frame("word").with_row_index("id")
 
-    def among(self, others: "Lexicon") -> "Lexicon":
+    def among(self, others: Lexicon) -> Lexicon:
         """The others with their counts, and these words too. It is in code point order, so nothing marks these."""
         missing = self.words.filter(~self.words.is_in(others.words.implode()))
         words = pl.concat([others.words.rename("word"), missing.rename("word")])
@@ -75,7 +75,7 @@ class Analyses:
         )
 
     @classmethod
-    def one_each(cls, lexicon: Lexicon, results: pl.Series) -> "Analyses":
+    def one_each(cls, lexicon: Lexicon, results: pl.Series) -> Analyses:
         """From one stem, or one list of morphemes, for each word. Null or empty is no analysis."""
         if results.dtype == pl.List:
             morphemes = results.cast(pl.List(pl.String))
@@ -95,7 +95,7 @@ class Analyses:
     def has(self, column: str) -> bool:
         return has(self.frame, column)
 
-    def with_rows(self, rows: pl.DataFrame) -> "Analyses":
+    def with_rows(self, rows: pl.DataFrame) -> Analyses:
         return Analyses(self.lexicon, rows)
 
     @property
@@ -107,14 +107,14 @@ class Analyses:
     def coverage(self) -> float | None:
         return float(self.is_analysed.mean()) if len(self.lexicon) else None
 
-    def or_unchanged(self) -> "Analyses":
+    def or_unchanged(self) -> Analyses:
         """With each unanalysed word as its own only morpheme."""
         if not (missing := ~self.is_analysed).any():
             return self
         kept = self.with_rows(self.lexicon.numbered().filter(missing).with_columns(morphemes=pl.concat_list("word")))
         return self.with_rows(pl.concat([self.frame, kept.frame]).sort("id", maintain_order=True))
 
-    def of(self, lexicon: Lexicon) -> "Analyses":
+    def of(self, lexicon: Lexicon) -> Analyses:
         """Those that are of another lexicon's words."""
         found = self.frame.drop("id").join(lexicon.numbered(), on="word", maintain_order="left")
         return Analyses(lexicon, found.sort("id", maintain_order=True))

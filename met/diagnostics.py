@@ -13,7 +13,7 @@ from typing import Any, Literal
 
 _MOST_EXAMPLES = 11  # one more than any message shows
 
-_collected: ContextVar["list[Diagnostic] | None"] = ContextVar("collected", default=None)
+_collected: ContextVar[list[Diagnostic] | None] = ContextVar("collected", default=None)
 
 
 class MetWarning(UserWarning):
@@ -34,7 +34,7 @@ class Diagnostic:
     metric: str | None = None
     level: str | None = None
 
-    def about(self, **scope: Any) -> "Diagnostic":
+    def about(self, **scope: Any) -> Diagnostic:
         """Tied further. What it is tied to already stays."""
         return replace(self, **{key: value for key, value in scope.items() if getattr(self, key) is None})
 

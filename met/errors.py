@@ -21,14 +21,14 @@ class MetError(ValueError):
         self.problem, self.file, self.line = problem, file, line
 
     @classmethod
-    def at(cls, file: object, line: int, problem: str) -> "MetError":
+    def at(cls, file: object, line: int, problem: str) -> MetError:
         return cls(problem, str(file), line)
 
 
 class MachineError(MetError, OSError):
     """A fault of the disk, the network or a server, and not of a system or its data."""
 
-    def __new__(cls, *_arguments: object) -> "MachineError":
+    def __new__(cls, *_arguments: object) -> MachineError:
         """Dask calls this by name to copy an error, and would get ValueError's."""
         return OSError.__new__(cls)
 

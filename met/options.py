@@ -155,11 +155,11 @@ class Options(BaseModel):
             raise MetError(f"{twice[0]} and {keys[twice[0]]} are one option. Give one of them")
         return {keys.get(name, name): value for name, value in given.items()}
 
-    def values_of(self, group: "type[Options]") -> dict[str, Any]:
+    def values_of(self, group: type[Options]) -> dict[str, Any]:
         """Those of one group of options, for a cache key or for another model."""
         return {key: getattr(self, key) for key in group.model_fields}
 
-    def signed(self, group: "type[Options]", *apart: str) -> dict[str, str]:
+    def signed(self, group: type[Options], *apart: str) -> dict[str, str]:
         """For a signature: the group's options that are not at their defaults, except those that it shows apart."""
         values = {key: value for key, value in self.values_of(group).items() if key not in apart}
         given = {key: value for key, value in values.items() if value != group.model_fields[key].default}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from met.report.tables import Output
 
-Row: TypeAlias = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
+type Row = dict[str, Any]  # flat: str, int, float, bool, or None for what is undefined
 
 BASELINE = "none"
 NO_MODEL = "run"  # in place of a model, where there are only runs from other engines
@@ -122,7 +122,7 @@ class Results:
     met: str = __version__  # the version that scored the systems
 
     @classmethod
-    def read(cls, path: str | os.PathLike[str]) -> "Results":
+    def read(cls, path: str | os.PathLike[str]) -> Results:
         """From a results.json, or the folder that holds it."""
         from met.report.stored import read_results
 
@@ -135,32 +135,32 @@ class Results:
         save_results(self, path)
 
     @property
-    def scores(self) -> "pd.DataFrame":
+    def scores(self) -> pd.DataFrame:
         """A row for each collection, system, model and measure, with its test against the reference."""
         return self["scores"]
 
     @property
-    def topics(self) -> "pd.DataFrame":
+    def topics(self) -> pd.DataFrame:
         """A row for each of those and each topic."""
         return self["topics"]
 
     @property
-    def gold(self) -> "pd.DataFrame":
+    def gold(self) -> pd.DataFrame:
         """A row for each gold, system, metric and level."""
         return self["gold"]
 
     @property
-    def tables(self) -> "dict[str, pd.DataFrame]":
+    def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by name."""
         return {table.name: table.frame() for table in self._output.tables}
 
-    def __getitem__(self, table: str) -> "pd.DataFrame":
+    def __getitem__(self, table: str) -> pd.DataFrame:
         return self._output.table(table).frame()
 
     def __iter__(self) -> Iterator[str]:
         return (table.name for table in self._output.tables)
 
-    def plot(self, table: str | None = None) -> "alt.TopLevelMixin":
+    def plot(self, table: str | None = None) -> alt.TopLevelMixin:
         """The charts of a table, by default the leading one. A notebook shows them, and `.save(path)` writes them."""
         from met.report.charts import chart_of
 
@@ -189,7 +189,7 @@ class Results:
         return notebook_html(self._output)
 
     @cached_property
-    def _output(self) -> "Output":
+    def _output(self) -> Output:
         from met.report.campaign import results_output
 
         return results_output(self)

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import polars as pl
 
 from met.text import strings
 
-Side: TypeAlias = Literal["suffixes", "prefixes"]
+type Side = Literal["suffixes", "prefixes"]
 DIGEST_LETTERS, _MOST_DIGESTS = 8, 256
 
 
@@ -103,7 +103,7 @@ class Truncation:
         return words.str.head(self.length)
 
 
-Step: TypeAlias = Letters | Affixes | Stems | Truncation
+type Step = Letters | Affixes | Stems | Truncation
 _HEADINGS = {Letters: "letters", Stems: "stems", Truncation: "truncate"}
 
 
@@ -126,7 +126,7 @@ class Training:
     topics: frozenset[str]  # their digests; of many, the lowest, which are a fair sample
 
     @classmethod
-    def of(cls, split: str | None, digests: Iterable[str]) -> "Training":
+    def of(cls, split: str | None, digests: Iterable[str]) -> Training:
         return cls(split, frozenset(sorted(digests)[:_MOST_DIGESTS]))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Ints: TypeAlias = NDArray[np.int64]
-Floats: TypeAlias = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Floats = NDArray[np.float64]
 
 _BATCH_CELLS = 1 << 20
 
@@ -62,7 +62,7 @@ def batches(cells: NDArray[Any]) -> Iterator[slice]:
     return (slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(cells)]))
 
 
-def count_matrix(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> "csr_array":
+def count_matrix(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
     """How often each (row, column) pair occurs."""
     from scipy.sparse import csr_array
 

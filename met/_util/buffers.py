@@ -6,7 +6,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
-def cut_text(data: NDArray[np.uint8], offsets: NDArray[np.int64]) -> "pa.Array":
+def cut_text(data: NDArray[np.uint8], offsets: NDArray[np.int64]) -> pa.Array:
     """The UTF-8 text from each offset to the next."""
     return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(data))
 

@@ -37,7 +37,7 @@ class CacheError(MachineError):
     """The cache cannot be written."""
 
 
-class _Held(type(Path())):  # type: ignore[misc]  # Python 3.11 cannot subclass Path itself
+class _Held(Path):
     """An entry's folder. Neither clearing nor a newer entry removes it while this object lives."""
 
 
@@ -136,7 +136,7 @@ def _entry(folder: Path) -> CacheEntry | None:
             label = str(manifest["label"])
             files = [*(file for file in files if str(file.relative_to(folder)) in manifest["sizes"]), folder / MANIFEST]
         return CacheEntry(folder.parent.parent.name, label, folder, files, sum(file.stat().st_size for file in files))
-    except (OSError, ValueError, KeyError, TypeError):  # not met's, or removed meanwhile
+    except OSError, ValueError, KeyError, TypeError:  # not met's, or removed meanwhile
         return None
 
 
@@ -242,7 +242,7 @@ def _writing() -> Iterator[None]:
     root = cache_root()
     try:
         yield
-    except (MachineError, ChildProcessError, ConnectionError):
+    except MachineError, ChildProcessError, ConnectionError:
         raise
     except Exception as error:
         if isinstance(error, OSError) and _is_fault_of(root, error):

@@ -76,7 +76,7 @@ def real(path: str | Path) -> Path:
 def _identity(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
-    except (OSError, ValueError):  # its reader will say so
+    except OSError, ValueError:  # its reader will say so
         return None
     return status.st_dev, status.st_ino
 

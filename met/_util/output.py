@@ -15,13 +15,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from met._util.clashes import Clashes, OutputRefused, real
 from met._util.digest import digest, file_digest, short
 from met._util.progress import status
-
-Value = TypeVar("Value")
 
 LEDGER = ".met-files.json"
 _LOCK = ".met-files.lock"
@@ -216,7 +214,7 @@ class OutputFolder:
     def _ledger(self) -> dict[str, list[str]]:
         try:
             return dict(json.loads((real(self.path) / LEDGER).read_bytes()))
-        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+        except FileNotFoundError, NotADirectoryError, ValueError, TypeError:
             return {}
 
     def _save(self, ledger: dict[str, list[str]]) -> None:
@@ -348,7 +346,7 @@ def _claims() -> dict[Path, _Claim]:
 
 
 @contextmanager
-def _set(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+def _set[Value](variable: ContextVar[Value], value: Value) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield

@@ -12,23 +12,18 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from met._util.digest import source_digest
 from met._util.progress import status
 from met.errors import MachineError, MetError, quote, require
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-_Submit: TypeAlias = Callable[[Callable[[], Any]], "Future[Any]"]
+type _Submit = Callable[[Callable[[], Any]], "Future[Any]"]
 
 _MOST_THREADS = 8  # unless the user asks for more
 _MEMORY_SHARE = 0.75  # the rest is for what the tasks have in common
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _CONNECT_SECONDS, _POLL_SECONDS = 10, 0.2
-
-# Python 3.11 can fail when two threads build syntax trees at once, as specs, ir_measures and np.load all do.
-PARSING = threading.Lock()
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -38,7 +33,7 @@ class ClusterError(MachineError, ConnectionError):
     """The cluster could not finish."""
 
 
-def in_parallel(
+def in_parallel[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Iterable[Task], *, bytes_each: int | None = None, processes: bool = False
 ) -> Iterator[Outcome]:
     """Outcomes in the order of the tasks, which are drawn only as workers need them.
@@ -65,7 +60,7 @@ def in_parallel(
             yield _until_one_is_done([sent.popleft()]).result()
 
 
-def _until_one_is_done(futures: "list[Future[Outcome]]") -> "Future[Outcome]":
+def _until_one_is_done[Outcome](futures: list[Future[Outcome]]) -> Future[Outcome]:
     """In short waits: once polars is imported, Ctrl-C does not end a long one."""
     while not (done := wait(futures, _POLL_SECONDS, FIRST_COMPLETED).done):
         pass
@@ -159,13 +154,13 @@ def _cluster(client: Any) -> Iterator[_Submit]:
     pending: dict[Future[Any], Any] = {}  # Dask's future for each of ours
     over = threading.Event()
 
-    def submit(call: Callable[[], Any]) -> "Future[Any]":
+    def submit(call: Callable[[], Any]) -> Future[Any]:
         here: Future[Any] = Future()
         pending[here] = client.submit(partial(_with_code, source_digest(), call), key=f"met-{os.urandom(16).hex()}")
         threading.Thread(target=fetch, args=[here], daemon=True).start()
         return here
 
-    def fetch(here: "Future[Any]") -> None:
+    def fetch(here: Future[Any]) -> None:
         try:
             settle = partial(here.set_result, pending[here].result())
         except BaseException as error:  # a cancelled task raises one that is no Exception
@@ -190,7 +185,7 @@ def _cluster(client: Any) -> Iterator[_Submit]:
             there.release()
 
 
-def _with_code(code: str, call: Callable[[], Outcome]) -> Outcome:
+def _with_code[Outcome](code: str, call: Callable[[], Outcome]) -> Outcome:
     if code != source_digest():
         raise ClusterError("a worker's met differs from this one. Install one version everywhere, and restart them")
     return call()

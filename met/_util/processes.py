@@ -12,14 +12,14 @@ from typing import Any
 
 import cloudpickle
 
-from met._util.parallel import Outcome, Task, in_parallel
+from met._util.parallel import in_parallel
 
 
 class _CannotCopy(Exception):
     """Another process could not make the work from its pickle."""
 
 
-def in_processes(work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
+def in_processes[Task, Outcome](work: Callable[[Task], Outcome], tasks: Iterable[Task]) -> Iterator[Outcome]:
     """Outcomes in the order of the tasks. Work that cannot be copied to another process is done in this one."""
     given, done = list(tasks), 0
     with tempfile.TemporaryDirectory(prefix="met-") as scratch:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger("met")
 _NESTED_AFTER = 1  # seconds
 _one_display = threading.Lock()
-_displays: "list[Progress]" = []  # the one that is open, if any
+_displays: list[Progress] = []  # the one that is open, if any
 
 
 def status(message: str) -> None:
@@ -48,7 +48,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
 
 
 @contextmanager
-def _display() -> "Iterator[tuple[Progress, bool]]":
+def _display() -> Iterator[tuple[Progress, bool]]:
     from rich.console import Console
     from rich.progress import Progress
 

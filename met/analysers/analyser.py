@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import polars as pl
 
@@ -13,10 +13,10 @@ from met._util.digest import Recipe, digest
 from met.analyses import Analyses, Lexicon
 from met.rules import Training
 
-Analyse: TypeAlias = Callable[[Lexicon], Analyses]
+type Analyse = Callable[[Lexicon], Analyses]
 # word: each word is analysed by itself. list: the other words may bear on it, so it needs the whole list.
 # chunks: raw text, but never across ASCII white space. text: whole texts.
-Sees: TypeAlias = Literal["word", "list", "chunks", "text"]
+type Sees = Literal["word", "list", "chunks", "text"]
 
 _FILE = "analyses.arrow"
 
@@ -30,7 +30,7 @@ class Listing:
     tokens: pl.DataFrame
 
     @classmethod
-    def of(cls, format: str, tokens: pl.DataFrame) -> "Listing":
+    def of(cls, format: str, tokens: pl.DataFrame) -> Listing:
         """From a row for each token: `word`, and whether it `is_read`."""
         return cls(format, tokens.group_by("word", maintain_order=True).agg(count=pl.len(), read=pl.sum("is_read")))
 

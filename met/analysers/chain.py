@@ -57,7 +57,7 @@ class Chain(Analyser):
     def is_thread_safe(self) -> bool:
         return all(link.is_thread_safe for link in self.links)
 
-    def opened(self) -> "Chain":
+    def opened(self) -> Chain:
         return Chain([link.opened() for link in self.links])
 
 
@@ -85,7 +85,7 @@ def _lexicon_of(pieces: pl.DataFrame, outer: Lexicon) -> tuple[Lexicon, pl.DataF
     word_ids, inner_ids = uses["id"].to_numpy(), uses["inner"].to_numpy()
     counts = np.bincount(inner_ids, outer.counts[word_ids], len(words)).astype(np.int64)
 
-    def postings(positions: NDArray[np.int64]) -> "csr_array":
+    def postings(positions: NDArray[np.int64]) -> csr_array:
         from scipy.sparse import csr_array
 
         assert outer.postings is not None

@@ -1,6 +1,7 @@
 """The analysers that specs can name: met's own, and those that other packages add. Each is imported on demand."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -226,7 +227,7 @@ def factory_of(entry: Entry) -> Callable[..., Any]:
 
 def parameters_of(factory: Callable[..., Any]) -> dict[str, Any]:
     """The parameters that a spec may set, with their defaults."""
-    declared = inspect.signature(factory).parameters.values()
+    declared = inspect.signature(factory, annotation_format=Format.FORWARDREF).parameters.values()
     return {each.name: each.default for each in declared if each.default is not each.empty}
 
 
@@ -234,7 +235,7 @@ def _check_shape(spec: Spec, entry: Entry, factory: Callable[..., Any], argument
     if not entry.plug_in and bool(spec.argument) != (":" in entry.usage):
         problem = "takes nothing after a colon" if spec.argument else "needs something after a colon"
         raise MetError(f"{quote(spec)}: {spec.name} {problem}. Write {entry.usage}; `met analysers` lists parameters")
-    signature, known = inspect.signature(factory), parameters_of(factory)
+    signature, known = inspect.signature(factory, annotation_format=Format.FORWARDREF), parameters_of(factory)
     open_ended = entry.plug_in or any(each.kind == each.VAR_KEYWORD for each in signature.parameters.values())
     for key in () if open_ended else spec.parameters:
         if key not in known:

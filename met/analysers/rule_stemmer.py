@@ -52,7 +52,7 @@ class RuleStemmer(Analyser):
     def is_thread_safe(self) -> bool:
         return not self.base or self.base.is_thread_safe
 
-    def opened(self) -> "RuleStemmer":
+    def opened(self) -> RuleStemmer:
         return replace(self, base=self.base and self.base.opened())
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from met._util.parallel import PARSING
 from met.errors import MetError, quote
 
 _LARGEST_NUMBER = 1_000_000
@@ -104,8 +103,7 @@ def parse_parameters(text: str) -> dict[str, Any]:
     problem = MetError(f"cannot read the parameters {quote(text)}; write them as in (threshold=1.2, distance=d3)")
     try:
         keyed = re.sub(rf"{QUOTED}|(^|,)\s*([A-Za-z_][\w.]*)\s*=", _as_key, text)
-        with PARSING:
-            mapping = ast.parse(f"{{{keyed}}}", mode="eval").body
+        mapping = ast.parse(f"{{{keyed}}}", mode="eval").body
         if not isinstance(mapping, ast.Dict):
             raise problem
         parameters = {str(_value(key)): _value(value) for key, value in zip(mapping.keys, mapping.values, strict=True)}
@@ -170,5 +168,5 @@ def parse_grid(text: str) -> Grid:
     starts = [0, *(match.end() for match in lists)]
     before = [text[start : match.start()] for start, match in zip(starts, lists, strict=False)]
     points = list(product(*values))
-    specs = ["".join(map(str.__add__, before, point)) + text[starts[-1] :] for point in points]
+    specs = ["".join(map(str.__add__, before, point, strict=True)) + text[starts[-1] :] for point in points]
     return Grid([(re.findall(r"\w[\w-]*", part) or ["value"])[-1] for part in before], points, specs)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from met.analysers import registry
 from met.analysers.analyser import Analyser
@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 # Words with their analyses.
-TableLike: TypeAlias = "Mapping[str, Any] | pd.DataFrame | pl.DataFrame"
+type TableLike = Mapping[str, Any] | pd.DataFrame | pl.DataFrame
 # A spec or path, perhaps as `NAME=...`; a Path, which is always a file; a table; a function; or `(name, any of those)`.
-SystemLike: TypeAlias = "PathName | TableLike | Callable[[str], Any] | OnTexts | tuple[str, Any]"
+type SystemLike = PathName | TableLike | Callable[[str], Any] | OnTexts | tuple[str, Any]
 
 BASELINES = "baselines"
 LANG = "{lang}"
@@ -91,7 +91,7 @@ class Loader:
         refuse_credentials(given)  # even with `keep_going`, since a failed system is stored under its spec
         return with_distinct_names([self._tried(item) for item in self._with_baselines(self._flat(given))])
 
-    def system(self, given: "SystemLike | System") -> System:
+    def system(self, given: SystemLike | System) -> System:
         refuse_credentials(given)
         if isinstance(given, System):  # a command has loaded or made it
             return given

@@ -180,7 +180,7 @@ def _with_examples(about: str, examples: Sequence[str]) -> str:
     return f"{about}\n\n\b\nExamples:\n" + "".join(f"  {line}\n" for line in examples)
 
 
-def _show(output: "Output", format: str) -> None:
+def _show(output: Output, format: str) -> None:
     """Print the output, then fail if a part of the work did. A footnote that is not printed goes to standard error."""
     from met.report.messages import log
     from met.report.render import render

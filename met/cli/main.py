@@ -62,7 +62,7 @@ def _run() -> None:
         sys.stdout.flush()
 
 
-def _unraisable(what: "sys.UnraisableHookArgs") -> None:
+def _unraisable(what: sys.UnraisableHookArgs) -> None:
     """Python would print a Ctrl-C that falls in a finaliser or in its own shutdown, and carry on."""
     if issubclass(what.exc_type, KeyboardInterrupt):
         os._exit(INTERRUPTED)

@@ -138,7 +138,7 @@ class Collection:
     def has_term_list(self) -> bool:
         return self.documents is not None and not self.unspaced
 
-    def narrowed(self, topic_ids: pl.Series) -> "Collection":
+    def narrowed(self, topic_ids: pl.Series) -> Collection:
         """With only these of its topics. The term list stays as it is."""
         is_kept, judged = pl.col("id").is_in(topic_ids.implode()), self.judged
         judged = replace(

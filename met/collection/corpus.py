@@ -43,7 +43,7 @@ class Corpus:
     size: int | None = None  # the expected number of bytes, for the progress bar
 
     @classmethod
-    def of_files(cls, source: Source, fields: Sequence[str] = ()) -> "Corpus":
+    def of_files(cls, source: Source, fields: Sequence[str] = ()) -> Corpus:
         files, inside = files_under(source.path), len(str(source.path))
         state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
         packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])

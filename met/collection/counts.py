@@ -20,7 +20,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, vstack
 
-from met._util.parallel import PARSING, in_parallel
+from met._util.parallel import in_parallel
 from met.diagnostics import Diagnostic, pass_on
 from met.languages import Writing
 from met.text import strings
@@ -37,12 +37,12 @@ class Shard:
     number: int
     size: int  # documents
     field_number: int | None = None  # each field has a matrix of its own, with the same rows
-    _mapped: "dict[str, pa.Buffer]" = field(default_factory=dict, repr=False, compare=False)
+    _mapped: dict[str, pa.Buffer] = field(default_factory=dict, repr=False, compare=False)
 
-    def of_field(self, number: int) -> "Shard":
+    def of_field(self, number: int) -> Shard:
         return Shard(self.folder, self.number, self.size, number)
 
-    def kept(self) -> "Shard":
+    def kept(self) -> Shard:
         """The finished shard, which then outlives its folder. An unread mapping takes no memory, and no open file."""
         mapped = {}
         for name in _ARRAYS:
@@ -71,13 +71,12 @@ class Shard:
 
     def load(self, name: str) -> NDArray[Any]:
         """Mapped anew each time, so that pages do not stay in this process."""
-        with PARSING:
-            try:
-                return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
-            except FileNotFoundError:  # someone deleted the cache's folder
-                if name not in self._mapped:
-                    raise
-                return np.asarray(np.load(pa.BufferReader(self._mapped[name]), allow_pickle=False))
+        try:
+            return np.asarray(np.load(self.path(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
+        except FileNotFoundError:  # someone deleted the cache's folder
+            if name not in self._mapped:
+                raise
+            return np.asarray(np.load(pa.BufferReader(self._mapped[name]), allow_pickle=False))
 
     def matrix(self) -> csr_array:
         starts = self.load("starts")
@@ -128,11 +127,11 @@ class Counts:
         pass_on(Diagnostic(**each) for each in facts.get("diagnostics", ()))
 
     @cached_property
-    def fields(self) -> "list[Counts]":
+    def fields(self) -> list[Counts]:
         """The counts within each field that is searched, with the same vocabulary and shards as the whole."""
         return [self._of_field(number) for number in range(self._fields)] or [self]
 
-    def _of_field(self, number: int) -> "Counts":
+    def _of_field(self, number: int) -> Counts:
         own, totals, lengths = copy(self), np.zeros(self.words.height, dtype=np.int64), []
         own.shards, own.digest = [shard.of_field(number).kept() for shard in self.shards], f"{self.digest}.{number}"
         for shard in own.shards:

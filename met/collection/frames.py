@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -33,9 +33,9 @@ from met.io.source import refuse
 if TYPE_CHECKING:
     import pandas as pd
 
-Records: TypeAlias = "pd.DataFrame | pl.DataFrame | Mapping[Any, Any] | Iterable[Any]"
-_Columns: TypeAlias = Mapping[str, Sequence[str]]
-_Settle: TypeAlias = Callable[[Columns], object]
+type Records = pd.DataFrame | pl.DataFrame | Mapping[Any, Any] | Iterable[Any]
+type _Columns = Mapping[str, Sequence[str]]
+type _Settle = Callable[[Columns], object]
 
 
 def _preferring(headings: _Columns, **first: Sequence[str]) -> _Columns:
@@ -66,7 +66,7 @@ class Documents:
     identity: object = None  # fixes the content. Without it, the documents are read once more to digest them
 
     @classmethod
-    def held(cls, records: Records, name: str, fields: Sequence[str] = ()) -> "Documents":
+    def held(cls, records: Records, name: str, fields: Sequence[str] = ()) -> Documents:
         """An iterator can be read only once, so what it gives is kept."""
         if isinstance(records, Iterator):
             frames = list(document_frames(records, name, fields))
@@ -80,7 +80,7 @@ class Documents:
     def corpus(self) -> Corpus:
         return Corpus(self.name, self._batches, self.fields, self.key())
 
-    def _batches(self) -> Iterator["_Batch"]:
+    def _batches(self) -> Iterator[_Batch]:
         waiting, size = [], 0
         for frame in self.read():
             waiting.append(frame.with_columns(file=pl.lit(self.name)))

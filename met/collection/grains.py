@@ -6,7 +6,7 @@ a sparse matrix whose rows list their occurrences in order.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from met._util.buffers import cut_text, utf8_of
 from met.text import has_dotless_i, tokenise
 
-Occurrences: TypeAlias = tuple[pl.Series, csr_array]  # distinct units, and texts x units
+type Occurrences = tuple[pl.Series, csr_array]  # distinct units, and texts x units
 WHITE_SPACE = " \t\n\v\f\r"
 
 
@@ -103,7 +103,7 @@ def _concatenated(strings: pl.Series, occurrences: csr_array) -> pl.Series:
     return pl.Series(cut_text(data, ends[occurrences.indptr]))
 
 
-def _encode(strings: "pa.Array", starts: NDArray[np.int64]) -> Occurrences:
+def _encode(strings: pa.Array, starts: NDArray[np.int64]) -> Occurrences:
     found = strings.dictionary_encode()
     indices = pl.Series(found.indices).to_numpy(writable=True)
     arrays = np.ones(len(indices), dtype=np.int32), indices, starts.astype(np.int32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import polars as pl
 
@@ -30,11 +30,11 @@ from met.options import Parts
 from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.
-PartLike: TypeAlias = "PathName | Records"
+type PartLike = PathName | Records
 # A path, `iso`, `none`, or the words themselves.
-StopWordsLike: TypeAlias = PathName | Iterable[str]
+type StopWordsLike = PathName | Iterable[str]
 # A folder, a TOML file, `irds:NAME`, a dataset, or (docs, topics, qrels).
-CollectionLike: TypeAlias = "PathName | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]"
+type CollectionLike = PathName | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]
 
 _IN_A_TUPLE = ("docs", "topics", "qrels")
 _UNNAMED = "collection"
@@ -54,7 +54,7 @@ class _Held:
 class Found:
     """A collection whose parts have been found, and not yet read."""
 
-    def __init__(self, collection: "CollectionLike | None", parts: Parts, fields: Sequence[str] = ()) -> None:
+    def __init__(self, collection: CollectionLike | None, parts: Parts, fields: Sequence[str] = ()) -> None:
         """If `fields` names any, they are all that is read of the documents."""
         given = {part: value for part in (*_IN_A_TUPLE, "stopwords") if (value := getattr(parts, part)) is not None}
         self._given, self._fields = (collection, parts, fields), fields
@@ -203,7 +203,7 @@ class Found:
             return _Held(**held), diagnostics
 
 
-def load_collection(collection: "CollectionLike | None", parts: Parts | None = None) -> Collection:
+def load_collection(collection: CollectionLike | None, parts: Parts | None = None) -> Collection:
     return Found(collection, parts or Parts()).load()
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from met._util.output import reads
 from met.diagnostics import diagnose
@@ -12,8 +11,6 @@ from met.errors import MetError, printable
 from met.io.source import PathName, Source, user_path
 from met.io.toml_file import read_toml
 from met.options import Options, Parts
-
-Model = TypeVar("Model", bound=Options)
 
 _NAMES = {
     "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
@@ -61,7 +58,7 @@ def named_paths(options: Options) -> dict[str, Path]:
     }
 
 
-def under(base: Path, options: Model) -> Model:
+def under[Model: Options](base: Path, options: Model) -> Model:
     """With relative paths starting from `base`."""
     return (
         options

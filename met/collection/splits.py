@@ -55,7 +55,7 @@ def _groups(qrels: pl.DataFrame, topics: pl.Series) -> NDArray[np.integer]:
         return np.unique(labels[: len(topics)], return_inverse=True)[1]
 
     groups = linked(1)
-    largest = max(_LARGEST_GROUP * len(topics), np.bincount(groups).max())
+    largest = max(_LARGEST_GROUP * len(topics), int(np.bincount(groups).max()))
     for most in range(2, _MOST_RELEVANT + 1):
         if np.bincount(wider := linked(most)).max() > largest:
             break

@@ -27,7 +27,7 @@ _COLUMNS = f"{SCORE_COLUMNS} failure status"
 
 
 @command(tables="files", columns="path purpose", examples=["met init my-task"])
-def init(folder: Annotated[PathName, Argument("The campaign's folder. It need not exist.", "DIR")]) -> "Output":
+def init(folder: Annotated[PathName, Argument("The campaign's folder. It need not exist.", "DIR")]) -> Output:
     """Start a campaign with a commented config."""
     from importlib.resources import files
 
@@ -80,7 +80,7 @@ def run(
         str | None, Option("Run the tasks on this Dask cluster, which shares your files.", "ADDRESS")
     ] = None,
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Run a campaign: all systems in all languages, with tables and a report.
 
     A rerun does only what changed. A system that fails is reported, and the others go on. The exit status is then 2,
@@ -136,7 +136,7 @@ def redraw(
         checked_by("met.statistics.paired:known_test"),
     ] = None,
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Draw a campaign's tables and report again, without the corpora."""
     from met._util.output import OutputFolder
     from met.experiment.campaign import Campaign
@@ -180,7 +180,7 @@ def cache_entries(
     *,
     clear: Annotated[bool, Option("Remove it, and list what was removed. Files that met did not make stay.")] = False,
     kind: Annotated[str | None, Option("Only entries of this kind, such as counts.")] = None,
-) -> "Output":
+) -> Output:
     """List or clear the cache. MET_CACHE moves it."""
     from met._util import cache
     from met.diagnostics import diagnose
@@ -198,14 +198,14 @@ def cache_entries(
 
 
 def _known_table(
-    table: str | None, metrics: "Iterable[str]", systems: "Iterable[str] | None", explains: bool
+    table: str | None, metrics: Iterable[str], systems: Iterable[str] | None, explains: bool
 ) -> str | None:
     own = ["system-NAME"] if systems is None else [f"system-{name}" for name in systems]
     names = [*filter(str.islower, _TABLES.split()), *metrics, *own, *(["explain-NAME"] if explains else [])]
     return table and known_table(table, names)
 
 
-def _printed(output: "Output", results: "Results", folder: "OutputFolder", table: str | None) -> "Output":
+def _printed(output: Output, results: Results, folder: OutputFolder, table: str | None) -> Output:
     from met.report.campaign import REPORT_NAME, as_printed, campaign_output
 
     if table == "leaderboard" and all(each.name != table for each in output.tables):

@@ -24,7 +24,7 @@ _BIBLE, _ATTRIBUTION = "bible:", "ATTRIBUTION.md"
     columns="name spec summary languages languages_in_brief parameters needs",
     examples=["met analysers", "met analysers --lang mr", "met analysers --table suffix-lists"],
 )
-def list_analysers(*, lang: Lang = None) -> "Output":
+def list_analysers(*, lang: Lang = None) -> Output:
     """List the analysers that a spec can name, with their languages and parameters."""
     from met.report.listings import analyser_tables
     from met.report.tables import Output
@@ -45,7 +45,7 @@ def terms(
         bool, Option("Add each word's count in the documents. One that only topics hold counts 1.")
     ] = False,
     parts: Parts,
-) -> "Output":
+) -> Output:
     """Give the term list to hand to participants, in code point order."""
     import polars as pl
 
@@ -67,7 +67,7 @@ def terms(
     ],
     is_listing=True,
 )
-def analyse(collection: Collection, system: System, *, parts: Parts) -> "Output":
+def analyse(collection: Collection, system: System, *, parts: Parts) -> Output:
     """Give a system's analyses of the term list as a submission, and its strength."""
     from met.analysers.systems import Loader
     from met.metrics.strength import strength
@@ -99,7 +99,7 @@ def check(
         int | None, Option("Warnings to list of each kind. Default: 10 in print, else all.", "N"), Field(ge=1)
     ] = None,
     parts: Parts,
-) -> "Output":
+) -> Output:
     """List every problem of a submission, before it is sent.
 
     If scoring would refuse the file, the exit status is 2, and Python gets a RuntimeWarning.
@@ -151,7 +151,7 @@ def rewrite(
     *,
     to: Annotated[str, Option("The format of the documents.", "jsonl|trec")] = "jsonl",
     parts: Parts,
-) -> "Output":
+) -> Output:
     """Write the corpus and topics as a system rewrites them, for any other engine."""
     from met._util.output import OutputFolder
     from met.analysers.systems import Loader, require_words
@@ -201,7 +201,7 @@ def collect(
     mirror: Annotated[
         str | None, Option("Download from here, not https://github.com.", "URL", envvar="MET_MIRROR")
     ] = None,
-) -> "Output":
+) -> Output:
     """Make a known-item collection: titles are the topics."""
     from met._util.output import OutputFolder
     from met.collection.bible import bible_items, find_bible
@@ -246,7 +246,7 @@ def collect(
     return Output([plain_table("collection", f"A known-item collection from {source}", [row], notes)])
 
 
-def _unjudged(collection: Any, parts: Parts) -> "Loaded":
+def _unjudged(collection: Any, parts: Parts) -> Loaded:
     """The term list needs no judgments, so a collection's own are left unread, and cannot be at fault."""
     from met.collection.load import load_collection
     from met.collection.parts import UNREAD

@@ -3,9 +3,10 @@
 import functools
 import inspect
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from types import NoneType, UnionType
+from types import NoneType
 from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
@@ -88,7 +89,8 @@ class WithOptions:
     """A function whose parameters are annotated as options, or are groups of options that users give one by one."""
 
     def __init__(self, function: Callable[..., Any], added: Sequence[Parameter] = ()) -> None:
-        self._function, self._own = function, inspect.signature(function).parameters
+        self._declared = inspect.signature(function, annotation_format=Format.FORWARDREF)
+        self._function, self._own = function, self._declared.parameters
         self._groups: dict[str, type[Options]] = {}
         own = [each for parameter in self._own.values() for each in self._unfolded(parameter)]
         self.parameters = [*own, *(each for each in added if each.name not in self._own)]
@@ -127,7 +129,7 @@ class WithOptions:
         return values
 
     def call(self, values: Mapping[str, Any]) -> Any:
-        bound = inspect.signature(self._function).bind_partial()
+        bound = self._declared.bind_partial()
         bound.arguments.update((name, values[name]) for name in self._own)
         return self._function(*bound.args, **bound.kwargs)
 
@@ -178,7 +180,7 @@ class Traits:
 
 
 class Command(WithOptions):
-    def __init__(self, function: "Callable[..., Output]", traits: Traits) -> None:
+    def __init__(self, function: Callable[..., Output], traits: Traits) -> None:
         shared = {"report": Report, "table": TableName} if traits.has_report else {"table": TableName}
         keyword_only = inspect.Parameter.KEYWORD_ONLY
         super().__init__(
@@ -196,7 +198,7 @@ class Command(WithOptions):
         returned = f"{self.tables_help} {columns} `{self.name}.tables(...)` returns them all, by name."
         return f"{super().doc}\n\n{textwrap.fill(returned, 116)}"
 
-    def result(self, *args: Any, **kwargs: Any) -> "Output":
+    def result(self, *args: Any, **kwargs: Any) -> Output:
         """Its files appear only if it ends well. Its notes are logged even if it does not, as they may tell why."""
         from met._util.digest import source_digest
         from met._util.output import guarded
@@ -233,18 +235,18 @@ class Command(WithOptions):
             output = replace(output, tables=[*output.tables, empty])
         return output.picking(table)
 
-    def frame(self, *args: Any, **kwargs: Any) -> "pd.DataFrame":
+    def frame(self, *args: Any, **kwargs: Any) -> pd.DataFrame:
         return warned(self.result(*args, **kwargs)).main.frame()
 
-    def tables(self, *args: Any, **kwargs: Any) -> "dict[str, pd.DataFrame]":
+    def tables(self, *args: Any, **kwargs: Any) -> dict[str, pd.DataFrame]:
         """Every table of one run, by name."""
         return {table.name: table.frame() for table in warned(self.result(*args, **kwargs)).tables}
 
 
-def command(*traits: Any, **named: Any) -> "Callable[[Callable[..., Output]], Any]":
+def command(*traits: Any, **named: Any) -> Callable[[Callable[..., Output]], Any]:
     """Takes the fields of `Traits`."""
 
-    def decorate(function: "Callable[..., Output]") -> Any:
+    def decorate(function: Callable[..., Output]) -> Any:
         declared = Command(function, Traits(*traits, **named))
         call = declared.wrapped(lambda *args, **kwargs: declared.frame(*args, **kwargs))
         call.tables, call.result = declared.tables, declared.result
@@ -253,7 +255,7 @@ def command(*traits: Any, **named: Any) -> "Callable[[Callable[..., Output]], An
     return decorate
 
 
-def warned(output: "Output") -> "Output":
+def warned(output: Output) -> Output:
     """What gives the command line an exit status of 1 or 2 is a RuntimeWarning."""
     from met.report import messages
 
@@ -287,7 +289,7 @@ def _checked(parameter: Parameter, value: Any) -> Any:
 def _leaves(annotation: Any) -> list[Any]:
     if get_origin(annotation) in (Annotated, tuple):
         return _leaves(get_args(annotation)[0])
-    if get_origin(annotation) in (Union, UnionType):
+    if get_origin(annotation) is Union:
         return [leaf for each in get_args(annotation) for leaf in _leaves(each)]
     return [annotation]
 

@@ -37,7 +37,7 @@ def export(
     retrieval: Retrieval,
     comparison: Annotated[Comparison, Only("against test seed")],
     parts: Parts,
-) -> "Output":
+) -> Output:
     """Write a system for OpenSearch, Solr or Python, and score what was written.
 
     Rules go out as rules. Anything else goes out as a dictionary of the documents' words.
@@ -77,7 +77,7 @@ def export(
     return Output([scores, files], f"{named.name} on {loaded.name}, exported", diagnostics=results.diagnostics)
 
 
-def _held_out(found: "Found", analyser: "Analyser") -> "tuple[Loaded, bool]":
+def _held_out(found: Found, analyser: Analyser) -> tuple[Loaded, bool]:
     """The collection without the topics that the analyser was learnt from, and whether any are left to score."""
     from met.diagnostics import collecting, diagnose
     from met.options import HALVES

@@ -47,7 +47,7 @@ def sample(
     out: Annotated[PathName | None, Option("Write the words here, one a line.", "FILE")] = None,
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Draw words by frequency band and part of speech."""
     from met._util.output import claim_file, write_file
     from met.analysers.systems import Loader
@@ -84,7 +84,7 @@ def review(
     mapping: OneMapping = None,
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Write analysers' proposals as a sheet to judge in a spreadsheet.
 
     Mark each analysis possible, false or undecided, and each unrecognised word non-word or miss. Add a row for an
@@ -123,7 +123,7 @@ def import_review(
     *,
     out: GoldOut = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Tally a reviewed sheet, and turn its fully judged words into a gold list."""
     from met.diagnostics import diagnose
     from met.io.source import Source
@@ -159,7 +159,7 @@ def merge(
     level: Level = "full",
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Merge several lists into one, and show where they conflict."""
     from met.diagnostics import diagnose
     from met.io.morphology.word_lists import read_word_list
@@ -199,7 +199,7 @@ def silver(
     level: Level = None,
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """List the analyses that several systems agree on."""
     from met.analysers.systems import Loader
     from met.io.morphology.word_lists import read_word_counts
@@ -225,7 +225,7 @@ def silver(
 @command(
     tables="summary ambiguity pos", columns=f"{_SUMMARY} warnings", examples=["met gold stats data/ta/gold-test.txt"]
 )
-def stats(gold: Gold, *, mapping: OneMapping = None, lang: Lang = None, encoding: Encoding = None) -> "Output":
+def stats(gold: Gold, *, mapping: OneMapping = None, lang: Lang = None, encoding: Encoding = None) -> Output:
     """Count a list's forms and analyses, and weigh its parts of speech."""
     from met.metrics.full_form import mapped
     from met.report.studies.gold import description_tables
@@ -248,7 +248,7 @@ def split(
     seed: Seed = 0,
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Split gold into train.tsv and test.tsv, with no lemma in both."""
     from met._util.output import OutputFolder
     from met.io.source import Source
@@ -275,7 +275,7 @@ def hide(
     tokens: Annotated[int | None, Option("Cut the text down to about so many tokens.", "N"), Field(ge=1)] = None,
     seed: Seed = 0,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Hide gold words in running text: as plain text (ts.txt), tokens (uul.txt) and sorted types (uts.txt)."""
     from met._util.output import OutputFolder
     from met.diagnostics import diagnose
@@ -308,17 +308,17 @@ def hide(
     return Output([files_table("Text to hand out", rows)])
 
 
-def _mapping(given: str | None) -> "TagMapping | None":
+def _mapping(given: str | None) -> TagMapping | None:
     from met.metrics.tag_mapping import load_mapping
 
     return None if given is None else load_mapping(given)
 
 
-def _lines(lines: "pl.Series") -> str:
+def _lines(lines: pl.Series) -> str:
     return str(lines.str.join("\n").item()) + "\n"
 
 
-def _read_gold(path: str, encoding: Any) -> "pl.DataFrame":
+def _read_gold(path: str, encoding: Any) -> pl.DataFrame:
     from met.io.morphology.analysis_files import read_entries
     from met.io.source import Source
     from met.metrics.full_form import full_gold
@@ -335,7 +335,7 @@ def _claim_gold(out: str | None) -> None:
         claim_file(out)
 
 
-def _write_gold(analyses: "pl.DataFrame", out: str | None) -> None:
+def _write_gold(analyses: pl.DataFrame, out: str | None) -> None:
     from met._util.output import write_file
     from met.io.morphology.gold_list import gold_list_text
 

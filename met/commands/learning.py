@@ -44,7 +44,7 @@ def learn(
     retrieval: Annotated[Retrieval, Only("models measures fields search tie_breaker operator depth")],
     comparison: Annotated[Comparison, Only("against test seed")],
     parts: Parts,
-) -> "Output":
+) -> Output:
     """Learn a stemmer as a short file of rules, and give its cross-validated score.
 
     Without judgments it learns from the documents alone, and has no score.
@@ -89,7 +89,7 @@ def learn(
     return learning_output(learning, loaded, results, scores, out, None if is_whole else rules.base, top)
 
 
-def _as_a_base(given: Any, base: "System", folder: Path) -> str:
+def _as_a_base(given: Any, base: System, folder: Path) -> str:
     """How a file in this folder names it. What no text can name is put in brackets, which name nothing."""
     given = given[1] if isinstance(given, tuple) else given
     text = os.fspath(given) if isinstance(given, str | os.PathLike) else ""

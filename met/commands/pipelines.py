@@ -21,7 +21,7 @@ def retriever(
     *,
     num_results: Annotated[int, Option("The documents kept for each query."), Field(ge=1, le=10**9)] = 1000,
     parts: Parts,
-) -> "Retriever":
+) -> Retriever:
     """A `pt.Transformer` that ranks as `met.score` does, for any query text. It needs no Java.
 
     Its `get_topics()`, `get_qrels()` and `get_corpus_iter()` give the collection in PyTerrier's form.
@@ -45,7 +45,7 @@ def rewriter(
         bool, Option("Write each term as a short ASCII word that an indexer's own tokeniser and stemmer leave alone.")
     ] = True,
     parts: Annotated[Parts, Only("stopwords lang encoding")],
-) -> "Rewriter":
+) -> Rewriter:
     """A `pt.Transformer` that replaces the words of documents and queries by the system's terms.
 
     The collection gives the stop list and the term list, which yass, gras, auto and morfessor learn from.
@@ -56,7 +56,7 @@ def rewriter(
     return Rewriter(terms, list(dict.fromkeys(columns or ("text", "query"))), coded)
 
 
-def _terms(system: Any, collection: Any, parts: Parts, has_collection: bool) -> "TextTerms":
+def _terms(system: Any, collection: Any, parts: Parts, has_collection: bool) -> TextTerms:
     """Paths are made absolute, so that a pickled transformer finds its files from any folder."""
     from met.analysers.systems import Loader
     from met.collection.load import Found, load_stop_words

@@ -68,7 +68,7 @@ def score(
     ] = True,
     report: Report = None,
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Score systems by retrieval, against no stemming, and say whether each gain is more than chance."""
     from met._util.output import OutputFolder
     from met.experiment.runner import Plan
@@ -129,7 +129,7 @@ def explain(
     parts: Parts,
     report: Report = None,
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Show why topics lost, and which suffixes to merge or part. Naming a table computes only that one."""
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
@@ -172,7 +172,7 @@ def tune(
     retrieval: Retrieval,
     comparison: Annotated[Comparison, Only("against seed")],
     parts: Parts,
-) -> "Output":
+) -> Output:
     """Search a system's parameters, with the choice cross-validated over topics."""
     from met.analysers.spec import parse_grid
     from met.experiment.runner import Plan
@@ -226,7 +226,7 @@ def morph(
     comparison: Annotated[Comparison, Only("against seed")],
     reading: Annotated[Parts, Only("lang column encoding")],
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Score systems against gold analyses. Each metric adds its own figures to the columns."""
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
@@ -244,7 +244,7 @@ def morph(
     return Output(gold_tables(results), title, "words" if metrics.cell else None, results.diagnostics)
 
 
-def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, jobs: int | None) -> "Results":
+def run_experiment(experiment: Experiment, *, explain: bool, postings: bool, jobs: int | None) -> Results:
     """For `Experiment.run`, whose results draw their own tables."""
     from met._util.digest import source_digest
     from met._util.parallel import workers
@@ -266,7 +266,7 @@ def run_experiment(experiment: "Experiment", *, explain: bool, postings: bool, j
     return results
 
 
-def refuse_undefined(measure: str, collection: "Loaded") -> None:
+def refuse_undefined(measure: str, collection: Loaded) -> None:
     from met.retrieval.measures import is_undefined
 
     if is_undefined(measure, collection.judged):
@@ -275,7 +275,7 @@ def refuse_undefined(measure: str, collection: "Loaded") -> None:
         )
 
 
-def experiment_of(datasets: list[Any], systems: Any, *groups: Options) -> "Experiment":
+def experiment_of(datasets: list[Any], systems: Any, *groups: Options) -> Experiment:
     from met.experiment.model import Experiment
 
     given = {key: getattr(group, key) for group in groups for key in group.model_fields_set}

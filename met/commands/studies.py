@@ -45,7 +45,7 @@ def agree(
     gold: Annotated[Many[PathName], Option("Put precision and recall on the cards.", "FILE")] = (),
     lang: Lang = None,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Compare analysers with each other, with no gold."""
     from met.analysers.systems import Loader
     from met.io.source import Source
@@ -104,7 +104,7 @@ def tagging(
         bool, Option("Accept a stage that cuts the same text into other tokens, and count those tokens as errors.")
     ] = False,
     encoding: Encoding = None,
-) -> "Output":
+) -> Output:
     """Score the stages of a tagger, and find the one that lost each right tag."""
     from met.io.source import Source
     from met.metrics.tag_mapping import load_mappings
@@ -164,7 +164,7 @@ def entities(
     lang: Lang = None,
     encoding: Encoding = None,
     table: TableName = None,
-) -> "Output":
+) -> Output:
     """Score entity recognisers, and tell whether they fail where morphology is hard."""
     from met.analysers.systems import Loader
     from met.io.morphology.bio import read_bio
@@ -202,7 +202,7 @@ def entities(
     return Output(tables, f"Entities against {gold}", closing=closing)
 
 
-def _texts(given: Any, encoding: Any) -> "dict[str, pl.DataFrame]":
+def _texts(given: Any, encoding: Any) -> dict[str, pl.DataFrame]:
     """The word counts of all the texts together, and of those under each label."""
     import polars as pl
 

@@ -63,7 +63,7 @@ class Campaign:
     config: Config
 
     @classmethod
-    def read(cls, given: PathName | Mapping[str, Any]) -> "Campaign":
+    def read(cls, given: PathName | Mapping[str, Any]) -> Campaign:
         """From the config, from the folder that `met init` made, or from a dict, whose paths start here."""
         if isinstance(given, Mapping):
             return cls(Path.cwd() / CONFIG_NAME, validated(given, Config, "the config"))
@@ -72,7 +72,7 @@ class Campaign:
             file /= CONFIG_NAME
         return cls(file.parent.resolve() / file.name, read_toml(Source(file), Config))
 
-    def on_half(self, split: str | None) -> "Campaign":
+    def on_half(self, split: str | None) -> Campaign:
         """With a folder of its own, so that the results on all topics stay."""
         if not split:
             return self

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -32,7 +32,6 @@ if TYPE_CHECKING:  # the metrics are imported only for gold
     from met.metrics.scoring import GoldStandard
     from met.metrics.tag_mapping import TagMapping
 
-Value = TypeVar("Value")
 
 _KEPT = 2  # tasks come dataset by dataset, so more overlap only if each has few, and those are soon loaded again
 
@@ -130,10 +129,10 @@ class Data:
         """Its collection, which the caller has loaded. A pipe or an iterator can be read only once."""
         self.held("collection", lambda: collection)
 
-    def gold_file(self) -> "GoldFile":
+    def gold_file(self) -> GoldFile:
         return self.held("gold file", lambda: self._read_gold(self._test))
 
-    def gold(self) -> "GoldStandard":
+    def gold(self) -> GoldStandard:
         """Without the test words that are not handed out."""
         from met.metrics.scoring import GoldStandard
 
@@ -185,7 +184,7 @@ class Data:
         self.left_out = test.filter(~is_on_it).to_list()
         return listed
 
-    def held(self, key: object, load: Callable[[], Value], aloud: bool = False) -> Value:
+    def held[Value](self, key: object, load: Callable[[], Value], aloud: bool = False) -> Value:
         """Loaded once by each process. Unless `aloud`, its diagnostics wait, so that one step can say them all."""
         memory = self._memory()
         with memory.lock:
@@ -221,7 +220,7 @@ class Data:
             raise MetError(f"gold is a path, a dict or a frame, not this {type(given).__name__}")
         return held_table(given, "the gold")
 
-    def _read_gold(self, source: Source | Held | None) -> "GoldFile":
+    def _read_gold(self, source: Source | Held | None) -> GoldFile:
         from met.metrics.gold import GoldFile
 
         assert source is not None
@@ -231,7 +230,7 @@ class Data:
     def _word_list(self, key: str) -> pl.DataFrame:
         return read_word_list(self._lists[key]) if key in self._lists else held_words(getattr(self.options, key), key)
 
-    def _mappings(self) -> "dict[str | None, TagMapping | None]":
+    def _mappings(self) -> dict[str | None, TagMapping | None]:
         if not self.options.gold_mapping:
             return {None: None}
         from met.metrics.tag_mapping import load_mappings

@@ -51,7 +51,7 @@ class Experiment(Settings):
             raise refusal(invalid) from invalid
 
     @classmethod
-    def read(cls, config: str | os.PathLike[str] | Mapping[str, Any]) -> "Experiment":
+    def read(cls, config: str | os.PathLike[str] | Mapping[str, Any]) -> Experiment:
         """The experiment of a campaign's TOML file, or of a dict with its keys."""
         from met.experiment.campaign import Campaign
 
@@ -72,7 +72,7 @@ class Experiment(Settings):
         shortened = text.replace(f"{self.folder}{os.sep}", "") if self.folder.is_absolute() else text
         return shortened.encode(errors="backslashreplace").decode()
 
-    def run(self, *, explain: bool = False, postings: bool = True, jobs: int | None = None) -> "Results":
+    def run(self, *, explain: bool = False, postings: bool = True, jobs: int | None = None) -> Results:
         """Score every system on every dataset. Each diagnostic is also a `MetWarning`.
 
         `explain` adds explanations of the topics that each system moved most. `postings=False` saves a pass over the

@@ -35,7 +35,7 @@ class Record:
                 return None
             frames = {file.stem: pl.read_ipc(file.read_bytes()) for file in folder.glob("*.arrow")}
             return (folder / _VALUE).read_bytes(), frames
-        except (FileNotFoundError, ValueError):  # cleared meanwhile, or damaged
+        except FileNotFoundError, ValueError:  # cleared meanwhile, or damaged
             return None
 
     def remember(

@@ -34,7 +34,7 @@ class Export:
     alphabet: frozenset[str]  # the characters of the documents' words
 
     @classmethod
-    def of(cls, system: System, collection: Collection, name: str) -> "Export":
+    def of(cls, system: System, collection: Collection, name: str) -> Export:
         seen = _in_documents(collection.lexicon)
         layers, rest = _as_rules(system.analyser)
         if rest:

@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from met.errors import MetError, quote
 from met.exporting import characters
@@ -64,7 +63,7 @@ class LookUp:
     terms: Mapping[str, str]
 
 
-Filter: TypeAlias = Replace | MapCharacters | LowerCase | Stop | LookUp
+type Filter = Replace | MapCharacters | LowerCase | Stop | LookUp
 
 
 def char_filters(export: Export) -> list[Filter]:

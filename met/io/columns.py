@@ -7,16 +7,15 @@ something else. Then met asks, and the user names the columns.
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from met.diagnostics import diagnose
 from met.errors import MetError, quote, unknown
 from met.io.source import Source
 
 # Each column's role, in the order of a file without a header, and the headings that mean it, the likeliest first.
-Headings: TypeAlias = Mapping[str, Collection[str]]
-Named: TypeAlias = Mapping[str, Sequence[str]]  # the headings or numbers that the user gave to some roles
-Cells: TypeAlias = Sequence[str]
+type Headings = Mapping[str, Collection[str]]
+type Named = Mapping[str, Sequence[str]]  # the headings or numbers that the user gave to some roles
+type Cells = Sequence[str]
 
 ROWS_SAMPLED = 500
 

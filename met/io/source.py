@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -22,13 +22,13 @@ from met._util.buffers import is_text
 from met._util.output import reads
 from met.errors import MetError, one_of, quote
 
-PathName: TypeAlias = str | os.PathLike[str]
+type PathName = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
-Encodings: TypeAlias = str | Sequence[str] | Mapping[str, str] | None
+type Encodings = str | Sequence[str] | Mapping[str, str] | None
 # `PART.ROLE=NAME,NAME`, a list of those, or a mapping from `PART.ROLE` (flat or nested) to names.
-ColumnChoices: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
+type ColumnChoices = str | Sequence[str] | Mapping[str, Any] | None
 # For each role, such as `text`, the headings or the numbers (from 1) of the columns that the user gave it.
-NamedColumns: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+type NamedColumns = tuple[tuple[str, tuple[str, ...]], ...]
 
 PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
 _PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
@@ -53,7 +53,7 @@ class Source:
     columns: NamedColumns = ()
 
     @classmethod
-    def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> "Source":
+    def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> Source:
         chosen = columns_by_role(columns).items()
         own = tuple((key.removeprefix(f"{part}."), names) for key, names in chosen if key.startswith(f"{part}."))
         reads(user_path(path))

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,10 +11,8 @@ from met.errors import MetError, quote, unknown
 from met.io.source import Source
 from met.options import IN_A_FILE
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def read_toml(source: Source, model: type[Model]) -> Model:
+def read_toml[Model: BaseModel](source: Source, model: type[Model]) -> Model:
     """Give the model `extra="forbid"`, and a mistyped key is reported with the nearest right one."""
     text = source.text()
     try:
@@ -24,7 +22,9 @@ def read_toml(source: Source, model: type[Model]) -> Model:
     return validated(content, model, source, text)
 
 
-def validated(content: Mapping[str, Any], model: type[Model], name: object, text: str | None = None) -> Model:
+def validated[Model: BaseModel](
+    content: Mapping[str, Any], model: type[Model], name: object, text: str | None = None
+) -> Model:
     """`text` is that of the file that the content came from, if any."""
     try:
         return model.model_validate(content, context=text is not None and IN_A_FILE)

@@ -44,7 +44,7 @@ class Evidence:
     asked: csr_array  # the weight with which topics ask it of each document
     lengths: Floats
 
-    def merged(self, words: pl.Series, rows: Ints) -> "Evidence":
+    def merged(self, words: pl.Series, rows: Ints) -> Evidence:
         """Each of the present rows is added into one of these."""
         members = count_matrix(rows, np.arange(len(rows)), (len(words), len(rows)))
         return Evidence(words, csr_array(members @ self.postings), csr_array(members @ self.asked), self.lengths)

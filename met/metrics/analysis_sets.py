@@ -150,7 +150,7 @@ class GoldSets:
     lexicon: Lexicon
 
     @classmethod
-    def of(cls, file: GoldFile, language: str | None) -> "GoldSets":
+    def of(cls, file: GoldFile, language: str | None) -> GoldSets:
         entries = file.entries if file.lines is None else file.entries.drop_nulls("morphemes")
         analyses = _judged(full_gold(entries), file.name)
         if file.format == "conllu":

@@ -33,7 +33,7 @@ class _Cuts:
     starts: Ints
 
     @classmethod
-    def of(cls, analyses: pl.DataFrame, stems_too: bool) -> "_Cuts":
+    def of(cls, analyses: pl.DataFrame, stems_too: bool) -> _Cuts:
         analyses = _without_non_joiners(analyses)
         morphs, word, letters = _morphs(analyses), pl.col("word"), pl.col("letters")
         counts = morphs.list.len().to_numpy()

@@ -40,7 +40,7 @@ class GoldFile:
     lines: pl.DataFrame | None = None  # of a SIGMORPHON file
 
     @classmethod
-    def read(cls, given: Source | Held, format: str | None = None) -> "GoldFile":
+    def read(cls, given: Source | Held, format: str | None = None) -> GoldFile:
         if isinstance(given, Held):
             entries = given.lines.select("line", "word").join(
                 given.analyses().drop("word"), on="line", how="left", maintain_order="left_right"
@@ -58,7 +58,7 @@ class GoldFile:
         """Cleaned, with their case, in the order of the file."""
         return self.entries["word"].unique(maintain_order=True)
 
-    def without(self, words: pl.Series) -> "GoldFile":
+    def without(self, words: pl.Series) -> GoldFile:
         is_kept = ~pl.col("word").is_in(words.implode())
         return replace(
             self, entries=self.entries.filter(is_kept), lines=None if self.lines is None else self.lines.filter(is_kept)
@@ -84,7 +84,7 @@ class Gold:
         return self.analyses.lexicon
 
     @cached_property
-    def labelling(self) -> "Labelling":
+    def labelling(self) -> Labelling:
         from met.metrics.labelling import Labelling  # and with it scipy, which reading gold does not need
 
         return Labelling.of(self.analyses)

@@ -24,7 +24,7 @@ class Labelling:
     is_affix: NDArray[np.bool_]  # by label
 
     @classmethod
-    def of(cls, analyses: Analyses) -> "Labelling":
+    def of(cls, analyses: Analyses) -> Labelling:
         """`analyses` are sorted by `id`, and every word has one."""
         occurrences = analyses["morphemes"].explode()
         names = occurrences.unique().sort()
@@ -119,7 +119,7 @@ class Candidates:
     predicted_per_word: Ints
 
     @classmethod
-    def of(cls, gold_starts: Ints, predicted_starts: Ints) -> "Candidates":
+    def of(cls, gold_starts: Ints, predicted_starts: Ints) -> Candidates:
         words = np.arange(len(gold_starts) - 1)
         crossing = crossed(gold_starts, words, predicted_starts, words)
         return cls(*crossing, np.diff(gold_starts), np.diff(predicted_starts))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from met.metrics.gold import Gold
     from met.metrics.predictions import Prediction
 
-Scorer: TypeAlias = "Callable[[Gold, Sequence[Prediction], Settings], list[Score]]"
-Best: TypeAlias = Literal["highest", "lowest"] | None
+type Scorer = Callable[[Gold, Sequence[Prediction], Settings], list[Score]]
+type Best = Literal["highest", "lowest"] | None
 
 F_FIGURES: dict[str, Best] = {"precision": "highest", "recall": "highest", "f": "highest"}
 
@@ -56,13 +56,13 @@ class Metric:
     floors: Sequence[str] = ("one label", "trunc:4")
     needs_stems: bool = False  # if so, it is undefined for a system that gives no one stem
     # If it scores pairs of words: for each word, how far its parts are shared with words of other lemmas.
-    outside_links: "Callable[[Gold, Prediction], Floats] | None" = None
+    outside_links: Callable[[Gold, Prediction], Floats] | None = None
 
 
-def each_system(score: "Callable[[Gold, Prediction], Score]") -> Scorer:
+def each_system(score: Callable[[Gold, Prediction], Score]) -> Scorer:
     """The scorer of a metric that takes one system at a time."""
 
-    def scored(gold: "Gold", prediction: "Prediction") -> Score:
+    def scored(gold: Gold, prediction: Prediction) -> Score:
         with about(system=prediction.name):
             return score(gold, prediction)
 

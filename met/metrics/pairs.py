@@ -166,7 +166,7 @@ def shuffled(size: int, seed: int) -> Ints:
 @lru_cache(maxsize=1)
 def _leaps(size: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The generator's k-th state is `multipliers[k] * start + increments[k]`. Overflow past 2**64 does no harm."""
-    powers = np.cumprod(np.array([1, _MULTIPLIER], dtype=np.uint64).repeat([1, size]))
+    powers = np.array([1, _MULTIPLIER]).repeat([1, size]).cumprod(dtype=np.uint64)
     return powers[1:], np.cumsum(powers[:-1]) * np.uint64(_INCREMENT)
 
 

@@ -34,7 +34,7 @@ class Answer:
     order: pl.DataFrame | None = None  # the words in the order of its submission, and then those that it lacks
 
     @classmethod
-    def of(cls, analyser: Analyser, gold: Gold, words: Lexicon | None, with_order: bool) -> "Answer":
+    def of(cls, analyser: Analyser, gold: Gold, words: Lexicon | None, with_order: bool) -> Answer:
         """An analyser that sees a list is given the `words` as well."""
         lexicon, order = gold.lexicon, None
         if found := analyser.analyse_lines(lexicon, gold.segmentations["id"], by_position=gold.format == "sigmorphon"):
@@ -57,7 +57,7 @@ class Prediction:
     order: Ints
 
     @classmethod
-    def of(cls, gold: Gold, name: str, answer: Answer, is_floor: bool = False) -> "Prediction":
+    def of(cls, gold: Gold, name: str, answer: Answer, is_floor: bool = False) -> Prediction:
         given = Analyses(gold.lexicon, answer.rows)
         complete = as_labels(given.or_unchanged(), gold.level)
         refuse_oversized(complete, name)
@@ -66,7 +66,7 @@ class Prediction:
         return cls(name, complete, given.stems(), given.coverage, is_floor, pieces, order)
 
     @classmethod
-    def floor(cls, gold: Gold, name: str) -> "Prediction":
+    def floor(cls, gold: Gold, name: str) -> Prediction:
         return cls.of(gold, name, Answer(FLOORS[name](gold.lexicon).frame), is_floor=True)
 
     @cached_property

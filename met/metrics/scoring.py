@@ -78,7 +78,7 @@ class GoldStandard:
         levels: Sequence[str] = (),
         mappings: Mapping[str | None, TagMapping | None] | None = None,
         language: str | None = None,
-    ) -> "GoldStandard":
+    ) -> GoldStandard:
         by_labels, by_sets, _ = asked_of_systems(options)
         if not by_sets and (options.cell or any(mappings or ())):
             raise MetError(f"--{'cell' if options.cell else 'mapping'} is only for --metric {ANALYSIS_SETS}")

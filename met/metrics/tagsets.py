@@ -21,7 +21,7 @@ class TagUse:
     counts: pl.DataFrame
 
     @classmethod
-    def of(cls, analyses: pl.DataFrame, level: str) -> "TagUse":
+    def of(cls, analyses: pl.DataFrame, level: str) -> TagUse:
         uses = analyses.select("word", tags=pl.concat_str(tags_at(level, "\t"), separator="\t", ignore_nulls=True))
         each = uses.group_by("tags").agg(analyses=pl.len(), example=pl.col("word").first())
         each = each.with_columns(tag=pl.col("tags").str.split("\t")).explode("tag").filter(pl.col("tag") != "")
@@ -36,7 +36,7 @@ class TagUse:
     def commonest(self) -> list[str]:
         return self.counts["tag"].head(4).to_list()
 
-    def strange_to(self, other: "TagUse", mapping: TagMapping | None = None) -> pl.DataFrame:
+    def strange_to(self, other: TagUse, mapping: TagMapping | None = None) -> pl.DataFrame:
         """The counts of the tags that the other side never uses, and that the mapping does not cover."""
         known = other.counts["tag"].str.to_lowercase().implode()
         strange = self.counts.filter(~pl.col("tag").str.to_lowercase().is_in(known))

@@ -8,7 +8,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -24,7 +24,7 @@ from met.languages import in_scripts
 from met.retrieval.rewriting import Rewriting
 from met.text import fold, strings
 
-Terms: TypeAlias = dict[str, list[str]]  # by word
+type Terms = dict[str, list[str]]  # by word
 
 
 class TextTerms:

@@ -27,7 +27,7 @@ _SIGNED = ("collection", "system", "model", "measure", "metric")  # the keys tha
 class _Section:
     table: Table
     cells: list[list[Cell]]
-    figures: "list[Figure]"
+    figures: list[Figure]
     cut: str | None  # says which rows are shown, if not all are
 
 
@@ -119,7 +119,7 @@ def _page(output: Output, sections: list[_Section]) -> str:
     )
 
 
-def _template(name: str) -> "Template":
+def _template(name: str) -> Template:
     from jinja2 import Environment, FunctionLoader, StrictUndefined
 
     environment = Environment(

@@ -46,7 +46,7 @@ class StoredScore(BaseModel):
     notes: list[str]
 
     @model_validator(mode="after")
-    def _named_as_ranked(self) -> "StoredScore":
+    def _named_as_ranked(self) -> StoredScore:
         """Unless its settings say that negative weights were dropped, a plain BM25 is BM25(negative=keep)."""
         if NEGATIVE not in self.settings:
             self.model = name_keeping(self.model)
@@ -123,7 +123,7 @@ class LanguageResult(_Part):
         return [*(each for each in (self.baseline, self.reference) if each and each.name not in listed), *self.systems]
 
     @model_validator(mode="after")
-    def _scores_fit(self) -> "LanguageResult":
+    def _scores_fit(self) -> LanguageResult:
         scores = [score for each in self.everyone for score in each.scores]
         if any(score.values is not None and len(score.values) != len(self.topics) for score in scores):
             raise ValueError("a score needs a value for each topic")

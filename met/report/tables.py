@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # score: 0.2432   difference: +0.1289   share: 0.5 as 50.00%   change: 53.0 as +53.00%   number: 4 significant digits
 # p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
-Kind: TypeAlias = Literal["text", "count", "score", "difference", "share", "change", "number", "p"]
+type Kind = Literal["text", "count", "score", "difference", "share", "change", "number", "p"]
 
 UNDEFINED = "n/a"
 
@@ -76,7 +76,7 @@ class Table:
         found = dict.fromkeys(key for row in self.rows for key in row)
         return list(found) or [column.key for column in self.columns]
 
-    def frame(self) -> "pd.DataFrame":
+    def frame(self) -> pd.DataFrame:
         import pandas as pd
 
         rows = self.rows
@@ -120,7 +120,7 @@ class Output:
         by_name = {table.name: table for table in self.tables}
         return by_name[name if name in by_name else one_of("table", name, by_name)]
 
-    def picking(self, name: str | None) -> "Output":
+    def picking(self, name: str | None) -> Output:
         return replace(self, picked=self.main.name if name is None else self.table(name).name)
 
     def drawn(self, name: str | None) -> Table:

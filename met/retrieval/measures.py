@@ -15,7 +15,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from met._util.parallel import PARSING
 from met.collection.judgments import Judgments
 from met.errors import MetError, quote
 from met.retrieval.run import DEPTH, Run, by_topic_batches
@@ -150,8 +149,7 @@ def _parsed(text: str) -> Any:
     head = text.split("@")[0].split("(")[0]
     try:
         if head.lower() in known:
-            with PARSING:
-                measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
+            measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
         else:
             with redirect_stdout(io.StringIO()):  # it prints the measures that it skips
                 (measure,) = ir_measures.parse_trec_measure(text)

@@ -10,7 +10,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy import log2
@@ -23,8 +23,7 @@ from met.errors import MetError, one_of
 Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 # From terms' document and collection frequencies, and the number of documents: whose idf is negative.
-NegativeRule: TypeAlias = Callable[[Values, Values, int], Flags]
-TermScore = TypeVar("TermScore", bound=Callable[..., Values])
+type NegativeRule = Callable[[Values, Values, int], Flags]
 
 NEGATIVE, DROP, KEEP = "negative", "drop", "keep"
 _LOG2_E = math.log2(math.e)
@@ -49,7 +48,7 @@ class Totals:
     stacked: float  # tokens that the lengths leave out
 
     @classmethod
-    def of(cls, lengths: Values, stacked: int) -> "Totals":
+    def of(cls, lengths: Values, stacked: int) -> Totals:
         return cls(float(len(lengths)), float(lengths.sum()), float(np.count_nonzero(lengths == 0)), float(stacked))
 
 
@@ -139,7 +138,7 @@ class Formula:
 FORMULAS: dict[str, Formula] = {}
 
 
-def formula(name: str, **traits: Any) -> Callable[[TermScore], TermScore]:
+def formula[TermScore: Callable[..., Values]](name: str, **traits: Any) -> Callable[[TermScore], TermScore]:
     """Makes a term's score a model. The function's keywords are the model's parameters."""
 
     def register(term_score: TermScore) -> TermScore:
@@ -172,7 +171,7 @@ def _expected_df(p: Postings) -> Values:
 
 
 def _stirling(n: Values, m: Values) -> Values:
-    return (m + 0.5) * log2(n / m) + (n - m) * log2(n)
+    return np.asarray((m + 0.5) * log2(n / m) + (n - m) * log2(n))
 
 
 def _relative_frequency(p: Postings) -> Values:
@@ -181,7 +180,7 @@ def _relative_frequency(p: Postings) -> Values:
 
 def _hypergeometric(p: Postings) -> Values:
     surprise = p.tf * log2((p.tf * p.average_length / p.length) * (p.documents / p.cf))
-    return surprise + 0.5 * log2(2 * np.pi * p.tf * (1 - _relative_frequency(p)))
+    return np.asarray(surprise + 0.5 * log2(2 * np.pi * p.tf * (1 - _relative_frequency(p))))
 
 
 @formula(
@@ -260,7 +259,7 @@ def _bb2(p: Postings, c: float = 1.0) -> Values:
 @formula("PL2", terrier=_DFR)
 def _pl2(p: Postings, c: float = 1.0) -> Values:
     tfn, mean = _normalised(p, c), p.cf / p.documents
-    return (tfn * log2(tfn / mean) + (mean - tfn) * _LOG2_E + 0.5 * log2(2 * np.pi * tfn)) / (tfn + 1)
+    return np.asarray((tfn * log2(tfn / mean) + (mean - tfn) * _LOG2_E + 0.5 * log2(2 * np.pi * tfn)) / (tfn + 1))
 
 
 @formula("DPH", terrier={})
@@ -277,7 +276,9 @@ def _dlh13(p: Postings) -> Values:
 def _dfree(p: Postings) -> Values:
     prior, posterior, inverse = p.tf / p.length, (p.tf + 1) / (p.length + 1), p.tokens / p.cf
     step = log2(posterior / prior)
-    return p.tf * step * ((p.tf + 1) * log2(posterior * inverse) - p.tf * log2(prior * inverse) + 0.5 * step)
+    return np.asarray(
+        p.tf * step * ((p.tf + 1) * log2(posterior * inverse) - p.tf * log2(prior * inverse) + 0.5 * step)
+    )
 
 
 @formula("DirichletLM", query_weights=_once, terrier={"mu": "dirichletlm.mu"})

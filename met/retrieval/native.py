@@ -73,7 +73,7 @@ class _Scorer:
     weights: Sequence[csr_array]
 
     @classmethod
-    def of(cls, request: Request, indexes: Sequence[TermIndex], model: Model) -> "_Scorer":
+    def of(cls, request: Request, indexes: Sequence[TermIndex], model: Model) -> _Scorer:
         weights = (query_matrix(index, request.queries.clauses, model) for index in indexes)
         return cls(request, model, indexes, [each * boost for each, boost in zip(weights, request.boosts, strict=True)])
 

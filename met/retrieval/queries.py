@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
@@ -20,11 +19,10 @@ from met import limits
 from met._util.arrays import count_matrix, numbered
 from met.errors import MetError, quote
 
-Item = TypeVar("Item")
-_Stack: TypeAlias = tuple[int, ...]  # of terms
-_Path: TypeAlias = tuple[_Stack, ...]
-_Clause: TypeAlias = tuple[_Path, ...]
-_Arcs: TypeAlias = Mapping[int, Sequence[tuple[int, int]]]  # from each node of a graph: a term and the node it leads to
+type _Stack = tuple[int, ...]  # of terms
+type _Path = tuple[_Stack, ...]
+type _Clause = tuple[_Path, ...]
+type _Arcs = Mapping[int, Sequence[tuple[int, int]]]  # from each node of a graph: a term and the node it leads to
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Queries:
     tokens: pl.DataFrame  # in order: `topic` (its place among the ids), `term`, `position` and `length`
 
     @classmethod
-    def of_terms(cls, topic_ids: pl.Series, rows: pl.DataFrame) -> "Queries":
+    def of_terms(cls, topic_ids: pl.Series, rows: pl.DataFrame) -> Queries:
         """From a row (`topic`, `term`) for each token, each at a position of its own."""
         position = pl.int_range(pl.len(), dtype=pl.Int32).over("topic")
         return cls(topic_ids, rows.with_columns(position=position, length=pl.lit(1, pl.Int32)))
@@ -90,7 +88,7 @@ class Queries:
         return self.terms.search_sorted(self.tokens["term"])
 
 
-def _counted(wholes: Sequence[Sequence[Item]]) -> tuple[csr_array, list[Item]]:
+def _counted[Item](wholes: Sequence[Sequence[Item]]) -> tuple[csr_array, list[Item]]:
     """How often each whole has each of the distinct parts, and those parts."""
     numbers: dict[Item, int] = {}
     columns = np.array([numbers.setdefault(part, len(numbers)) for whole in wholes for part in whole])

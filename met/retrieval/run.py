@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from met._util.parallel import Outcome, in_parallel
+from met._util.parallel import in_parallel
 
 DEPTH = 1000
 _TOPICS_PER_BATCH = 500
@@ -23,7 +23,7 @@ class Run:
     undefined: int = 0  # topic-document pairs whose score is no number, and which are not retrieved
 
     @classmethod
-    def of(cls, topic_ids: pl.Series, scores: csr_array, id_order: NDArray[np.integer], undefined: int = 0) -> "Run":
+    def of(cls, topic_ids: pl.Series, scores: csr_array, id_order: NDArray[np.integer], undefined: int = 0) -> Run:
         """From a topics x documents matrix whose stored entries, zeros included, are the retrieved documents."""
         return cls(topic_ids, *in_judging_order(scores, id_order), id_order, undefined)
 
@@ -41,11 +41,11 @@ class Run:
             }
         )
 
-    def head(self, depth: int) -> "Run":
+    def head(self, depth: int) -> Run:
         """The first documents in judging order, as `trec_eval -M` takes them."""
         return replace(self, documents=self.documents[:, :depth], scores=self.scores[:, :depth])
 
-    def cut(self, depth: int, without: NDArray[np.integer] | None = None) -> "Run":
+    def cut(self, depth: int, without: NDArray[np.integer] | None = None) -> Run:
         """The run that an engine gives at a smaller depth. `without` has a document, or -1, for each topic to lose."""
         if without is None and self.documents.shape[1] <= depth:
             return self
@@ -76,7 +76,7 @@ def in_judging_order(scores: csr_array, id_order: NDArray[np.integer]) -> tuple[
     return documents, ordered
 
 
-def by_topic_batches(work: Callable[[slice], Outcome], topics: int) -> list[Outcome]:
+def by_topic_batches[Outcome](work: Callable[[slice], Outcome], topics: int) -> list[Outcome]:
     """Do array work on few topics at a time, so that it stays in the processor's cache, and on all cores."""
     batches = [slice(first, first + _TOPICS_PER_BATCH) for first in range(0, topics, _TOPICS_PER_BATCH)]
     return list(in_parallel(work, batches) if len(batches) > 1 else map(work, batches))

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations, zip_longest
 from statistics import fmean, median
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from met.statistics.paired import DEFAULT_TEST, RANK_TEST, compare, mean_test, t
 from met.statistics.resampling import Floats
 from met.statistics.significance import DECIMALS, Verdict, agreement, leaders, ranks
 
-Item = TypeVar("Item")
 FAMILY = ("collection", "model", "measure")  # the systems that share these are compared with each other
 SETTING = ("model", "measure")
 OF_A_METRIC = ("metric", "level", "mapping")
@@ -276,7 +275,7 @@ def with_scores(rows: Iterable[Row]) -> list[Row]:
     return [row for row in rows if row["score"] is not None]
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], tuple[Any, ...]]) -> dict[tuple[Any, ...], list[Item]]:
+def grouped[Item](items: Iterable[Item], key: Callable[[Item], tuple[Any, ...]]) -> dict[tuple[Any, ...], list[Item]]:
     """In order of first appearance."""
     groups: dict[tuple[Any, ...], list[Item]] = {}
     for item in items:

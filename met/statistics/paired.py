@@ -66,8 +66,8 @@ def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> Pa
 
 def topic_differences(scores: ArrayLike, reference: ArrayLike) -> Floats:
     """With exactly 0 where only rounding error parts the two."""
-    differences = np.subtract(scores, reference, dtype=np.float64)
-    return np.where(differences.round(DECIMALS) == 0, 0.0, differences)
+    differences = np.asarray(scores, dtype=np.float64) - np.asarray(reference, dtype=np.float64)
+    return np.asarray(np.where(differences.round(DECIMALS) == 0, 0.0, differences))
 
 
 def mean_test(differences: Floats, sizes: Floats, test: str, seed: int) -> Verdict:

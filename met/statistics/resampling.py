@@ -7,15 +7,14 @@ Every call draws from its own seed and sorts the units, so neither other calls n
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from met.statistics.significance import SIGNIFICANCE_LEVEL, Verdict
 
-Floats: TypeAlias = NDArray[np.float64]
-Statistic: TypeAlias = Callable[[Floats], Floats]
+type Floats = NDArray[np.float64]
+type Statistic = Callable[[Floats], Floats]
 
 MOST_ENUMERATED = 17  # with no more differing units than this, every way to swap them is tried
 _ROUNDING = 1e-12  # relative error within which two differences are equal

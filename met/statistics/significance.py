@@ -22,7 +22,7 @@ class Verdict:
     ci_high: float | None = None
 
     @classmethod
-    def of(cls, p: float, low: float = -math.inf, high: float = math.inf) -> "Verdict":
+    def of(cls, p: float, low: float = -math.inf, high: float = math.inf) -> Verdict:
         return cls(float(p), *(float(end) + 0.0 if math.isfinite(end) else None for end in (low, high)))  # no -0.0
 
 

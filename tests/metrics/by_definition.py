@@ -73,7 +73,7 @@ def comma(gold, predicted, strictly, with_self):
             [[max((a & b).total() for b in side[other]) for other in others] for a in side[word]]
             for side in (gold, predicted)
         )
-        hits = [[sum(map(min, g, p)) for p in theirs] for g in ours]
+        hits = [[sum(map(min, g, p, strict=True)) for p in theirs] for g in ours]
         cells = [
             [(Fraction(h, sum(p) or 1), Fraction(h, sum(g) or 1)) for h, p in zip(row, theirs, strict=True)]
             for row, g in zip(hits, ours, strict=True)

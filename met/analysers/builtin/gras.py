@@ -184,7 +184,7 @@ def _pair_counts(splits: pl.DataFrame, fewest: int) -> csr_array:
         counts = eye_array(own.shape[0], dtype=np.int32, format="csr") @ met  # sums repeats without sorting them
         counts.data[counts.data < fewest] = 0
         counts.eliminate_zeros()
-        return counts.sorted_indices()
+        return csr_array(counts.sorted_indices())
 
     return vstack(list(in_parallel(count, batches(by_suffix @ (ends - starts), _PAIRS_AT_ONCE))), format="csr")
 

@@ -1,13 +1,12 @@
 """A term list in code point order, where the words that share a prefix are neighbours: a trie in arrays."""
 
 from collections.abc import Iterator
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Integers: TypeAlias = NDArray[np.int64]
+type Integers = NDArray[np.int64]
 
 LONGEST_WORD = 100  # the learning analysers leave longer words as they are
 

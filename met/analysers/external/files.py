@@ -41,7 +41,7 @@ class FileAnalyser(Analyser):
     use: str | None = None  # cuts each analysis down to its lemma, or to its morphs without tags
 
     @classmethod
-    def of(cls, source: Source, *, format: str | None = None, use: str | None = None) -> "FileAnalyser":
+    def of(cls, source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:
         return cls(source, format and format_name(format), use and one_of("use", str(use), USES))
 
     def __call__(self, lexicon: Lexicon) -> Analyses:
@@ -73,7 +73,7 @@ class FileAnalyser(Analyser):
         rows = rows.filter(pl.col("token" if "token" in rows.columns else "word").is_first_distinct())
         return Listing.of(str(file.format), rows.select(word=clean(rows["word"]), is_read=True))
 
-    def opened(self) -> "FileAnalyser":
+    def opened(self) -> FileAnalyser:
         source = loaded(self.source)
         if source is self.source and self.format:
             return self

@@ -233,7 +233,7 @@ class _Batches:
                 "type": [token.get("type") for token in tokens],
             }
             return pl.DataFrame(columns, _FOUND)
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             raise ServerError(f"{self._index.server} does not give tokens as OpenSearch and Elasticsearch do") from None
 
 

@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
-_Part: TypeAlias = dict[str, Any]  # its `type` and its settings, which the server shows as strings
+type _Part = dict[str, Any]  # its `type` and its settings, which the server shows as strings
 
 # These never look across ASCII white space.
 _ANALYSERS = re.compile(

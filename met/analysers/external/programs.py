@@ -199,7 +199,7 @@ def _repeats_words(lines: pl.Series, lexicon: Lexicon) -> bool:
 class _Family:
     """A program and the descendants seen so far, wherever they have gone."""
 
-    def __init__(self, program: psutil.Popen, guard: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, program: psutil.Popen, guard: subprocess.Popen[bytes]) -> None:
         self.program, self._guard = program, guard
         self._members: set[psutil.Process] = set()
         self._record({program})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from types import CodeType, SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any
 
 import cloudpickle
 import numpy as np
@@ -20,8 +20,8 @@ from met.analysers.external.python_objects import name_of, result_of
 from met.analysers.text_analyser import TextAnalyser
 from met.errors import MetError, quote
 
-Tokenise: TypeAlias = Callable[[str], Any]
-Version: TypeAlias = int | float | str | None
+type Tokenise = Callable[[str], Any]
+type Version = int | float | str | None
 
 _TEXTS_CHECKED = 8
 

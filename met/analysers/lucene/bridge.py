@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -26,8 +26,8 @@ from met._util.parallel import cores
 from met.analysers.lucene.jars import LUCENE_VERSION, jar_folder, jars_in
 from met.errors import MachineError, MetError
 
-Bytes: TypeAlias = NDArray[np.uint8]
-Argument: TypeAlias = str | NDArray[Any]
+type Bytes = NDArray[np.uint8]
+type Argument = str | NDArray[Any]
 
 _LEAST_JAVA = 17
 _INSTALL_JAVA = (

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from met.analysers.lucene.bridge import ask, text_of
 from met.errors import MetError, quote
 from met.languages import language_code, language_name
 
-Kind: TypeAlias = Literal["analyser", "char filter", "tokeniser", "token filter"]
+type Kind = Literal["analyser", "char filter", "tokeniser", "token filter"]
 
 _KINDS: tuple[Kind, ...] = ("char filter", "tokeniser", "token filter", "analyser")
 _VALUE = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|(?!['"])((?:[^\s|\\]|\\.)*)"""

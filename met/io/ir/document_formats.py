@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,7 @@ from met.io.source import Source
 from met.io.table import Sheet, missing_separator, parse_table, refuse_surplus
 from met.text import WORD, strings
 
-Format: TypeAlias = Literal["sgml", "json", "smart", "table"]
+type Format = Literal["sgml", "json", "smart", "table"]
 # A frame of documents. `file` and `line` say where each begins.
 SCHEMA = {"docno": pl.String, "text": pl.String, "file": pl.String, "line": pl.Int64}
 

@@ -33,7 +33,7 @@ class Held:
     literal: bool = False
 
     @classmethod
-    def of(cls, words: pl.Series, results: Iterable[object], name: str, literal: bool = False) -> "Held":
+    def of(cls, words: pl.Series, results: Iterable[object], name: str, literal: bool = False) -> Held:
         written = results if isinstance(results, pl.Series) and results.dtype == pl.String else list(results)
         numbers, lists = [], []
         if len(written) != len(words):

@@ -148,7 +148,7 @@ class _Line:
     leftovers: list[str]  # what is not the word, if the rest spells it
 
     @classmethod
-    def of(cls, number: int, word: str, analysis: str) -> "_Line":
+    def of(cls, number: int, word: str, analysis: str) -> _Line:
         untagged = re.sub(_TAG, lambda tag: "," if tag[0][0] == "," else "", analysis[:_CHARACTERS_SEEN])
         if word.islower():
             untagged = re.sub(_ATTACHED_TAG, "", untagged)

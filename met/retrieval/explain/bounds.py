@@ -168,7 +168,7 @@ class Variants:
         if weight != 1:
             scores *= weight
         scores += others[documents]
-        return scores
+        return np.asarray(scores)
 
 
 def _places(positions: Positions, size: int) -> NDArray[np.int32]:

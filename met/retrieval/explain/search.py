@@ -146,7 +146,7 @@ class Search:
         return len(self.request.fields) == 1 and not self.request.requires_all
 
     @cached_property
-    def sums(self) -> "Sums":
+    def sums(self) -> Sums:
         """Only if it `is_a_sum`."""
         index, clauses = self._indexes[0], self.request.queries.clauses
         scores = side_by_side(native.clause_scores(index, *block, clauses, self.model) for block in index.blocks())

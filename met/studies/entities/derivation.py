@@ -34,7 +34,7 @@ class Code:
     inflection: bool = False
 
     @classmethod
-    def parse(cls, text: str) -> "Code | None":
+    def parse(cls, text: str) -> Code | None:
         """`C1D0f`, in any letter case and with any spaces; None if the text is no code."""
         match = _CODE.fullmatch(re.sub(r"\s", "", text).lower())
         return match and cls(int(match[1]), int(match[2]), *(letter in match[3] for letter in "cmf"))
@@ -43,7 +43,7 @@ class Code:
         letters = "c" * self.class_change + "m" * self.stem_change + "f" * self.inflection
         return f"C{self.compoundings}D{self.derivations}{letters}"
 
-    def __add__(self, other: "Code") -> "Code":
+    def __add__(self, other: Code) -> Code:
         """The code of two words of one name."""
         return Code(
             self.compoundings + other.compoundings,

@@ -37,7 +37,7 @@ def test_every_figure_equals_a_plain_count(write):
     stages = [[chance.choices(tags, k=chance.randint(0, most)) for _ in gold] for most in (9, 6, 3)]
     tables = met.tagging.tables(*files(write, gold, *stages))
     for row, stage in zip(tables["scores"].to_dict("records"), stages, strict=True):
-        sizes, right = [len(set(given)) for given in stage], sum(map(list.__contains__, stage, gold))
+        sizes, right = [len(set(given)) for given in stage], sum(map(list.__contains__, stage, gold, strict=True))
         several = [size for size in sizes if size > 1]
         expected = {
             "precision": right / sum(sizes), "recall": right / 400, "no_tag": sizes.count(0) / 400,
