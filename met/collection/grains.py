@@ -82,7 +82,7 @@ def cut_into_pieces(texts: pl.Series, *, only_white_space: bool = False) -> Occu
 
 def words_of_pieces(pieces: pl.Series, language: str | None) -> Occurrences:
     words = tokenise(pieces, language)
-    return encoded(words.explode().drop_nulls(), np.append(0, words.list.len().cum_sum().to_numpy()))
+    return encoded(words.explode().drop_nulls(), np.append(0, words.list.len().cast(pl.Int64).cum_sum().to_numpy()))
 
 
 def encoded(units: pl.Series, starts: NDArray[np.int64]) -> Occurrences:

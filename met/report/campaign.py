@@ -217,7 +217,9 @@ def _system_table(system: str, rows: Sequence[Row], scores: Sequence[Row], test:
     needs_note = test == RANK_TEST or any(is_significant(row.get("p")) for row in rows)
     notes = [significance_note(test)] if needs_note else []
     title = f"{system} against {reference_name(scores)}{shared_setting(scores)}"
-    return Table(f"system-{system}", title, columns, rows, [*notes, *cost_notes(rows)], scope={})
+    return Table(
+        f"system-{system}", title, columns, rows, [*notes, *cost_notes(rows)], scope={}, about={"system": system}
+    )
 
 
 def _language(results: Results, language: DatasetFacts) -> str:

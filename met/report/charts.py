@@ -6,7 +6,7 @@ A drawing reads fixed fields (x, y, colour, low, high), never users' keys.
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,9 @@ _MOST_LABELLED_CELLS = 150
 
 _DATA = alt.NamedData("points")
 
+# What each colour of a figure becomes on a dark page.
+ON_DARK = {INK: "#e3e8ee", GAIN: "#58b4dd", LOSS: "#f08a62", "#e4e7eb": "#323b46", "white": "#141a21"}
+FILE_NAMES = r".+-\d+(-.*)?\.svg"
 MOST_PANELS = 24
 _MOST_POINTS = {"bars": 120, "heatmap": 2500, "intervals": 120, "line": 2500, "scatter": 2500}
 
@@ -200,25 +203,35 @@ def specification(kind: str, plot: Plot) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Figure:
-    name: str  # of its file
+    name: str  # of its files, without their ending
     caption: str
     svg: str
+    about: Row  # the values that its rows share, of the chart's `panels`
 
 
-def figures(table: Table) -> list[Figure]:
-    """A chart with nothing defined to draw is left out."""
-    return [
-        Figure(
-            name, caption, _with_own_ids(vl_convert.vegalite_to_svg(drawing, allowed_base_urls=[]), short(digest(name)))
-        )
-        for name, caption, drawing in _drawings(table)
-    ]
+def figures(tables: Sequence[Table]) -> dict[str, list[Figure]]:
+    """By the name of their table. A chart with nothing defined to draw is left out."""
+    return {
+        table.name: [
+            Figure(name, caption, _svg(drawing, name), about) for name, caption, drawing, about in _drawings(table)
+        ]
+        for table in tables
+    }
+
+
+def figure_files(drawn: Sequence[Figure]) -> dict[str, bytes]:
+    """By name. Each fits FILE_NAMES."""
+    return {f"{each.name}.svg": each.svg.encode() for each in drawn}
+
+
+def _svg(drawing: dict[str, Any], name: str) -> str:
+    return _with_own_ids(vl_convert.vegalite_to_svg(drawing, allowed_base_urls=[]), short(digest(name)))
 
 
 def chart_of(table: Table) -> alt.TopLevelMixin:
     """The table's charts, one below the other."""
     parts = []
-    for _, caption, drawing in _drawings(table):
+    for _, caption, drawing, _ in _drawings(table):
         kept = {key: value for key, value in drawing.items() if key not in ("$schema", "config", "datasets")}
         title = {"text": textwrap.wrap(caption, _TITLE_CHARACTERS), "anchor": "start"}
         parts.append(_with_data(kept, drawing["datasets"]) | {"title": title})
@@ -241,8 +254,8 @@ def _with_data(part: Any, datasets: dict[str, Any]) -> Any:
     }
 
 
-def _drawings(table: Table) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    """For each plot: its file's name, its caption and its specification."""
+def _drawings(table: Table) -> Iterator[tuple[str, str, dict[str, Any], Row]]:
+    """For each plot: its file's name, its caption, its specification and what it is about."""
     for number, chart in enumerate(table.charts, 1):
         panels = _panels(table, chart)
         for labels, rows in list(panels.items())[:MOST_PANELS]:
@@ -252,8 +265,9 @@ def _drawings(table: Table) -> Iterator[tuple[str, str, dict[str, Any]]]:
                 caption += f" (the first {len(shown):,} of {len(rows):,} rows)"
             if len(panels) > MOST_PANELS:
                 caption += f" (one of the first {MOST_PANELS} of {len(panels):,} plots)"
-            name = file_name("-".join([table.name, str(number), *labels])) + ".svg"
-            yield name, one_line(caption), specification(chart.kind, _plot(table, chart, shown))
+            name = file_name("-".join([table.name, str(number), *labels]))
+            about = {key: rows[0].get(key) for key in chart.panels}
+            yield name, one_line(caption), specification(chart.kind, _plot(table, chart, shown)), about
 
 
 def _panels(table: Table, chart: Chart) -> dict[tuple[str, ...], list[Row]]:

@@ -43,21 +43,26 @@ def notebook_html(output: Output) -> str:
 
 def claim_report(path: str | PathLike[str]) -> None:
     """Refuse now what `write_report` could not write later."""
+    from met.report.charts import FILE_NAMES
+
     page = Path(path)
     if page.is_dir():
         raise MetError(f"{page} is a folder. Name the report's file, such as {page / 'report.html'}")
     folder = OutputFolder(page.parent)
     folder.claim(page.name)
-    folder.claim_matching(f"{page.stem}-plots", r".+-\d+(-.*)?\.svg")
+    folder.claim_matching(f"{page.stem}-plots", FILE_NAMES)
 
 
 def write_report(output: Output, path: str | PathLike[str]) -> Path:
     """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
+    from met.report.charts import figure_files
+
     page = Path(path)
     sections, folder = _sections(output), OutputFolder(page.parent)
     with guarded():
         folder.write(page.name, _page(output, sections))
-        plots = {f"{page.stem}-plots/{each.name}": each.svg for section in sections for each in section.figures}
+        drawn = figure_files([each for section in sections for each in section.figures])
+        plots = {f"{page.stem}-plots/{name}": content for name, content in drawn.items()}
         for name, svg in plots.items():
             folder.write(name, svg)
         folder.discard(*(name for name in folder.written(f"{page.stem}-plots") if name not in plots))
@@ -70,13 +75,13 @@ def _sections(output: Output) -> list[_Section]:
     placed = {note for table in tables for note in table.notes}
     notes = [{"note": note} for note in (*output.notes, *output.footnotes) if note not in placed]
     tables += [Table("notes", "Notes", [Column("note", "Note")], notes)] if notes else []
-    return [_section(table) for table in [*tables, *_signatures(output)]]
-
-
-def _section(table: Table) -> _Section:
     from met.report.charts import figures  # altair takes a second to import
 
-    drawn = figures(table)
+    drawn = figures(tables)
+    return [_section(table, drawn.get(table.name, [])) for table in [*tables, *_signatures(output)]]
+
+
+def _section(table: Table, drawn: list[Figure]) -> _Section:
     if len(table.rows) <= MOST_ROWS:
         return _Section(table, cells(table), drawn, None)
     whole = f"of {len(table.rows):,} rows. All are in the table named {table.name}, as JSON or TSV."

@@ -34,6 +34,12 @@ class Column:
     marked_by: str | None = None  # the key of a p-value; the cell gets a mark where it is below 0.05
     shrinks: bool = False  # the terminal cuts its text to keep the table's lines short
     undefined: str = UNDEFINED  # in place of a number that is undefined
+    detail: int = 0  # where room is short, the columns with the highest go first. Those with 0 stay
+    is_headline: bool = False  # every value is set in bold
+    up_to: str | None = None  # the key of the upper end, which makes the cell an interval
+    aside: Column | None = None  # follows in brackets, as a gain does its score. It has the mark
+    letters_by: str | None = None  # the key of the letters of the row's groups
+    status_by: str | None = None  # the key of a word that says why there is no value, such as `failed`
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,8 @@ class Table:
     # Set for rows of scores, which then get `warnings`: what all of them are about, beyond their own keys.
     scope: Row | None = None
     attrs: Row = field(default_factory=dict)  # of its pandas frame
+    advice: Sequence[str] = ()  # follows the notes, except in print: what to do next, and how to read the table
+    about: Row = field(default_factory=dict)  # the `collection` or `system` that the whole table is about
 
     @property
     def keys(self) -> list[str]:
@@ -201,6 +209,9 @@ class Cell:
     text: str
     best: bool = False
     significant: bool = False
+    aside: str = ""
+    letters: str = ""
+    status: str | None = None  # if the text is that, in place of a value
 
 
 def one_line(text: str) -> str:
@@ -215,11 +226,18 @@ def is_undefined(value: object) -> bool:
 def cell_text(row: Row, column: Column) -> str:
     """A key that the row lacks gives an empty cell; an undefined number gives n/a."""
     value = row.get(column.key, "")
+    if column.up_to and not all(map(is_undefined, ends := (value, row.get(column.up_to)))) and value != "":
+        low, high = (None if is_undefined(end) else _STYLES[column.kind](end) for end in ends)
+        return f"[{low or '-∞'}, {high or '+∞'}]"
     if is_undefined(value):
-        return "" if column.kind == "text" else column.undefined
+        return _status(row, column) or ("" if column.kind == "text" else column.undefined)
     if column.kind == "p" and row.get(f"{column.key}_is_bound"):
         return f"<{math.ceil(value * 10_000) / 10_000:.4f}"
     return one_line(value if isinstance(value, str) else _STYLES[column.kind](value))
+
+
+def _status(row: Row, column: Column) -> str | None:
+    return row.get(column.status_by) if column.status_by and is_undefined(row.get(column.key)) else None
 
 
 def cells(table: Table) -> list[list[Cell]]:
@@ -229,11 +247,15 @@ def cells(table: Table) -> list[list[Cell]]:
 
 def _column_cells(table: Table, column: Column) -> list[Cell]:
     winners = _winners(table, column) if column.best else set()
+    aside, marked_by = column.aside, (column.aside or column).marked_by
     return [
         Cell(
             cell_text(row, column),
-            best=place in winners,
-            significant=column.marked_by is not None and is_significant(row.get(column.marked_by)),
+            best=column.is_headline or place in winners,
+            significant=marked_by is not None and is_significant(row.get(marked_by)),
+            aside=cell_text(row, aside) if aside and not is_undefined(row.get(aside.key)) else "",
+            letters=(row.get(column.letters_by) or "") if column.letters_by else "",
+            status=_status(row, column),
         )
         for place, row in enumerate(table.rows)
     ]

@@ -122,4 +122,5 @@ def _expected_documents(occurrences: NDArray[np.int64], lengths: NDArray[np.int6
     """How many documents would hold a term whose occurrences fell at random, each document's chance its length."""
     distinct, position = np.unique(occurrences, return_inverse=True)
     classes = np.array_split(np.sort(lengths) / lengths.sum(), min(_LENGTH_CLASSES, len(lengths)))
-    return np.asarray(sum(len(shares) * -np.expm1(-distinct * shares.mean()) for shares in classes)).take(position)
+    expected = np.sum([len(shares) * -np.expm1(-distinct * shares.mean()) for shares in classes], axis=0)
+    return np.asarray(expected[position])
