@@ -61,7 +61,7 @@ class Folder:
 def new_campaign(tmp_path, monkeypatch):
     """Makes campaigns whose reports have no plots, as those take most of the time."""
     monkeypatch.setenv("MET_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr("met.report.charts.figures", lambda table: [])
+    monkeypatch.setattr("met.report.charts.figures", lambda tables: {})
     return lambda name: Folder(tmp_path / name)
 
 

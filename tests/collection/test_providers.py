@@ -175,7 +175,7 @@ def test_ir_datasets(register, frames, data, cli):
 
 
 def test_a_campaign_follows_its_dataset_as_it_changes(register, frames, write, monkeypatch):
-    monkeypatch.setattr("met.report.charts.figures", lambda table: [])
+    monkeypatch.setattr("met.report.charts.figures", lambda tables: {})
     docs, topics, _ = frames
     name = register(docs, topics)
     config = write("campaign.toml", f'systems = "baselines"\n[languages.news]\ncollection = "{name}"')

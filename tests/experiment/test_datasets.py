@@ -19,7 +19,7 @@ gold_test = "gold.txt"
 
 @pytest.fixture
 def run(write, make_collection, tmp_path, monkeypatch):
-    monkeypatch.setattr("met.report.charts.figures", lambda table: [])
+    monkeypatch.setattr("met.report.charts.figures", lambda tables: {})
     make_collection({"d": "the cats and well-fed dogs"}, {"1": "cats"}, {"1": {"d": 1}}, stop=["the"])
 
     def run_with(gold, collection='collection = "c"\nscripts = "Latin"\n'):
