@@ -67,7 +67,9 @@ def agree(
     for path in gold:
         sets = GoldSets.of(GoldFile.read(Source.of(path, "gold", encoding)), lang)
         analyses = {each.name: each.analyser.analyse_among(sets.lexicon, lexicon) for each in tagged}
-        scores[path] = score_analysis_sets(sets, analyses, [level] if level else (), mappings)["scores"]
+        name_is_enough = Path(path).is_absolute() and sum(Path(each).name == Path(path).name for each in gold) == 1
+        label = Path(path).name if name_is_enough else path
+        scores[label] = score_analysis_sets(sets, analyses, [level] if level else (), mappings)["scores"]
     level = level or shared_level(outputs)
     rows = agreement(outputs, mappings, level, lang) | profiles(outputs, texts, lexicon)
     return Output(agreement_tables(rows, level, scores), "How the analysers agree")
@@ -123,7 +125,7 @@ def tagging(
     reference = read_gold(Source.of(gold, "gold", encoding), pos)
     outputs = {name: read_stage(source, pos) for name, source in files.items()}
     rows = study(reference, outputs, mappings, None if names == {"all"} else names - {"none"}, allow_splits)
-    return Output(tagging_tables(rows), f"Tagging against {gold}")
+    return Output(tagging_tables(rows), f"Tagging against {Path(gold).name}")
 
 
 @command(
@@ -199,7 +201,7 @@ def entities(
         closing = [
             f"{sheet}: {added:,} rows added. Fill in target, code (or ok) and fault, then pass the sheet to --codes"
         ]
-    return Output(tables, f"Entities against {gold}", closing=closing)
+    return Output(tables, f"Entities against {Path(gold).name}", closing=closing)
 
 
 def _texts(given: Any, encoding: Any) -> dict[str, pl.DataFrame]:

@@ -23,20 +23,21 @@ _CAUSES = {
     "other": "no single merge; most: {cause_word}/{cause_partner}",
 }
 _TOPIC = Column("topic", "Topic")
-_QUERY_CHARACTERS = 70
-_ROWS_IN_A_REPORT = 5
+_ROWS_OF_A_TOPIC = 3  # at each end, in a report that explains several systems
 _WORDS_LISTED = 6
 
 
 def explanation_tables(explanation: Explained, top: int | None = None, picked: str | None = None) -> list[Table]:
     """`top` keeps so many rows at each end of the ranked ones. What holds for all stands under the leading table."""
     leading = "topics" if picked in (None, "words", "documents") else picked
-    general = [_SIGNS, _FRESH_TOPICS] if picked or explanation.focus else [_SIGNS, _FRESH_TOPICS, _MORE]
+    more = [] if picked or explanation.focus else [_MORE]
     tables = (_TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items())
     return [
         replace(
             table,
-            notes=[*table.notes, *general] if table.name == leading else table.notes,
+            notes=[*table.notes, _SIGNS, _FRESH_TOPICS] if table.name == leading else table.notes,
+            advice=[*table.advice, *more] if table.name == leading else table.advice,
+            about={"collection": explanation.own.collection, "system": explanation.own.system},
             on_request=not _is_shown(table.name, explanation),
         )
         for table in tables
@@ -62,24 +63,74 @@ def explanations(results: Results) -> list[Table]:
 
 
 def _stored_table(stored: Row) -> Table:
-    columns = [Column(**each) for each in stored["columns"]]
-    return Table(stored["name"], stored["title"], columns, stored["rows"], stored["notes"])
+    """A stored verdict is on the merge, whereas the figures beside it are for undoing it. So it is not shown."""
+    columns = [Column(**each) for each in stored["columns"] if each["key"] != "verdict"]
+    title = stored["title"].replace(": harmful and helpful merges", ": undoing merges")
+    about = {key: stored[key] for key in ("collection", "system")}
+    return Table(stored["name"], title, columns, stored["rows"], stored["notes"], about=about)
 
 
 def moved_topic_tables(explanation: Explained) -> list[Table]:
     """For a report that explains several systems."""
-    own = explanation.own
+    own, tables = explanation.own, explanation_tables(explanation)
     return [
         replace(
-            table,
+            _ends_by_topic(table, traced),
             name=f"explain-{own.collection}-{own.system}-{table.name}",
             title=f"{own.system} on {own.collection}: "
             + ("the topics that moved most" if table.name == "topics" else _lower(table.title)),
             scope=None,
         )
-        for table in explanation_tables(explanation, _ROWS_IN_A_REPORT)
+        for table, traced in zip(tables, with_topics(tables), strict=True)
         if table.rows
     ]
+
+
+def _ends_by_topic(table: Table, traced: Table) -> Table:
+    """So that no topic's rows crowd out another's."""
+    if not (key := table.excerpt_by) or table.name == "topics":
+        return table
+    by_topic: dict[str, list[int]] = {}
+    for place, row in enumerate(traced.rows):
+        for topic in topics_of(row):
+            by_topic.setdefault(topic, []).append(place)
+    kept: set[int] = set()
+    for places in by_topic.values():
+        kept.update(place for place in places[:_ROWS_OF_A_TOPIC] if table.rows[place][key] >= 0)
+        kept.update(place for place in places[-_ROWS_OF_A_TOPIC:] if table.rows[place][key] < 0)
+    if len(kept) == len(table.rows):
+        return table
+    shown = f"Each topic's highest and lowest: {len(kept):,} of {len(table.rows):,} rows."
+    return replace(table, rows=[table.rows[place] for place in sorted(kept)], notes=[*table.notes, shown])
+
+
+def with_topics(tables: Sequence[Table]) -> list[Table]:
+    """One explanation's tables, where each edit has its `topics`: those that search for its term, or that it lost."""
+    searching: dict[str, list[str]] = {}
+    blaming: dict[str, list[str]] = {}
+    for row in (row for table in tables for row in table.rows):
+        if "merged" in row:
+            searching.setdefault(row["term"], []).append(row["topic"])
+        elif row.get("cause_word"):
+            blaming.setdefault(row["cause_word"], []).append(row["topic"])
+
+    def traced(row: Row) -> Row:
+        by_term = [*searching.get(row["term"], ()), *searching.get(row["edit"], ())]
+        topics = list(dict.fromkeys(by_term or blaming.get(row["word"], ())))
+        return row | {"topics": topics, "topic": ", ".join(topics)}
+
+    column = Column("topic", "Topic" if searching else "Cause of loss in")
+    return [
+        replace(table, rows=list(map(traced, table.rows)), columns=[column, *table.columns])
+        if table.rows and "edit" in table.rows[0] and (searching or blaming)
+        else table
+        for table in tables
+    ]
+
+
+def topics_of(row: Row) -> list[str]:
+    """Of a row of `with_topics`."""
+    return list(row.get("topics", ())) if "edit" in row else [row["topic"]] if "topic" in row else []
 
 
 def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Table:
@@ -88,7 +139,7 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     up, down = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     focus, signed = explanation.focus, signature(Pair(own, other).settings)
     rows = [
-        row | {"query": _shortened(row["query"]) if top else row["query"], "why": _why(row), "signature": signed}
+        row | {"why": _why(row), "signature": signed}
         for row in found
         if not focus or row["topic"] in focus
     ]
@@ -112,7 +163,8 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     table = _ends(Table("topics", title, columns, rows, notes, scope=scope), None if focus else top, "gain")
     if any(row["gain"] < 0 and not row["cause"] for row in table.rows):
         sought = sum(bool(row["cause"]) for row in found)
-        table = replace(table, notes=[*table.notes, f"The worst {sought} have a cause. --topic gives that of any."])
+        notes = [*table.notes, f"The worst {sought} have a cause."]
+        table = replace(table, notes=notes, advice=["--topic ID gives the cause of any loss."])
     causes = [
         Column("why", "Cause of the loss"),
         Column("undo_change", "If undone", "difference", undefined=""),
@@ -271,6 +323,7 @@ def _listed(counts: Mapping[str, int], most: int | None = _WORDS_LISTED) -> str:
 
 def _ends(table: Table, top: int | None, key: str) -> Table:
     """Of rows sorted by falling `key`, the first that are above zero and the last that are below."""
+    table = replace(table, excerpt_by=key)
     if top is None or len(table.rows) <= 2 * top:
         return table
     rows = [row for row in table.rows[:top] if row[key] > 0]
@@ -278,10 +331,6 @@ def _ends(table: Table, top: int | None, key: str) -> Table:
     ends = " and ".join(dict.fromkeys("highest" if row[key] > 0 else "lowest" for row in rows))
     shown = f"The {ends} {len(rows):,} of {len(table.rows):,} rows." if rows else "No row gains or loses."
     return replace(table, rows=rows, notes=[*table.notes, shown])
-
-
-def _shortened(query: str) -> str:
-    return query if len(query) <= _QUERY_CHARACTERS else query[:_QUERY_CHARACTERS] + "…"
 
 
 def _lower(title: str) -> str:

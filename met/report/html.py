@@ -1,17 +1,24 @@
-"""Any result as one HTML page that needs no other file and no network."""
+"""Any result as one HTML page that needs no other file and no network, and the files that go beside it."""
 
 import base64
 import hashlib
-import heapq
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from met._util.output import OutputFolder, guarded
+from met._util.output import OutputFolder, file_name, guarded
 from met.errors import MetError
-from met.report.tables import Cell, Column, Output, Table, cells, is_undefined
+from met.report.excerpts import MOST_ROWS, Excerpt, excerpt_of
+from met.report.explanation import with_topics
+from met.report.grids import Grids
+from met.report.messages import counted
+from met.report.render import as_tsv
+from met.report.tables import Output, Table, cells
+from met.report.views import Views
 from met.version import __version__
 
 if TYPE_CHECKING:
@@ -19,26 +26,20 @@ if TYPE_CHECKING:
 
     from met.report.charts import Figure
 
-MOST_ROWS = 1000
-_SIGNED = ("collection", "system", "model", "measure", "metric")  # the keys that say whose a signature is
+__all__ = ["MOST_ROWS", "claim_report", "notebook_html", "report_html", "write_report"]
 
-
-@dataclass(frozen=True)
-class _Section:
-    table: Table
-    cells: list[list[Cell]]
-    figures: list[Figure]
-    cut: str | None  # says which rows are shown, if not all are
+_SET_APART = ("failures", "notes")  # the page has these as sentences
 
 
 def report_html(output: Output, title: str | None = None) -> str:
-    return _page(replace(output, title=title or output.title), _sections(output))
+    from met.report.charts import figures  # altair takes a second to import
+
+    return _page(replace(output, title=title or output.title), _excerpts(output), figures(output.tables), {})
 
 
 def notebook_html(output: Output) -> str:
     """The shown tables alone, in the notebook's own style."""
-    sections = [_Section(table, cells(table), [], None) for table in output.shown]
-    return _template("notebook.html.jinja").render(sections=sections)
+    return _template("notebook.html.jinja").render(tables=output.shown, cells_of=cells)
 
 
 def claim_report(path: str | PathLike[str]) -> None:
@@ -51,73 +52,63 @@ def claim_report(path: str | PathLike[str]) -> None:
     folder = OutputFolder(page.parent)
     folder.claim(page.name)
     folder.claim_matching(f"{page.stem}-plots", FILE_NAMES)
+    folder.claim_matching(f"{page.stem}-tables", r".+\.tsv")
 
 
-def write_report(output: Output, path: str | PathLike[str]) -> Path:
-    """Write the page, and its plots as SVG files in a folder beside it: report.html has report-plots/."""
-    from met.report.charts import figure_files
+def write_report(output: Output, path: str | PathLike[str], tables_in: str | None = None) -> Path:
+    """Beside report.html, report-plots/ gets its figures and report-tables/ the tables that it cuts short.
+
+    `tables_in` names a folder beside the page where the caller writes every table as NAME.tsv. The page then links there.
+    """
+    from met.report.charts import figure_files, figures
 
     page = Path(path)
-    sections, folder = _sections(output), OutputFolder(page.parent)
+    folder, plots, tables = OutputFolder(page.parent), f"{page.stem}-plots", f"{page.stem}-tables"
+    excerpts, drawn = _excerpts(output), figures(output.tables)
+    cut = [each.table.name for each in excerpts if each.cut]
+    wholes = {name: f"{tables_in or tables}/{file_name(name)}.tsv" for name in cut}
+    pictures = figure_files([each for own in drawn.values() for each in own])
+    beside: dict[str, str | bytes] = {f"{plots}/{name}": content for name, content in pictures.items()}
+    if tables_in is None:
+        beside |= {file: as_tsv(output.table(name)) for name, file in wholes.items()}
     with guarded():
-        folder.write(page.name, _page(output, sections))
-        drawn = figure_files([each for section in sections for each in section.figures])
-        plots = {f"{page.stem}-plots/{name}": content for name, content in drawn.items()}
-        for name, svg in plots.items():
-            folder.write(name, svg)
-        folder.discard(*(name for name in folder.written(f"{page.stem}-plots") if name not in plots))
+        folder.write(page.name, _page(output, excerpts, drawn, wholes))
+        for name, content in beside.items():
+            folder.write(name, content)
+        folder.discard(*(name for name in (*folder.written(plots), *folder.written(tables)) if name not in beside))
     return page
 
 
-def _sections(output: Output) -> list[_Section]:
+def _excerpts(output: Output) -> list[Excerpt]:
+    """An empty table is left out, unless it would be shown anywhere or has something to say."""
     tables = sorted(output.tables, key=lambda table: not table.opens_report)
-    tables = output.once([table for table in tables if table.name != "notes"])
-    placed = {note for table in tables for note in table.notes}
-    notes = [{"note": note} for note in (*output.notes, *output.footnotes) if note not in placed]
-    tables += [Table("notes", "Notes", [Column("note", "Note")], notes)] if notes else []
-    from met.report.charts import figures  # altair takes a second to import
-
-    drawn = figures(tables)
-    return [_section(table, drawn.get(table.name, [])) for table in [*tables, *_signatures(output)]]
-
-
-def _section(table: Table, drawn: list[Figure]) -> _Section:
-    if len(table.rows) <= MOST_ROWS:
-        return _Section(table, cells(table), drawn, None)
-    whole = f"of {len(table.rows):,} rows. All are in the table named {table.name}, as JSON or TSV."
-    if key := table.excerpt_by:
-        rows = heapq.nlargest(MOST_ROWS, table.rows, key=lambda row: 0 if is_undefined(row[key]) else abs(row[key]))
-        cut = f"The {MOST_ROWS:,} with the largest {key}, either way, {whole}"
-    else:
-        rows, cut = list(table.rows[:MOST_ROWS]), f"The first {MOST_ROWS:,} {whole}"
-    # The best of an excerpt need not be the best of the table.
-    excerpt = replace(table, rows=rows, columns=[replace(column, best=None) for column in table.columns])
-    return _Section(excerpt, cells(excerpt), drawn, cut)
+    tables = output.once([table for table in tables if table.name not in _SET_APART])
+    by_subject: dict[tuple[object, ...], list[Table]] = {}
+    for table in tables:
+        if "collection" in table.about:
+            by_subject.setdefault(tuple(table.about.items()), []).append(table)
+    traced = {table.name: table for own in by_subject.values() for table in with_topics(own)}
+    return [
+        excerpt_of(traced.get(table.name, table)) for table in tables if table.rows or table.notes or not table.on_request
+    ]
 
 
-def _signatures(output: Output) -> list[Table]:
-    """A table of the signatures that rows carry but no column shows."""
-    rows = {
-        (", ".join(str(row[key]) for key in _SIGNED if row.get(key)), row["signature"]): None
-        for table in output.tables
-        if table.rows and "signature" in table.rows[0] and all(column.key != "signature" for column in table.columns)
-        for row in table.rows
-        if row.get("signature")
-    }
-    columns = [Column("of", "Score"), Column("signature", "Signature")]
-    note = "A signature names all that can change a score. Quote it with the score."
-    listed = [{"of": whose, "signature": signature} for whose, signature in rows]
-    return [Table("signatures", "Signatures", columns, listed, notes=[note], on_request=True)] if rows else []
+def _page(
+    output: Output, excerpts: Sequence[Excerpt], drawn: Mapping[str, Sequence[Figure]], wholes: Mapping[str, str]
+) -> str:
+    """`wholes` has the file of each table that is cut short."""
+    from met.report.charts import ON_DARK
 
-
-def _page(output: Output, sections: list[_Section]) -> str:
-    style, script = _page_file("report.css"), _page_file("report.js")
+    views, script = Views(output, excerpts, drawn), _page_file("report.js")
+    reasons = tuple(row["reason"] for row in views.overview.failures)
     return _template("report.html.jinja").render(
-        title=output.title,
-        sections=sections,
-        findings=[finding for section in sections for finding in section.table.findings],
-        failures=output.failures,
-        style=style,
+        views=views,
+        grids=Grids(views),
+        other_failures=[failure for failure in output.failures if not failure.endswith(reasons)],
+        footnotes=output.footnotes,
+        wholes={name: quote(file, errors="surrogateescape") for name, file in wholes.items()},
+        style=_page_file("report.css"),
+        on_dark=ON_DARK,
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=__version__,
@@ -134,7 +125,7 @@ def _template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["zip"] = zip
+    environment.filters["counted"] = counted
     return environment.get_template(name)
 
 
