@@ -138,11 +138,7 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
     gains = [row["gain"] for row in found]
     up, down = sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)
     focus, signed = explanation.focus, signature(Pair(own, other).settings)
-    rows = [
-        row | {"why": _why(row), "signature": signed}
-        for row in found
-        if not focus or row["topic"] in focus
-    ]
+    rows = [row | {"why": _why(row), "signature": signed} for row in found if not focus or row["topic"] in focus]
     columns = [
         _TOPIC,
         Column("query", "Query", shrinks=True),

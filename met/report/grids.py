@@ -97,7 +97,9 @@ class Grids:
         if key in ("system", "against"):
             other = self._views.systems.get(row.get(key, ""))
         else:
-            other = self._views.collections.get(row.get("collection", "")) if key in ("collection", "language") else None
+            other = (
+                self._views.collections.get(row.get("collection", "")) if key in ("collection", "language") else None
+            )
         return other.id if other and other is not view else None
 
     def _reason(self, column: Column, row: Row, view: View) -> str | None:

@@ -89,7 +89,9 @@ def _excerpts(output: Output) -> list[Excerpt]:
             by_subject.setdefault(tuple(table.about.items()), []).append(table)
     traced = {table.name: table for own in by_subject.values() for table in with_topics(own)}
     return [
-        excerpt_of(traced.get(table.name, table)) for table in tables if table.rows or table.notes or not table.on_request
+        excerpt_of(traced.get(table.name, table))
+        for table in tables
+        if table.rows or table.notes or not table.on_request
     ]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 from urllib.parse import quote
 
 from met.report.excerpts import MOST_ROWS, Excerpt
+from met.report.messages import sentences
 from met.report.tables import Output, Table
 from met.report.wording import collection_name
 from met.results import Row
@@ -51,6 +52,7 @@ class View:
     kind: Literal["overview", "collection", "system", "more"]
     title: str
     name: str | None = None  # of its collection or system
+    language: str | None = None
     findings: list[str] = field(default_factory=list)
     failures: list[Row] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
@@ -64,6 +66,11 @@ class View:
     def id_of(self, *names: str | None) -> str:
         """For something in this view."""
         return "/".join([self.id, *(_quoted(name or "") for name in names)])
+
+    def is_subject_of(self, finding: str) -> bool:
+        """A finding on a collection starts with its name or its language."""
+        names = filter(None, (self.title, self.name, self.language))
+        return any(finding.startswith((f"{name}: ", f"{name}, ")) for name in names)
 
     def add(self, section: Section) -> None:
         if section.places or section.figures or section.links or section.is_whole:
@@ -92,8 +99,8 @@ class Views:
             else:
                 self._share_out(excerpt, figures, opens=any(table is each for each in opening))
         for finding in (finding for table in tables for finding in table.findings):
-            own = (view for view in self.collections.values() if finding.startswith(f"{view.title}: "))
-            next(own, self.overview).findings.append(finding)
+            own = [view for view in self.collections.values() if view.is_subject_of(finding)]
+            (own[0] if len(own) == 1 else self.overview).findings.append(finding)
         self._place_notes(output)
         for view in self:
             view.sections = _arranged(view.sections)
@@ -144,20 +151,19 @@ class Views:
         (self.overview if opens else self.more).add(Section(excerpt, left, shared, onward))
 
     def _place_notes(self, output: Output) -> None:
-        """A system or collection has the failures and notes that bear on its rows."""
-        said = [*output.notes, *output.footnotes]
+        """A system or collection repeats the failures and notes that name it."""
         for view in (*self.collections.values(), *self.systems.values()):
             view.failures = [row for row in self.overview.failures if row[view.kind] == view.name]
-            warnings = {text for section in view.sections for row in section.rows for text in row.get("warnings", ())}
-            view.notes = [note for note in said if any(text.casefold() in note.casefold() for text in warnings)]
+            own = [each for each in output.diagnostics if getattr(each, view.kind) == view.name]
+            view.notes = list(sentences(own, [row for section in view.sections for row in section.rows]))
         placed = {note for view in self for each in view.sections if each.is_whole for note in each.table.notes}
-        self.more.notes = [note for note in said if note not in placed]
+        self.more.notes = [note for note in (*output.notes, *output.footnotes) if note not in placed]
 
 
 def _subjects(tables: Sequence[Table]) -> Iterator[Row]:
-    """What tells which systems and collections the report has."""
+    """The rows of scores, and what whole tables are about."""
     for table in tables:
-        if table.scope is not None or table.opens_report:
+        if table.scope is not None and not _is_pairwise(table):
             yield from (row for row in table.rows if not row.get("floor"))
         yield table.about
 
@@ -166,7 +172,7 @@ def _collection_views(subjects: Sequence[Row]) -> dict[str, View]:
     views: dict[str, View] = {}
     for row in subjects:
         if (name := row.get("collection")) and name not in views:
-            views[name] = View("collection", collection_name({"language": None} | row), name)
+            views[name] = View("collection", collection_name({"language": None} | row), name, row.get("language"))
     return views if len(views) > 1 else {}
 
 
@@ -219,10 +225,8 @@ def _arranged(sections: Sequence[Section]) -> list[Section]:
 
 def _is_minor(section: Section) -> bool:
     table = section.table
-    if table.opens_report or table.about.keys() == {"system"}:
-        return False
-    is_asked_for = table.on_request and not _is_by_system(table)
-    return is_asked_for or len(section.places) > _MOST_ROWS_UNFOLDED
+    is_central = table.opens_report or _is_by_system(table) or table.about.keys() == {"system"}
+    return (table.on_request and not is_central) or len(section.places) > _MOST_ROWS_UNFOLDED
 
 
 def _quoted(name: str) -> str:
