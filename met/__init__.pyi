@@ -243,7 +243,7 @@ def explain(
     system: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
     topic: Explain this topic, also by its words and documents.
     top: Rows at each end of a table. Default: 5 in print, else all.
-    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    model: A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
     search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
@@ -309,7 +309,7 @@ def export(
     out: The folder for the files.
     name: The name of the analyser, the field type or the module. Default: stemmer.
     engine: terrier and lucene build a real index, and need Java. Default: native.
-    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    model: A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
     search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
@@ -391,7 +391,7 @@ def learn(
     from_: Learn only corrections to this stemmer, which is then the reference.
     folds: How many parts to split the topics into. Default: 5.
     top: The rules to list. Default: 15 in print, else all.
-    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    model: A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
     search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
@@ -495,6 +495,9 @@ def redraw(
     out: PathName | None = None,
     against: str | None = None,
     test: str | None = None,
+    all_pairs: bool = False,
+    equivalence: float | str | None = None,
+    detect: float | str | None = None,
     table: str | None = None,
 ) -> pd.DataFrame:
     """Draw a campaign's tables and report again, without the corpora.
@@ -503,15 +506,19 @@ def redraw(
     out: Write here, not beside the results.
     against: Compare retrieval with this system.
     test: The paired test over topics. Default: the stored one.
+    all_pairs: Test every system against every other, and give letters to those that are alike.
+    equivalence: Test whether systems differ by less than this, such as 0.01 or 5%.
+    detect: Say how many topics it takes to see this difference, such as 0.02 or 5%.
     table: Give only this table.
 
-    Tables: scores, leaderboard, topics, strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC,
-    affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
-    explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
-    system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p,
-    p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status.
-    `redraw.tables(...)` returns them all, by name.
+    Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
+    strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
+    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, failures, notes. The
+    first is returned as a pandas frame, with the columns collection, language, system, model, measure, against,
+    baseline, score, difference, change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary,
+    index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
+    losses, detectable, direction, shift, signature, warnings, failure, status. `redraw.tables(...)` returns them all,
+    by name.
     """
 
 def retriever(
@@ -636,13 +643,14 @@ def run(
     scheduler: Run the tasks on this Dask cluster, which shares your files.
     table: Give only this table.
 
-    Tables: scores, leaderboard, topics, strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC,
-    affixes, categories, differences, pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength,
-    explain-NAME, failures, notes. The first is returned as a pandas frame, with the columns collection, language,
-    system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage, query_coverage,
-    changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p,
-    p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings, failure, status.
-    `run.tables(...)` returns them all, by name.
+    Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
+    strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
+    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, failures, notes. The
+    first is returned as a pandas frame, with the columns collection, language, system, model, measure, against,
+    baseline, score, difference, change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary,
+    index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
+    losses, detectable, direction, shift, signature, warnings, failure, status. `run.tables(...)` returns them all, by
+    name.
     """
 
 @_Command
@@ -662,6 +670,10 @@ def score(
     test: str = "randomisation",
     seed: int = 0,
     max_loss: str | None = None,
+    all_pairs: bool = False,
+    equivalence: float | str | None = None,
+    detect: float | str | None = None,
+    stop_list: PathName | Sequence[PathName] | None = None,
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
@@ -683,7 +695,7 @@ def score(
     systems: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
     also: A further collection, which brings a leaderboard.
     engine: terrier and lucene build a real index, and need Java. Default: native.
-    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    model: A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
     search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
@@ -695,6 +707,10 @@ def score(
     test: The paired test over topics. Default: randomisation.
     seed: The seed of everything random. Default: 0.
     max_loss: Exit with 1 if a system loses more than this of the reference's score, such as 1%.
+    all_pairs: Test every system against every other, and give letters to those that are alike.
+    equivalence: Test whether systems differ by less than this, such as 0.01 or 5%.
+    detect: Say how many topics it takes to see this difference, such as 0.02 or 5%.
+    stop_list: Score again under this stop list, and show the gain under each.
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
@@ -711,11 +727,12 @@ def score(
     report: Also write a self-contained HTML report.
     table: Give only this table.
 
-    Tables: scores, leaderboard, topics, strength-and-gain, models, sensitivity, explain-NAME. The first is returned as
-    a pandas frame, with the columns collection, language, system, model, measure, against, baseline, score, difference,
-    change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary, index_bytes, baseline_index_bytes,
-    postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction,
-    shift, signature, warnings. `score.tables(...)` returns them all, by name.
+    Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
+    strength-and-gain, models, sensitivity, explain-NAME. The first is returned as a pandas frame, with the columns
+    collection, language, system, model, measure, against, baseline, score, difference, change, coverage,
+    topic_coverage, query_coverage, changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio,
+    topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature,
+    warnings. `score.tables(...)` returns them all, by name.
     """
 
 @_Command
@@ -816,7 +833,7 @@ def tune(
     spec: A spec in which [a, b, c] stands for each value.
     folds: How many parts to split the topics into. Default: 5.
     engine: terrier and lucene build a real index, and need Java. Default: native.
-    model: A weighting model, such as 'BM25(b=0.4)'. Default: InL2.
+    model: A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system. Default: InL2.
     measure: An ir_measures name, such as nDCG@10. Default: AP.
     fields: The topic fields to search with: title,desc,narr. Default: title.
     search: The document fields to search, with boosts: title^2,text. Default: all the text as one.
@@ -854,6 +871,10 @@ class Experiment(_model.Experiment):
         test: str = "randomisation",
         seed: int = 0,
         max_loss: str | None = None,
+        all_pairs: bool = False,
+        equivalence: float | str | None = None,
+        detect: float | str | None = None,
+        stop_list: PathName | Sequence[PathName] | None = None,
         metric: str | Sequence[str] = "pairs",
         samples: int = 1000,
         repeats: int = 100,

@@ -84,6 +84,17 @@ def _percentage(given: str) -> str:
     return f"{float(written):g}%"
 
 
+def _amount(given: str) -> str:
+    """A difference in the measure, or a share of the reference's score."""
+    number = re.fullmatch(r"\s*((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e-?\d+)?)\s*(%?)\s*", given)
+    if not number or not 0 < (value := float(number[1].replace(",", "."))) < (100 if number[2] else 1):
+        raise MetError(
+            "a difference is a number between 0 and 1, such as 0.01, or a share of the reference's score, such as "
+            f"5%, not {quote(given)}"
+        )
+    return f"{value:g}{number[2]}"
+
+
 Many = Annotated[tuple[Item, ...], BeforeValidator(several)]
 PathName = Annotated[str, BeforeValidator(_path)]
 Given = Annotated[Any, AfterValidator(_text_in_a_file)]  # a path or a spec; in Python, perhaps an object
@@ -121,6 +132,16 @@ Split = Annotated[
     AfterValidator(lambda given: given and one_of("split", given, HALVES)),
 ]
 Seed = Annotated[int, Option("The seed of everything random.", "N"), Field(ge=0, lt=2**32)]
+Amount = Annotated[str, BeforeValidator(str), AfterValidator(_amount)]
+AllPairs = Annotated[bool, Option("Test every system against every other, and give letters to those that are alike.")]
+Equivalence = Annotated[
+    Amount | None,
+    Option("Test whether systems differ by less than this, such as 0.01 or 5%.", "MARGIN", accepts="float | str"),
+]
+Detect = Annotated[
+    Amount | None,
+    Option("Say how many topics it takes to see this difference, such as 0.02 or 5%.", "D", accepts="float | str"),
+]
 Mappings = Annotated[
     Many[PathName],
     Option("A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.", "NAME|FILE", "mapping"),
@@ -225,7 +246,12 @@ class Retrieval(Options):
         Option("terrier and lucene build a real index, and need Java.", "native|terrier|lucene"),
         checked_by("met.retrieval.engines:engine_name"),
     ] = "native"
-    models: Annotated[Many[str], Option("A weighting model, such as 'BM25(b=0.4)'.", keyword="model")] = ("InL2",)
+    models: Annotated[
+        Many[str],
+        Option(
+            "A weighting model, such as 'BM25(b=0.4)'. 'BM25(b=[0.3, 0.75])' is tuned for each system.", keyword="model"
+        ),
+    ] = ("InL2",)
     measures: Annotated[
         Many[str],
         Option("An ir_measures name, such as nDCG@10.", keyword="measure"),
@@ -268,7 +294,8 @@ class Retrieval(Options):
     @classmethod
     def _of_the_engine(cls, models: tuple[str, ...], read: ValidationInfo) -> tuple[str, ...]:
         engine = resolve_name("met.retrieval.engines:load_engine")(read.data.get("engine", "native"))
-        return tuple(dict.fromkeys(map(engine.model_name, models or [engine.USUAL_MODEL])))
+        name_of = resolve_name("met.retrieval.tuned_models:canonical_name")
+        return tuple(dict.fromkeys(name_of(model, engine) for model in models or [engine.USUAL_MODEL]))
 
 
 class Metrics(Options):
@@ -315,6 +342,13 @@ class Comparison(Options):
         Annotated[str, BeforeValidator(str), AfterValidator(_percentage)] | None,
         Option("Exit with 1 if a system loses more than this of the reference's score, such as 1%.", "PERCENT"),
     ] = None
+    all_pairs: AllPairs = False
+    equivalence: Equivalence = None
+    detect: Detect = None
+    stop_lists: Annotated[
+        Many[PathName],
+        Option("Score again under this stop list, and show the gain under each.", "FILE|iso|none", "stop_list"),
+    ] = ()
 
 
 class Settings(Retrieval, Metrics, Comparison):

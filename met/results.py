@@ -75,6 +75,8 @@ class Evaluation:
     measure: str
     values: list[float]  # for the dataset's topics, in their order; none if the measure is undefined there
     settings: Mapping[str, str]  # all that fixes the values
+    unjudged: float | None = None  # the share of the top ten, where the judgments are pooled
+    choices: Sequence[str] = ()  # of a tuned model: the setting that scored each fold
 
     @property
     def is_total(self) -> bool:
@@ -120,6 +122,12 @@ class Results:
     title: str | None = None
     note: str | None = None
     met: str = __version__  # the version that scored the systems
+    all_pairs: bool = False
+    equivalence: str | None = (
+        None  # like `detect`, a difference in the measure or a percentage of the reference's score
+    )
+    detect: str | None = None
+    stop_lists: Mapping[str, Results] = field(default_factory=dict)  # the same experiment under each of these
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Results:
@@ -155,7 +163,7 @@ class Results:
         return {table.name: table.frame() for table in self._output.tables}
 
     def __getitem__(self, table: str) -> pd.DataFrame:
-        return self._output.table(table).frame()
+        return self._showing(table).main.frame()
 
     def __iter__(self) -> Iterator[str]:
         return (table.name for table in self._output.tables)
@@ -164,13 +172,13 @@ class Results:
         """The charts of a table, by default the leading one. A notebook shows them, and `.save(path)` writes them."""
         from met.report.charts import chart_of
 
-        return chart_of(self._output.drawn(table))
+        return chart_of(self._showing(table).drawn(table))
 
     def to_latex(self, table: str | None = None) -> str:
         """A table for the booktabs package, by default the main one."""
         from met.report.render import render
 
-        return render(self._output.picking(table), "latex")
+        return render(self._showing(table), "latex")
 
     def to_html(self) -> str:
         """The whole report, as one page."""
@@ -187,6 +195,13 @@ class Results:
         from met.report.html import notebook_html
 
         return notebook_html(self._output)
+
+    def _showing(self, table: str | None) -> Output:
+        """Some tables are made only when they are asked for."""
+        from met.report.campaign import results_output
+
+        output = self._output if table is None or table in self else results_output(self, table)
+        return output.picking(table)
 
     @cached_property
     def _output(self) -> Output:

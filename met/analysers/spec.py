@@ -20,6 +20,7 @@ _PARAMETERS = r"""\(((?:'[^']*'|"[^"]*"|[^()'"])*+)\)"""
 _PARAMETERS_FIRST = ("cmd", "text")  # the argument is a command line or another spec, which may end in brackets
 
 MOST_SETTINGS = 1000
+UNNAMED = "value"  # what a list sets, if no name stands before it
 _LIST = rf"""{QUOTED}|\[((?:'[^']*'|"[^"]*"|[^\[\]'"])*+)\]"""
 
 # A server's address, however mistyped, and then `user:password@`, a query string or a parameter for a secret.
@@ -169,4 +170,4 @@ def parse_grid(text: str) -> Grid:
     before = [text[start : match.start()] for start, match in zip(starts, lists, strict=False)]
     points = list(product(*values))
     specs = ["".join(map(str.__add__, before, point, strict=True)) + text[starts[-1] :] for point in points]
-    return Grid([(re.findall(r"\w[\w-]*", part) or ["value"])[-1] for part in before], points, specs)
+    return Grid([(re.findall(r"\w[\w-]*", part) or [UNNAMED])[-1] for part in before], points, specs)

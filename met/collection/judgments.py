@@ -4,6 +4,7 @@ Some judgments do not mean what TREC's do: topics counted by position, padded nu
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -44,6 +45,12 @@ class Judgments:
     @property
     def digest(self) -> str:
         return digest(self.qrels.select("topic", "docno", "grade").sort("topic", "docno"))
+
+    @cached_property
+    def are_pooled(self) -> bool:
+        """Whether assessors judged what systems retrieved: most topics then have several non-relevant documents."""
+        rejected = self.qrels.filter(pl.col("grade") <= 0)["topic"].unique_counts()
+        return 2 * int((rejected > 1).sum()) >= len(self.topics)
 
 
 def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, file: object) -> Judgments:

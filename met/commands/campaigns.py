@@ -9,7 +9,7 @@ from pydantic import Field
 from met.commands.command import TableName, command, known_table
 from met.commands.scoring import GOLD_TABLES, RETRIEVAL_TABLES, SCORE_COLUMNS, Explain
 from met.errors import MetError, one_of, unknown
-from met.options import Argument, Option, PathName, Split, checked_by
+from met.options import AllPairs, Argument, Detect, Equivalence, Option, PathName, Split, checked_by
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -135,6 +135,9 @@ def redraw(
         Option("The paired test over topics. Default: the stored one.", "randomisation|t|wilcoxon"),
         checked_by("met.statistics.paired:known_test"),
     ] = None,
+    all_pairs: AllPairs = False,
+    equivalence: Equivalence = None,
+    detect: Detect = None,
     table: TableName = None,
 ) -> Output:
     """Draw a campaign's tables and report again, without the corpora."""
@@ -157,7 +160,8 @@ def redraw(
         for name in sorted({collection for collection, _ in scored}) if against else ():
             if not scored & {(name, against), (name, BASELINE)}:
                 raise MetError(f"{name} has no score of {against}, nor of no stemming, to compare with")
-        stored = replace(stored, against=against or stored.against, test=test or stored.test)
+        given = {"against": against, "test": test, "all_pairs": all_pairs, "equivalence": equivalence, "detect": detect}
+        stored = replace(stored, **{key: value for key, value in given.items() if value})  # type: ignore[arg-type]
         metrics = dict.fromkeys(str(row["metric"]) for row in stored.gold_rows.get("scores", ()))
         table = _known_table(table, metrics, names, bool(stored.explanations))
         claim_views(folder, _TABLES)
@@ -208,7 +212,7 @@ def _known_table(
 def _printed(output: Output, results: Results, folder: OutputFolder, table: str | None) -> Output:
     from met.report.campaign import REPORT_NAME, as_printed, campaign_output
 
-    if table == "leaderboard" and all(each.name != table for each in output.tables):
+    if table and all(each.name != table for each in output.tables):
         output = campaign_output(results, table)
     closing = [*filter(None, [results.note]), f"the report is {folder.path / REPORT_NAME}"]
     return replace(as_printed(output, results.note), closing=closing)

@@ -59,10 +59,12 @@ def learn(
     from met.io.source import plain_name
     from met.learning.learning import Learning
     from met.report.learning import learning_output, rules_text
+    from met.retrieval.tuned_models import refuse_tuned
     from met.statistics.tuning import cross_validated
 
     if plain_name(Path(out)) != Path(out):
         raise MetError(f"rules are written as plain text, so --out cannot end in {Path(out).suffix}")
+    refuse_tuned(retrieval.models, "met learn")
     claim_file(out)
     loaded = Found(collection, parts, names_of(retrieval.search)).load()
     loader = Loader(parts.encoding, loaded.language, lang=loaded.language or loaded.name)

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from met.report.tables import Output
     from met.results import Results
 
-RETRIEVAL_TABLES = "scores leaderboard topics strength-and-gain models sensitivity"
+RETRIEVAL_TABLES = (
+    "scores leaderboard paper all-pairs leaderboard-pairs stop-lists model-choices unjudged cost topics "
+    "strength-and-gain models sensitivity"
+)
 GOLD_TABLES = "affixes categories differences pos golden superfluous uncovered words"
 SCORE_COLUMNS = (
     "collection language system model measure against baseline score difference change coverage topic_coverage "
@@ -35,7 +38,8 @@ Explain = Annotated[bool, Option("Explain the topics that each system moved most
         "met score data/hi mine=out/v3.tsv --model 'BM25(b=0.4)' --measure nDCG@10",
         "met score data/bn ngram:4 --fields title,desc --out runs/bn --format json",
         "met score data/ta my-submission.tsv --against trunc:4 --test t --report report.html",
-        "met score data/hi trunc:4 'light:{lang}' --also data/bn --also data/ta",
+        "met score data/hi trunc:4 'light:{lang}' --also data/bn --also data/ta --table paper --format latex",
+        "met score data/ta trunc:4 trunc:5 snowball:tamil --all-pairs --equivalence 5%",
     ],
     has_report=True,
     for_people={"postings": "enlarged"},  # their tables show no others
@@ -88,7 +92,7 @@ def score(
     if folder:
         folder.claim("scores.tsv", "per-topic.tsv")
     shows_strength = bool(report) or table == "strength-and-gain"
-    sizes = shows_strength or folder is not None or postings
+    sizes = shows_strength or table == "cost" or folder is not None or postings
     results = Plan(
         experiment,
         Job(explain, sizes, shows_strength, folder.path if folder else None, "{}/" if collections[1:] else ""),
@@ -136,9 +140,11 @@ def explain(
     from met.report.explanation import explanation_tables
     from met.report.tables import Output
     from met.retrieval.explain.explanation import OF_ONE_TOPIC, Explanation
+    from met.retrieval.tuned_models import refuse_tuned
 
     if len(retrieval.models) > 1 or len(retrieval.measures) > 1:
         raise MetError("explain takes one model at a time, and one measure")
+    refuse_tuned(retrieval.models, "met explain")
     if table in OF_ONE_TOPIC and not topic:
         raise MetError(f"the table {table} describes single topics: name one with --topic")
     experiment = experiment_of([collection], [system], retrieval, comparison, parts)
@@ -177,12 +183,14 @@ def tune(
     from met.analysers.spec import parse_grid
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
-    from met.report.retrieval import tuning_tables
     from met.report.tables import Output
+    from met.report.tuning import tuning_tables
+    from met.retrieval.tuned_models import refuse_tuned
     from met.statistics import tuning
 
     if len(retrieval.models) > 1 or len(retrieval.measures) > 1:
         raise MetError("tune chooses by one model and one measure")
+    refuse_tuned(retrieval.models, "met tune")
     grid = parse_grid(spec)
     plan = Plan(
         experiment_of([collection], grid.specs, retrieval, comparison, parts), Job(postings=False, strength=False)
@@ -240,7 +248,7 @@ def morph(
     if experiment.metrics == (ANALYSIS_SETS,) and comparison.against is not None:
         raise MetError(f"--against is only for the metrics other than {ANALYSIS_SETS}")
     results = Plan(experiment, Job(strength=False)).run()
-    title = f"Systems against {gold if isinstance(gold, str | Path) else 'the gold'}"
+    title = f"Systems against {Path(gold).name if isinstance(gold, str | Path) else 'the gold'}"
     return Output(gold_tables(results), title, "words" if metrics.cell else None, results.diagnostics)
 
 

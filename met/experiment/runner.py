@@ -15,6 +15,7 @@ from met.analysers.text_analyser import TextAnalyser
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError
 from met.experiment.answering import Ask, ScoreAnswers
+from met.experiment.conditions import conditions
 from met.experiment.datasets import Data, with_distinct_names
 from met.experiment.lineups import Lineup, line_up, needs_language
 from met.experiment.model import Experiment
@@ -28,10 +29,12 @@ from met.results import BASELINE, DatasetFacts, Results, Row, SystemFacts
 from met.retrieval.evaluation import diagnose_training, indexed
 from met.retrieval.indexing import Indexing
 from met.retrieval.tokenisation import OWN_STOP_WORDS
+from met.statistics.pooling import pool_bias
 
 # The memory that scoring one system takes, with room to spare.
 _BYTES_PER_SYSTEM, _BYTES_PER_TERM, _BYTES_PER_DOCUMENT = 300 * MEGABYTE, 600, 100
 _DATA = ("docs", "topics", "qrels", "stop")  # the settings of a score that digest its collection
+_OF_THE_RESULTS = ("test", "seed", "title", "note", "all_pairs", "equivalence", "detect")
 
 
 @dataclass
@@ -125,6 +128,7 @@ class Plan:
         self._work = [self._dataset_work(data) for data in self._found()]
         if all(work.prepared or not needs_language(experiment, work.data) for work in self._work):
             self._line_up()
+        self._conditions = {name: Plan(*each) for name, each in conditions(experiment, self.datasets, job).items()}
 
     @property
     def datasets(self) -> list[Data]:
@@ -158,6 +162,8 @@ class Plan:
                 }
                 for each in work.systems
             ]
+        for name, plan in self._conditions.items():
+            rows += [row | {"stop_list": name} for row in plan.steps() if row["system"]]
         return rows
 
     def prepare(self) -> list[DatasetFacts]:
@@ -177,6 +183,8 @@ class Plan:
     def run(self) -> Results:
         try:
             self.prepare()
+            for plan in self._conditions.values():  # so that a faulty stop list shows before the long work
+                plan.prepare()
             self._score_systems()
             self._score_answers()
         except MetError:
@@ -187,7 +195,7 @@ class Plan:
                 work.data.unload()
         if self._digests:
             self._digests.remember()
-        return self._results()
+        return replace(self._results(), stop_lists={name: plan.run() for name, plan in self._conditions.items()})
 
     def indexings(self) -> tuple[tuple[str, Indexing], tuple[str, Indexing]]:
         """In place of a run on one collection: its only system and the reference, each with its name."""
@@ -356,16 +364,15 @@ class Plan:
         for work in scored:
             for name, rows in work.gold.gold_rows.items():
                 gold_rows.setdefault(name, []).extend(rows)
+        evaluations = [each for outcome in outcomes for each in outcome.evaluations]
+        shared = {key: getattr(self.experiment, key) for key in _OF_THE_RESULTS}
         return Results(
             datasets,
             [work.facts_of(each) for work in scored for each in work.systems],
-            [each for outcome in outcomes for each in outcome.evaluations],
+            evaluations,
             gold_rows,
             [outcome.explanation for outcome in outcomes if outcome.explanation],
-            self._all_diagnostics(),
+            [*self._all_diagnostics(), *pool_bias(evaluations)],
             self._against,
-            self.experiment.test,
-            self.experiment.seed,
-            self.experiment.title,
-            self.experiment.note,
+            **shared,
         )

@@ -42,6 +42,7 @@ class Job:
     out: Path | None = None
     runs: str | None = None  # where in `out` TREC runs go; {} stands for the dataset
     is_campaign: bool = False  # then a failure stops nothing else, and finished steps are remembered
+    condition: str = ""  # tells its steps from those of the same campaign under another stop list
 
 
 @dataclass(frozen=True)
@@ -153,7 +154,7 @@ class Step(ABC):
         job = self.context.job
         if not job.is_campaign or job.out is None or (inputs := self.inputs) is None:
             return None
-        return Record(job.out, (self.context.data.name, *self.name), digest(inputs))
+        return Record(job.out, (job.condition, self.context.data.name, *self.name), digest(inputs))
 
 
 @dataclass(frozen=True)

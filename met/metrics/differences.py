@@ -6,7 +6,7 @@ words of one lemma are swapped together, and in a metric of pairs a word also an
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import asdict
 
 import numpy as np
 
@@ -22,35 +22,61 @@ from met.statistics.resampling import randomisation
 _KEYS = ("difference", "ci_low", "ci_high", "p_raw")
 
 
-def differences(
-    gold: Gold, predictions: Sequence[Prediction], scores: Sequence[Score], reference: int, metric: Metric, seed: int
-) -> list[Row]:
-    """Each system's difference from the reference. The floors are not tested, and do not count in Holm's correction."""
+class Differences:
+    """Between the systems that one metric has scored."""
 
-    @cache
-    def by_lemma(at: int) -> Floats:
-        parts = scores[at].parts
-        assert parts is not None
-        if metric.outside_links:
-            parts = _with_partners(parts, metric.outside_links(gold, predictions[at]))
-        return group_sums(parts, gold.families)
+    def __init__(
+        self, gold: Gold, predictions: Sequence[Prediction], scores: Sequence[Score], metric: Metric, seed: int
+    ) -> None:
+        self._gold, self._predictions, self._scores, self._metric, self._seed = gold, predictions, scores, metric, seed
+        self._parts: dict[int, Floats] = {}
 
-    def statistic(sums: Floats) -> Floats:
-        return scores[reference].statistic(sums.clip(0))
+    def against(self, reference: int) -> list[Row]:
+        """Each system's difference from the reference. Floors are not tested, and do not count in Holm's correction."""
+        tests = [
+            {} if at == reference or prediction.is_floor else self._test(at, reference)
+            for at, prediction in enumerate(self._predictions)
+        ]
+        holm = corrected([found.get("p_raw") for found in tests])
+        return [found | p if found else found for found, p in zip(tests, holm, strict=True)]
 
-    def test(at: int) -> Row:
-        ours, theirs = (scores[each].figures.get(metric.tested) for each in (at, reference))
+    def lead(self, tests: Sequence[Row]) -> list[Row]:
+        """The p of the best system against the runner-up, if there is one. It may be among the `tests` of `against`."""
+        figures = {
+            at: figure
+            for at, score in enumerate(self._scores)
+            if not self._predictions[at].is_floor and (figure := score.figures.get(self._metric.tested)) is not None
+        }
+        if len(figures) < 2:
+            return []
+        is_highest = self._metric.figures[self._metric.tested] == "highest"
+        best, second, *_ = sorted(figures, key=figures.__getitem__, reverse=is_highest)
+        names = [self._predictions[at].name for at in (best, second)]
+        done = (tests[at] for at in (best, second) if tests[at].get("against") in names)
+        found = next(done, None) or self._test(best, second)
+        return [{"system": names[0], "against": names[1], "p_raw": found["p_raw"]}]
+
+    def _test(self, at: int, reference: int) -> Row:
+        ours, theirs = (self._scores[each].figures.get(self._metric.tested) for each in (at, reference))
+        row = {"against": self._predictions[reference].name} | dict.fromkeys(_KEYS)
         if ours is None or theirs is None or not math.isfinite(ours - theirs):
-            return dict.fromkeys(_KEYS)
-        found = randomisation(by_lemma(at), by_lemma(reference), statistic, seed, np.bincount(gold.families))
-        return {"difference": ours - theirs, "ci_low": found.ci_low, "ci_high": found.ci_high, "p_raw": found.p_raw}
+            return row
 
-    tests: list[Row] = [
-        {} if at == reference or prediction.is_floor else {"against": predictions[reference].name} | test(at)
-        for at, prediction in enumerate(predictions)
-    ]
-    holm = corrected([found.get("p_raw") for found in tests])
-    return [found | p if found else found for found, p in zip(tests, holm, strict=True)]
+        def statistic(sums: Floats) -> Floats:
+            return self._scores[reference].statistic(sums.clip(0))
+
+        sizes = np.bincount(self._gold.families)
+        found = randomisation(self._by_lemma(at), self._by_lemma(reference), statistic, self._seed, sizes)
+        return row | {"difference": ours - theirs} | asdict(found)
+
+    def _by_lemma(self, at: int) -> Floats:
+        if at not in self._parts:
+            parts = self._scores[at].parts
+            assert parts is not None
+            if self._metric.outside_links:
+                parts = _with_partners(parts, self._metric.outside_links(self._gold, self._predictions[at]))
+            self._parts[at] = group_sums(parts, self._gold.families)
+        return self._parts[at]
 
 
 def _with_partners(parts: Floats, outside: Floats) -> Floats:

@@ -14,7 +14,7 @@ from met.diagnostics import about, collecting, diagnose, pass_on
 from met.errors import MetError, one_of
 from met.languages import language_name
 from met.metrics.analysis_sets import ANALYSIS_SETS, GoldSets, score_analysis_sets
-from met.metrics.differences import differences
+from met.metrics.differences import Differences
 from met.metrics.gold import Gold, GoldFile, UnfitGold, labelled
 from met.metrics.levels import level_of_sets
 from met.metrics.metric import F_FIGURES, Metric, Score
@@ -127,7 +127,7 @@ def _score_labels(
 
     A metric that does not fit the gold gets undefined figures, and its reason is added to `unfit`.
     """
-    names, categories = [name for name in options.metrics if name in METRICS], []
+    names, categories, leads = [name for name in options.metrics if name in METRICS], [], []
     predictions = {name: Prediction.of(gold, name, answer) for name, answer in answers.items()}
     predictions |= {name: Prediction.floor(gold, name) for name in floors_of(names) if name not in answers}
     reference = predictions[against if against in predictions else next(iter(answers))]
@@ -144,7 +144,9 @@ def _score_labels(
                     diagnose("unfit-gold", reason=unfit[-1])
                     scores = [Score({})] * len(scored)
             place = [each.name for each in scored].index(reference.name)
-            tests = differences(gold, scored, scores, place, metric, options.seed)
+            differences = Differences(gold, scored, scores, metric, options.seed)
+            tests = differences.against(place)
+            leads += [{"metric": name, "level": gold.level} | row for row in differences.lead(tests)]
             for prediction, score, test in zip(scored, scores, tests, strict=True):
                 settings = _settings(gold, prediction, name, options, reference if test else None)
                 row = _row(gold, prediction, name, score.figures | test | settings)
@@ -152,7 +154,7 @@ def _score_labels(
                 whose = {key: row[key] for key in ("system", "metric", "language", "gold", "floor", "signature")}
                 categories += [whose | category for category in score.categories]
             advance(1)
-    return {"scores": [row for own in by_system.values() for row in own], "categories": categories}
+    return {"scores": [row for own in by_system.values() for row in own], "categories": categories, "leads": leads}
 
 
 def _scores(metric: Metric, gold: Gold, predictions: Sequence[Prediction], options: Settings) -> list[Score]:

@@ -37,9 +37,9 @@ _WHOSE = (Column("collection", "Collection"), Column("system", "System"))
 _LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength")
 
 
-def results_output(results: Results) -> Output:
+def results_output(results: Results, wanted: str | None = None) -> Output:
     """As Python shows them, where MET's tables are there on request."""
-    output = campaign_output(results)
+    output = campaign_output(results, wanted)
     is_mets = [table.name == "statistics" or table.name.startswith("system-") for table in output.tables]
     tables = [
         replace(table, on_request=True) if hidden and at else table
@@ -53,6 +53,9 @@ def campaign_output(results: Results, wanted: str | None = None) -> Output:
     """The main table is that of retrieval; without retrieval, the gold's; without either, the data statistics."""
     retrieval, gold = retrieval_tables(results, wanted), gold_tables(results, "gold")
     failures = _failures(results)
+    for name, under in results.stop_lists.items():
+        further = (row for row in _failures(under) if not any(_is_same_work(row, each) for each in _failures(results)))
+        failures += [row | {"reason": f"under the stop list {name}: {row['reason']}"} for row in further]
     strengths = [
         {"collection": each.collection, "system": each.system, **each.strength}
         for each in results.systems
@@ -118,13 +121,18 @@ def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[
 def work_table(steps: Sequence[Row], title: str, notes: Sequence[str]) -> Table:
     """What a run would do now."""
 
+    def work(step: Row) -> str:
+        if "stop_list" in step:
+            return f"score under {step['stop_list']}"
+        return "score" if step["system"] else "term list"
+
     def state(step: Row) -> str:
         if step.get("failure"):
             return f"fails: {step['failure']}"
         return "up to date" if step["is_done"] else "to do" if step.get("is_fixed", True) else "always runs"
 
     rows = [
-        {"collection": step["collection"], "work": "score" if step["system"] else "term list", "system": step["system"]}
+        {"collection": step["collection"], "work": work(step), "system": step["system"]}
         | {"source": step.get("source"), "state": state(step)}
         for step in steps
     ]
@@ -142,6 +150,10 @@ def _failures(results: Results) -> list[Row]:
         own = (each for each in results.systems if each.collection == dataset.collection)
         rows += [{"collection": each.collection, "system": each.system, "reason": each.failure} for each in own]
     return [row for row in rows if row["reason"]]
+
+
+def _is_same_work(failure: Row, other: Row) -> bool:
+    return failure["collection"] == other["collection"] and other["system"] in (None, failure["system"])
 
 
 def _failure_table(rows: Sequence[Row]) -> Table:

@@ -146,6 +146,8 @@ FOOTNOTES: dict[str, Wording] = {
     "undefined-scores": "{model} is undefined for {count:,} topic-document pairs, which are not retrieved",
     "undefined-measure": "{measure} is undefined, as it needs documents that are judged non-relevant, and there are "
     "none",
+    "pool-bias": "the judgments favour {best_judged}, with fewer unjudged documents in its top ten, so this score "
+    "may be too low",
     "set-depth": "each topic retrieves at most {depth:,} documents",
     "own-stop-words": "the collection's stop list is not applied, since a chain has its own stop words or none",
     "stop-list-on-terms": "the stop list is matched against its terms, as it does not tell which words they come from. "

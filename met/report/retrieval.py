@@ -1,105 +1,127 @@
-"""The tables of retrieval: scores, the leaderboard, topics, what the topics can detect, and tuning."""
+"""The tables of retrieval: which of them some results have, and those of scores, topics and orders of systems."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.analysers.spec import Grid
-from met.report.messages import counted, listed
+from met.report import questions
+from met.report.findings import collection_findings
+from met.report.leaderboard import leaderboard_table, paper_table
+from met.report.messages import listed
 from met.report.tables import Chart, Column, Output, Table, varying_columns
 from met.report.wording import (
-    P_COLUMNS,
-    TEST_NAMES,
     collection_name,
     cost_columns,
     cost_notes,
-    cost_phrase,
     gain_columns,
     interval_note,
     reference_name,
     score_name,
     shared_setting,
     significance_note,
+    test_columns,
 )
 from met.results import NO_MODEL, Results, Row
-from met.statistics.comparisons import FAMILY, SETTING, Comparisons, rows_by, with_scores
-from met.statistics.paired import DEFAULT_TEST, FEWEST_TO_DETECT, POWER, RANK_TEST
-from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, is_significant, leaders
-from met.statistics.tuning import Tuning
+from met.statistics.all_pairs import AllPairs, across_collections, within_collections
+from met.statistics.comparisons import FAMILY, Comparisons, rows_by
+from met.statistics.leaderboard import Leaderboard
+from met.statistics.paired import FEWEST_TO_DETECT, RANK_TEST
 
-_CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
 _SYSTEMS, _TAU = Column("systems", "Systems", "count"), Column("tau", "Kendall's tau", "difference")
 _TAU_NOTE = "Kendall's tau is +1 for the same order of systems and -1 for the reverse, and n/a if all systems tie."
 
 
 def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]:
-    """Every table that these results allow, `scores` first. One collection has a leaderboard only if it is `wanted`."""
+    """Every table that these results allow, `scores` first. Some are made only if they are `wanted`."""
     compared = Comparisons(results)
     if not compared.pairs:
         return []
-    has_leaderboard = len(compared.collections) > 1 or wanted == "leaderboard"
+    board, are_several = Leaderboard(compared), len(compared.collections) > 1
+    within = within_collections(compared) if results.all_pairs or wanted == "all-pairs" else AllPairs()
+    is_across = (results.all_pairs and are_several) or wanted == "leaderboard-pairs"
+    across = across_collections(board) if is_across else AllPairs()
     tables = [
-        _scores(compared),
-        *([_leaderboard(compared)] if has_leaderboard else []),
+        _scores(compared, within),
+        *([leaderboard_table(compared, board, across)] if are_several or wanted == "leaderboard" else []),
+        *([paper_table(compared, board, within, across)] if are_several or wanted == "paper" else []),
+        questions.all_pairs(within.rows, results),
+        questions.leaderboard_pairs(across.rows),
+        questions.stop_lists(compared),
+        questions.model_choices(results),
+        questions.unjudged(results),
+        questions.cost(compared),
         _topics(compared),
         _strength(compared),
         _model_orders(compared.model_orders()),
         *_correlations(compared),
-        _sensitivity(compared.sensitivity()),
+        questions.sensitivity(compared),
     ]
-    return [table for table in tables if table.rows]
+    return [table for table in tables if table and table.rows]
 
 
-def _scores(compared: Comparisons) -> Table:
-    rows, test = compared.scores, compared.results.test
-    name, families = score_name(rows), list(rows_by(with_scores(rows), *FAMILY).values())
-    collections = compared.collections
-    columns = [
-        Column("system", "System"),
-        *varying_columns(rows, (*FAMILY, "against")),
-        Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
-        Column("score", name, "score", best="highest"),
-        *gain_columns(test),
-        *cost_columns(rows),
-        Column("ci_low", "CI low", "difference"),
-        Column("ci_high", "CI high", "difference"),
-        *P_COLUMNS,
-        *(Column(key, key.capitalize(), "count") for key in ("wins", "ties", "losses")),
-    ]
-    if any(row["coverage"] is not None for row in rows):
-        columns += [Column("coverage", "Coverage", "share"), Column("query_coverage", "Query coverage", "share")]
-    sizes = Column("baseline_index_bytes", "Baseline bytes", "count"), Column("index_bytes", "Index bytes", "count")
-    columns += [column for column in sizes if any(row[column.key] for row in rows)]
-    tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Gain")
-    notes = [significance_note(test), interval_note("the shift" if test == RANK_TEST else "the difference in score")]
+def _scores(compared: Comparisons, pairs: AllPairs) -> Table:
+    results, collections = compared.results, compared.collections
+    rows, test = [_score_row(row, pairs) for row in compared.scores], results.test
+    tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Difference")
+    notes = [significance_note(test), interval_note(f"the {called.lower()}")]
     if any(_rests_on_few(row) for row in rows):
         notes.append(f"An interval that rests on fewer than {FEWEST_TO_DETECT} wins and losses is often too narrow.")
-    notes += cost_notes(rows)
+    notes += [*cost_notes(rows), *questions.legend(results, rows)]
     caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
     charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
     if len(collections) > 1:
         charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
-    findings = [
-        _finding(family, len(collections) > 1) for family in families if _setting(family[0]) == _setting(families[0][0])
-    ]
-    if len(rows_by(rows, *FAMILY)) == len(families) == 1 and (
-        sensitivity := _sensitivity_sentence(compared.sensitivity()[0], test)
-    ):
-        notes.append(sensitivity)
-        findings.append(sensitivity)
+    power = questions.power_sentences(compared) if len(rows_by(rows, *FAMILY)) == 1 else []
     subject = f"{collection_name(rows[0])}: retrieval" if len(collections) == 1 else "Retrieval"
-    title = f"{subject} against {reference_name(rows)}{shared_setting(rows)}"
     return Table(
         "scores",
-        title,
-        columns,
+        f"{subject} against {reference_name(rows)}{shared_setting(rows)}",
+        _score_columns(rows, results),
         rows,
         [*notes, *_halves(compared), *_stop_lists(compared)],
         FAMILY,
         charts,
-        findings=findings,
+        findings=[*collection_findings(compared, pairs), *power],
         scope={},
+        advice=power,
     )
+
+
+def _score_row(row: Row, pairs: AllPairs) -> Row:
+    family = tuple(row[key] for key in FAMILY)
+    letters = {
+        "groups": pairs.letters.get((*family, row["system"])),
+        "against_groups": pairs.letters.get((*family, row["against"])),
+    }
+    return row | (letters if pairs.rows else {}) | ({"verdict": questions.verdict(row)} if "equivalent" in row else {})
+
+
+def _score_columns(rows: Sequence[Row], results: Results) -> list[Column]:
+    """What an option asked for stays where room is short."""
+    name, keys = score_name(rows), {key for row in rows for key in row}
+    is_partial = any(row["coverage"] is not None and row["coverage"] < 1 for row in rows)
+    columns = [
+        Column("system", "System"),
+        *varying_columns(rows, (*FAMILY, "against")),
+        Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score", letters_by="against_groups"),
+        Column("score", name, "score", best="highest", letters_by="groups"),
+        *gain_columns(results.test),
+        *cost_columns(rows),
+        *test_columns(results.test),
+        *(questions.EQUIVALENCE_COLUMNS if results.equivalence else ()),
+        *([questions.TOPICS_NEEDED] if results.detect else ()),
+        *([questions.UNJUDGED] if "unjudged" in keys else ()),
+        Column("wins", "Wins", "count", detail=3),
+        Column("ties", "Ties", "count", detail=5),
+        Column("losses", "Losses", "count", detail=3),
+    ]
+    if any(row["coverage"] is not None for row in rows):
+        columns.append(Column("coverage", "Coverage", "share", detail=2 if is_partial else 6))
+        columns.append(Column("query_coverage", "Query coverage", "share", detail=6))
+    sizes = (
+        Column("baseline_index_bytes", "Baseline bytes", "count", detail=2),
+        Column("index_bytes", "Index bytes", "count"),
+    )
+    return columns + [column for column in sizes if any(row[column.key] for row in rows)]
 
 
 def _halves(compared: Comparisons) -> list[str]:
@@ -135,139 +157,9 @@ def gated(output: Output, results: Results, max_loss: str | None) -> Output:
     return replace(output, losses=losses)
 
 
-def _sensitivity(found: Sequence[Row]) -> Table:
-    columns = [
-        *varying_columns(found, FAMILY),
-        Column("topics", "Topics", "count"),
-        Column("baseline", "Baseline", "score"),
-        Column("detectable", "Detectable difference", "score"),
-        Column("detectable_change", "As % improvement", "change"),
-    ]
-    note = f"The median over systems, for {_CHANCE}. A smaller true gain will often go unnoticed."
-    return Table("sensitivity", "What the topics can detect", columns, found, [note], on_request=len(found) == 1)
-
-
 def _rests_on_few(row: Row) -> bool:
     is_rival = row["system"] != row["against"]
     return is_rival and row["ci_low"] is not None and row["wins"] + row["losses"] < FEWEST_TO_DETECT
-
-
-def _setting(row: Row) -> tuple[str, str]:
-    return row["model"], row["measure"]
-
-
-def _sensitivity_sentence(row: Row, test: str) -> str | None:
-    topics = counted(row["topics"], "topic")
-    if row["topics"] < FEWEST_TO_DETECT and test != "t":
-        return f"Too few topics: with {topics}, even a gain on every one could be chance."
-    if row["detectable"] is None:
-        return None
-    relative = "" if row["detectable_change"] is None else f", or {row['detectable_change']:.1f}%"
-    return f"These {topics} can detect a difference of about {row['detectable']:.4f}{relative} ({_CHANCE})."
-
-
-def _finding(family: Sequence[Row], brief: bool) -> str:
-    rivals = [row for row in family if row["system"] != row["against"]] or family
-    top = [rivals[place] for place in leaders([row["score"] for row in rivals])]
-    best, names, reference = top[0], listed([row["system"] for row in top]), reference_name(family)
-    figures = f"{score_name(family)} {best['score']:.4f}"
-    figures += "" if brief else f" against {best['baseline']:.4f} for {reference}"
-    figures += "" if best["change"] is None else f" ({best['change']:+.1f}%)"
-    figures += cost_phrase([row["postings_ratio"] for row in top])
-    directions = [row["direction"] for row in rivals if is_significant(row["p"])]
-    better, worse = directions.count(1), directions.count(-1)
-    how = " by the ranks of the topics" if best["test"] == RANK_TEST else ""
-    if len(rivals) == 1:
-        verdict = "is significantly better" if better else "is significantly worse" if worse else "may differ by chance"
-        verdict = verdict + how if best["wins"] or best["losses"] else "ties on every topic"
-        return f"{collection_name(best)}: {names} has {figures}, and {verdict}."
-    verdict = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly{how}"
-    verdict += f"; {worse} {'lose' if worse > 1 else 'loses'}" if worse else ""
-    if best["difference"] > 0:
-        place = f"{names} tie for first place" if len(top) > 1 else f"the best is {names}"
-    elif best["difference"] == 0:
-        place = f"{names} {'tie' if len(top) > 1 else 'ties'} with {reference}"
-    else:
-        place = f"the nearest to {reference} {'are' if len(top) > 1 else 'is'} {names}"
-    return f"{collection_name(best)}: {place}, with {figures}. {verdict}."
-
-
-def _leaderboard(compared: Comparisons) -> Table:
-    scores, collections, test = compared.scores, compared.collections, compared.results.test
-    rows = [
-        row | {"scope": "on all collections" if row["collections"] == len(collections) else "on some collections"}
-        for row in compared.leaderboard()
-    ]
-    is_rival = {row["system"] for row in scores if row["system"] != row["against"]}
-    columns = [
-        Column("system", "System"),
-        *varying_columns(rows, (*SETTING, "against")),
-        Column("collections", "Collections", "count"),
-        Column("mean_change", "Mean gain", "change", best="highest", marked_by="p"),
-        *cost_columns(rows, "mean_postings_ratio"),
-        Column("ci_low", "CI low", "change"),
-        Column("ci_high", "CI high", "change"),
-        *P_COLUMNS,
-        Column("mean_rank", "Mean rank", "number", best="lowest"),
-        *(column for name in collections for column in gain_columns(test, name)),
-    ]
-    chart = Chart(
-        "intervals", "Mean gain and 95% interval (filled: significant after Holm's correction)", "mean_change",
-        "system", "p", ("ci_low", "ci_high"), panels=(*SETTING, "scope", "against"),
-    )  # fmt: skip
-    by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=(*SETTING, "scope"))
-    title = f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}"
-    findings = _leaders(
-        [row for row in rows if row["system"] in is_rival and _setting(row) == _setting(rows[0])], len(collections)
-    )
-    notes, groups = _leaderboard_notes(rows, scores, test), (*SETTING, "covers")
-    return Table(
-        "leaderboard", title, columns, rows, notes, groups, [chart, by_rank], findings=findings, opens_report=True
-    )
-
-
-def _leaderboard_notes(rows: Sequence[Row], scores: Sequence[Row], test: str) -> list[str]:
-    notes = [significance_note(test), "Mean gain: the mean of the collections' % improvements."]
-    if test == RANK_TEST:
-        notes[-1] += f" Its star, p and CI are from the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
-    notes.append(interval_note("the mean gain"))
-    notes += cost_notes(rows, "mean_postings_ratio")
-    if len(with_scores(scores)) < len(scores):
-        notes.append("A collection on which the measure has no score counts as missed, by every system.")
-    if any(row["scope"] != "on all collections" for row in rows):
-        notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
-    if len(by_reference := rows_by(scores, "against")) > 1:
-        uses = (
-            f"{reference_name(own)} on {listed([name for (name,) in rows_by(own, 'collection')])}"
-            for own in by_reference.values()
-        )
-        notes.append(f"The reference is {'; '.join(uses)}. Gains over different references have no mean.")
-    return notes
-
-
-def _leaders(rivals: Sequence[Row], collections: int) -> list[str]:
-    """`rivals` leaves out the reference."""
-    complete = [row for row in rivals if row["collections"] == collections and row["mean_change"] is not None]
-    if len(rivals) < 2 or not complete:
-        return []
-    top = [complete[place] for place in leaders([row["mean_change"] for row in complete])]
-    leader, names = top[0], listed([row["system"] for row in top])
-    figures = f"{leader['mean_change']:+.1f}%"
-    if len(top) == 1 and None not in (leader["ci_low"], leader["ci_high"]):
-        figures += f" (95% interval {leader['ci_low']:+.1f}% to {leader['ci_high']:+.1f}%)"
-    figures += cost_phrase([row["mean_postings_ratio"] for row in top])
-    subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
-    if round(leader["mean_change"], DECIMALS) <= 0:
-        nearest = f"The nearest {'are' if len(top) > 1 else 'is'} {names}"
-        return [f"{subject}, none gains over {reference_name(top)}. {nearest}, with {figures}."]
-    if all(is_significant(row["p"]) for row in top):
-        doubt = ""
-    elif all(is_significant(row["p_raw"]) for row in top):
-        doubt = ", which could be chance among so many systems"
-    else:
-        doubt = ", which could be chance"
-    lead = "tie for the lead" if len(top) > 1 else "leads"
-    return [f"{subject}, {names} {lead} with a mean gain of {figures}{doubt}."]
 
 
 def _topics(compared: Comparisons) -> Table:
@@ -276,7 +168,7 @@ def _topics(compared: Comparisons) -> Table:
         Column("system", "System"),
         *varying_columns(compared.scores, FAMILY),
         Column("topic", "Topic"),
-        Column("title", "Title"),
+        Column("title", "Title", shrinks=True),
         Column("baseline", "Baseline", "score"),
         Column("score", "Score", "score"),
         Column("difference", "Difference", "difference"),
@@ -296,7 +188,7 @@ def _strength(compared: Comparisons) -> Table:
         Column("words_per_class", "Words per class", "number"),
         *gain_columns(compared.results.test),
     ]
-    chart = Chart("scatter", "Strength against gain", "postings_ratio", "change", "system", panels=FAMILY)
+    chart = Chart("scatter", "Gain against strength", "words_per_class", "change", "system", panels=FAMILY)
     notes = [
         "Postings: distinct pairs of a term and a document, and their ratio to the reference's. "
         "Vocabulary: distinct terms in the documents."
@@ -348,69 +240,3 @@ def _correlations(compared: Comparisons) -> list[Table]:
         ),
         Table("f-and-score", chart.title, plotted, with_f, charts=[chart], on_request=True),
     ]
-
-
-def tuning_tables(results: Results, tuning: Tuning, grid: Grid) -> list[Table]:
-    row = tuning.tuned | {"tied": listed(tuning.best) if len(tuning.best) > 1 else None}
-    name, scope = score_name([row]), {key: row[key] for key in FAMILY}
-    return [
-        _tuned(row, results.datasets[0].stop_list),
-        _curve(tuning.curve, grid, name, scope),
-        _folds(tuning.folds, name),
-    ]
-
-
-def _tuned(row: Row, stop_list: str) -> Table:
-    name = score_name([row])
-    columns = [
-        Column("system", "System"),
-        Column("baseline", f"Baseline {name}", "score"),
-        Column("score", f"Cross-validated {name}", "score"),
-        Column("change", "% improvement", "change", marked_by="p"),
-        Column("p", "p", "p"),
-        Column("tied", "Tied on all topics") if row["tied"] else Column("best", "Best on all topics"),
-    ]
-    advice = "any of the tied settings" if row["tied"] else row["best"]
-    notes = [
-        f"Report the cross-validated score: each of {row['folds']} folds of the {row['topics']:,} topics is scored "
-        f"with the setting that the other folds chose. Use {advice} on new topics.",
-        f"p: {TEST_NAMES[DEFAULT_TEST]} against {reference_name([row])}. Stop list: {stop_list}.",
-    ]
-    return Table(
-        "tuned", f"{row['collection']}: tuning ({row['model']}, {row['measure']})", columns, [row], notes, scope={}
-    )
-
-
-def _curve(settings: Sequence[Row], grid: Grid, name: str, scope: Row) -> Table:
-    """The first list runs along the chart's axis, and the others tell its lines apart."""
-    along: list[float] | list[str] = _numbers([point[0] for point in grid.points])
-    others = [", ".join(map("=".join, zip(grid.axes[1:], point[1:], strict=True))) or None for point in grid.points]
-    rows = [{"system": None, "value": along[at], "others": others[at]} | row for at, row in enumerate(settings)]
-    columns = [
-        Column("system", "Setting"),
-        Column("score", name, "score", best="highest"),
-        Column("change", "% improvement", "change"),
-        Column("chosen", "Folds that chose it", "count"),
-    ]
-    chart = Chart("line", f"{name} by {grid.axes[0]}", "value", "score", "others" if len(grid.axes) > 1 else None)
-    note = "The highest of these is optimistic, as it is picked on the topics that score it."
-    return Table("curve", "Every setting on all topics", columns, rows, [note], charts=[chart], scope=scope)
-
-
-def _numbers(values: list[str]) -> list[float] | list[str]:
-    try:
-        numbers = list(map(float, values))
-    except ValueError:
-        return values
-    return numbers if all(map(math.isfinite, numbers)) else values
-
-
-def _folds(rows: Sequence[Row], name: str) -> Table:
-    columns = [
-        Column("fold", "Fold", "count"),
-        Column("topics", "Topics", "count"),
-        Column("system", "Chosen by the other folds"),
-        Column("baseline", f"Baseline {name}", "score"),
-        Column("score", name, "score"),
-    ]
-    return Table("folds", "Each fold's held-out topics", columns, rows, on_request=True)

@@ -18,12 +18,14 @@ from met._util.output import write_file
 from met.diagnostics import Diagnostic
 from met.errors import MetError, examples
 from met.io.source import PathName, Source, user_path
+from met.options import Amount
 from met.report.explanation import moved_topic_tables
 from met.report.messages import is_footnote, message
 from met.report.tables import UNDEFINED, Kind
 from met.results import BASELINE, DatasetFacts, Evaluation, Explained, Results, Row, SystemFacts
 from met.retrieval.models import NEGATIVE
 from met.retrieval.terrier.models import name_keeping
+from met.retrieval.tuned_models import is_tuned
 from met.statistics.comparisons import correct
 from met.statistics.significance import is_significant
 
@@ -44,11 +46,13 @@ class StoredScore(BaseModel):
     signature: str
     settings: dict[str, str]
     notes: list[str]
+    unjudged: float | None = None
+    choices: list[str] = []
 
     @model_validator(mode="after")
     def _named_as_ranked(self) -> StoredScore:
         """Unless its settings say that negative weights were dropped, a plain BM25 is BM25(negative=keep)."""
-        if NEGATIVE not in self.settings:
+        if NEGATIVE not in self.settings and not is_tuned(self.model):
             self.model = name_keeping(self.model)
         return self
 
@@ -152,30 +156,35 @@ class Stored(_Part):
     against: str | None
     test: str
     seed: int
+    all_pairs: bool = False
+    equivalence: Amount | None = None
+    detect: Amount | None = None
     notes: list[str]
     diagnostics: list[StoredDiagnostic] | None = None
     languages: list[LanguageResult]
+    stop_lists: dict[str, Stored] = {}
 
 
 _OF_A_SYSTEM = [each.name for each in fields(SystemFacts) if each.name in SystemResult.model_fields]
 _OF_A_DATASET = [
     each.name for each in fields(DatasetFacts) if each.name in LanguageResult.model_fields and each.name != "topics"
 ]
+_OF_THE_WHOLE = {"met", "note", "against", "test", "seed", "all_pairs", "equivalence", "detect"}
 
 
 def results_text(results: Results) -> str:
-    stored = Stored(
-        met=results.met,
+    return _stored(results).model_dump_json(indent=1) + "\n"
+
+
+def _stored(results: Results) -> Stored:
+    return Stored(
         title=results.title or "Results",
-        note=results.note,
-        against=results.against,
-        test=results.test,
-        seed=results.seed,
         notes=_messages(results, None, None),
         diagnostics=[StoredDiagnostic(message=message(each), **asdict(each)) for each in results.diagnostics],
         languages=[_language(results, each) for each in results.datasets],
+        stop_lists={name: _stored(each) for name, each in results.stop_lists.items()},
+        **{key: getattr(results, key) for key in _OF_THE_WHOLE},
     )
-    return stored.model_dump_json(indent=1) + "\n"
 
 
 def save_results(results: Results, path: PathName) -> None:
@@ -247,6 +256,8 @@ def _system(results: Results, facts: SystemFacts) -> SystemResult:
             signature=signature(each.settings, results.met),
             settings=dict(each.settings),
             notes=_footnotes(results, [vars(each)]),
+            unjudged=each.unjudged,
+            choices=list(each.choices),
         )
         for each in results.evaluations
         if (each.collection, each.system) == whose
@@ -313,7 +324,10 @@ def _results(stored: Stored) -> Results:
             is_listed = any(each is listed for listed in language.systems)
             systems.append(SystemFacts(name, each.name, is_listed, **each.model_dump(include=set(_OF_A_SYSTEM))))
             evaluations += [
-                Evaluation(name, each.name, s.model, s.measure, s.values or [], s.settings) for s in each.scores
+                Evaluation(
+                    name, each.name, s.model, s.measure, s.values or [], s.settings, s.unjudged, tuple(s.choices)
+                )
+                for s in each.scores
             ]
             explanations += [
                 table.model_dump() | {"collection": name, "system": each.name} for table in each.explanations or ()
@@ -329,7 +343,8 @@ def _results(stored: Stored) -> Results:
         diagnostics = [*_from_notes(stored), *(each for facts in systems for each in facts.idleness())]
     else:
         diagnostics = list(map(_diagnostic, stored.diagnostics))
-    shared = stored.model_dump(include={"against", "test", "seed", "title", "note", "met"})
+    shared = stored.model_dump(include={*_OF_THE_WHOLE, "title"})
+    shared["stop_lists"] = {name: _results(each) for name, each in stored.stop_lists.items()}
     return Results(datasets, systems, evaluations, gold_rows, explanations, diagnostics, **shared)
 
 

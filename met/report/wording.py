@@ -9,7 +9,8 @@ from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 from met.statistics.significance import SIGNIFICANCE_LEVEL
 
 TEST_NAMES = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
-P_COLUMNS = (Column("p_raw", "p raw", "p"), Column("p", "p Holm", "p"))
+P_COLUMNS = (Column("p_raw", "p raw", "p", detail=4), Column("p", "p Holm", "p"))
+LETTERS_NOTE = "Systems that share a letter cannot be told apart, after Holm's correction across all pairs."
 _MOST_TAGS_SHOWN = 30
 _ENLARGED = 1.05  # the postings ratio from which a gain is shown with its cost
 
@@ -23,6 +24,12 @@ def gain_columns(test: str, collection: str | None = None) -> list[Column]:
     change = Column(f"change{end}", collection or "% improvement", "change", marked_by=f"p{end}")
     shift = Column(f"shift{end}", f"{collection} shift" if collection else "Shift", "difference", marked_by=f"p{end}")
     return [replace(change, marked_by=None), shift] if test == RANK_TEST else [change]
+
+
+def test_columns(test: str) -> list[Column]:
+    """To follow `gain_columns`. The interval stands beside what it is of: the difference, or a rank test's shift."""
+    difference = [] if test == RANK_TEST else [Column("difference", "Difference", "difference", detail=1)]
+    return [*difference, Column("ci_low", "95% CI", "difference", up_to="ci_high", detail=1), *P_COLUMNS]
 
 
 def cost_columns(rows: Sequence[Row], key: str = "postings_ratio") -> list[Column]:
@@ -59,9 +66,12 @@ def score_name(rows: Sequence[Row]) -> str:
     return "Score" if others else "MAP" if measure == "AP" else str(measure)
 
 
+def system_name(system: str) -> str:
+    return "no stemming" if system == BASELINE else system
+
+
 def reference_name(rows: Sequence[Row]) -> str:
-    names = dict.fromkeys(row["against"] for row in rows)
-    return " or ".join("no stemming" if name == BASELINE else name for name in names)
+    return " or ".join(map(system_name, dict.fromkeys(row["against"] for row in rows)))
 
 
 def collection_name(row: Row) -> str:
@@ -69,19 +79,16 @@ def collection_name(row: Row) -> str:
     return f"{language} ({collection})" if language and language.lower() != collection.lower() else str(collection)
 
 
-def significance_note(test: str) -> str:
+def significance_note(test: str, family: str = "systems") -> str:
     note = (
-        f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TEST_NAMES[test]} over topics, with Holm's correction across systems."
+        f"* p < {SIGNIFICANCE_LEVEL}: two-sided {TEST_NAMES[test]} over topics, with Holm's correction across {family}."
     )
     shift = " It tests the shift, not the mean: the Hodges-Lehmann estimate of the gain on a topic that is not tied."
     return note + shift if test == RANK_TEST else note
 
 
 def interval_note(of: str) -> str:
-    return (
-        f"CI: the 95% interval of {of}, from the same test. It leaves out 0 exactly when p raw < {SIGNIFICANCE_LEVEL}. "
-        "Only p Holm and the star allow for the number of systems."
-    )
+    return f"CI: the interval of {of}, from the same test, before the correction."
 
 
 def uncovered_table(rows: Sequence[Row]) -> Table:

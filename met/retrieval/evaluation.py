@@ -1,7 +1,7 @@
 """Evaluating one system on one collection: retrieve, measure, and keep the runs for trec_eval."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,7 @@ from met.analysers.text_analyser import TextAnalyser
 from met.collection.collection import Collection
 from met.collection.judgments import Judgments
 from met.diagnostics import about, diagnose
+from met.errors import MetError
 from met.io.ir.document_fields import boosts_of
 from met.io.ir.writing import qrels_lines, run_lines
 from met.io.source import Source
@@ -22,7 +23,7 @@ from met.results import NO_MODEL, Evaluation
 from met.retrieval.engines import load_engine
 from met.retrieval.given_runs import fitted_run
 from met.retrieval.indexing import Indexing
-from met.retrieval.measures import cutoff_of, depth_of, is_undefined, measure_run
+from met.retrieval.measures import cutoff_of, depth_of, is_undefined, measure_run, unjudged_share
 from met.retrieval.models import DROP, NEGATIVE
 from met.retrieval.own_documents import diagnose_own_documents, own_documents, runs_without
 from met.retrieval.queries import Queries
@@ -30,6 +31,7 @@ from met.retrieval.rewriting import Rewriting
 from met.retrieval.run import DEPTH, Run
 from met.retrieval.term_index import Request, TermCounts
 from met.retrieval.tokenisation import Tokenisation
+from met.retrieval.tuned_models import cross_validated, settings_of
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,9 @@ def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFile
     topics = collection.topics if files else scored
     measuring = _Measuring(collection, system, options, files, collection.docnos, collection.judged)
     queries, own = indexing.queries(topics, fields), own_documents(collection, topics, fields)
-    runs = runs_without(own, engine, request_of(indexing.fields, queries, options), options.models, measuring.deepest)
+    settings = {model: settings_of(model, engine) for model in options.models}
+    every = [each for own_settings in settings.values() for each in own_settings]
+    runs = runs_without(own, engine, request_of(indexing.fields, queries, options), every, measuring.deepest)
     own = own[topics["id"].is_in(scored["id"].implode()).to_numpy()]
     diagnose_own_documents(own)
     data = indexing.settings(queries)
@@ -96,12 +100,17 @@ def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFile
     others = options.signed(Retrieval, "engine", "models", "measures", "fields", "depth") | {"engine": engine.SIGNATURE}
 
     evaluations: list[Evaluation] = []
-    for model, run in zip(options.models, runs, strict=True):
+    for model, run, choices in measuring.chosen(settings, runs):
         if run.undefined:
             with about(model=model):
                 diagnose("undefined-scores", model=model, count=run.undefined)
-        ranking = {"model": model.replace(" ", "")} | ({NEGATIVE: DROP} if engine.leaves_out_negative(model) else {})
-        evaluations += measuring.evaluations(run.cut, model, data | ranking, others)
+        ranking = {"model": model.replace(" ", "")}
+        if any(map(engine.leaves_out_negative, settings[model])):
+            ranking[NEGATIVE] = DROP
+        if choices:
+            ranking |= {"tuned_by": options.measures[0], "model_folds": str(len(choices))}
+        found = measuring.evaluations(run.cut, model, data | ranking, others)
+        evaluations += (replace(each, choices=choices) for each in found)
     return evaluations
 
 
@@ -146,6 +155,25 @@ class _Measuring:
     def deepest(self) -> int:
         return max(self.depths.values())
 
+    def chosen(
+        self, settings: Mapping[str, Sequence[str]], runs: Iterator[Run]
+    ) -> Iterator[tuple[str, Run, tuple[str, ...]]]:
+        """From a run for each setting: each model's run and, if it is tuned, the choices of its folds."""
+        for model, own in settings.items():
+            if len(own) == 1:
+                yield model, next(runs), ()
+            else:
+                yield model, *cross_validated(zip(own, runs, strict=False), self.judgments, self._tuned_by)
+        next(runs, None)  # lets the engine tidy up
+
+    def _tuned_by(self, run: Run) -> NDArray[np.float64]:
+        measure = self.options.measures[0]
+        if is_undefined(measure, self.judgments):
+            raise MetError(
+                f"models are tuned by the first measure, and {measure} is undefined on {self.collection.name}"
+            )
+        return measure_run(run.cut(self.depths[measure]), self.judgments, [measure])[measure]
+
     def evaluations(
         self, cut: Callable[[int], Run], model: str, first: dict[str, str], last: dict[str, str]
     ) -> Iterator[Evaluation]:
@@ -159,6 +187,7 @@ class _Measuring:
                 tag = _tag(self.system, model, None if depth == self.deepest else depth)
                 self.files.write(seen, self.docnos, self.collection, tag)
             values |= measure_run(seen, self.judgments, [measure for measure in defined if depths[measure] == depth])
+        unjudged = unjudged_share(seen, self.judgments) if self.judgments.are_pooled else None
         for measure, depth in depths.items():
             with about(measure=measure):
                 if measure not in defined:
@@ -167,7 +196,7 @@ class _Measuring:
                     diagnose("set-depth", depth=depth)
             settings = first | half | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
             found = values[measure].tolist() if measure in defined else []
-            yield Evaluation(self.collection.name, self.system, model, measure, found, settings)
+            yield Evaluation(self.collection.name, self.system, model, measure, found, settings, unjudged)
 
 
 def _of_own_documents(own: NDArray[np.int64]) -> dict[str, str]:

@@ -20,6 +20,7 @@ from met.errors import MetError, quote
 from met.retrieval.run import DEPTH, Run, by_topic_batches
 
 AP = "AP"
+TOP = 10  # the ranks in which unjudged documents are counted
 _TOPICS_PER_CALL = 500
 _ONE_CALL_AT_A_TIME = threading.Lock()  # trec_eval keeps its parameters in globals
 _OF_THE_JUDGMENTS = ("NumQ", "NumRel")  # the same whatever is retrieved
@@ -61,6 +62,17 @@ def measure_run(run: Run, judgments: Judgments, measures: Sequence[str]) -> dict
     ranking = padded[[rows.get(topic, -1) for topic in judgments.topics]]
     numbered = judgments.topics.to_frame("topic").with_row_index("row")
     return measure_rankings(ranking, judgments.qrels.join(numbered, on="topic", maintain_order="left"), measures)
+
+
+def unjudged_share(run: Run, judgments: Judgments) -> float:
+    """Of each topic's top ten, the share that has no judgment, as a mean over the topic set."""
+    top = run.documents[:, :TOP]
+    rows, ranks = np.nonzero(top >= 0)
+    found = pl.DataFrame({"topic": run.topic_ids.gather(rows), "document": top[rows, ranks]})
+    graded = judgments.qrels.select("topic", pl.col("document").cast(pl.Int32), "grade")
+    found = found.join(judgments.topics.to_frame("topic"), on="topic").join(graded, ["topic", "document"], "left")
+    shares = found.group_by("topic").agg(pl.col("grade").is_null().mean())["grade"]
+    return math.fsum(shares) / len(judgments.topics)
 
 
 def measure_rankings(

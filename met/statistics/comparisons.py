@@ -1,21 +1,20 @@
-"""Each system against its reference, on one collection and across them, as tidy rows."""
+"""Each system against its reference, on each collection, as tidy rows."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from itertools import combinations, zip_longest
-from statistics import fmean, median
+from itertools import combinations, takewhile, zip_longest
+from statistics import median
 from typing import Any
-
-import numpy as np
 
 from met._util.digest import signature
 from met.languages import language_name
 from met.results import BASELINE, Evaluation, Results, Row
 from met.statistics.holm import corrected
-from met.statistics.paired import DEFAULT_TEST, RANK_TEST, compare, mean_test, topic_differences
+from met.statistics.paired import RANK_TEST, compare, could_hide, equivalence_p, topic_differences, topics_needed
 from met.statistics.resampling import Floats
-from met.statistics.significance import DECIMALS, Verdict, agreement, leaders, ranks
+from met.statistics.significance import DECIMALS, agreement, is_significant, leaders
 
 FAMILY = ("collection", "model", "measure")  # the systems that share these are compared with each other
 SETTING = ("model", "measure")
@@ -55,32 +54,42 @@ class Pair:
         """The reference may be listed among the systems. Comparing it with itself is no test."""
         return self.system.system == self.reference.system
 
+    @property
+    def is_tested(self) -> bool:
+        return not self.is_reference and self.gain is not None and math.isfinite(self.gain)
+
 
 class Comparisons:
     """The reference is the system that `against` names wherever that was evaluated, and else no stemming."""
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self._datasets = {each.collection: each for each in results.datasets}
+        self.datasets = {each.collection: each for each in results.datasets}
         self._facts = {(each.collection, each.system): each for each in results.systems}
         candidates = (
             each for name in (BASELINE, results.against) for each in results.evaluations if each.system == name
         )
-        references = {_family(each): each for each in candidates}
+        self.references = {_family(each): each for each in candidates}
         listed = (each for each in results.evaluations if self._facts[each.collection, each.system].is_listed)
-        self.pairs = [Pair(each, references[_family(each)]) for each in listed]
+        self.pairs = [Pair(each, self.references[_family(each)]) for each in listed]
+        self._scored = {(each.collection, each.system) for each in results.evaluations}
+        self._tests: dict[tuple[str, ...], Row] = {}
 
     @cached_property
     def scores(self) -> list[Row]:
         """A row for each pair, with Holm's correction within each family."""
         rows = list(map(self._score_row, self.pairs))
         correct([row for row, pair in zip(rows, self.pairs, strict=True) if not pair.is_reference], FAMILY)
+        if self.results.equivalence:
+            for family in grouped(zip(rows, self.pairs, strict=True), lambda each: _family(each[1].system)).values():
+                for (row, _), found in zip(family, self.equivalence([pair for _, pair in family]), strict=True):
+                    row |= found
         return rows
 
     def topics(self) -> list[Row]:
         rows: list[Row] = []
         for pair in self.pairs:
-            each, titles = pair.system, self._datasets[pair.system.collection].topics
+            each, titles = pair.system, self.datasets[pair.system.collection].topics
             whose = {"collection": each.collection, "system": each.system, "model": each.model, "measure": each.measure}
             by_topic = zip_longest(titles.items(), pair.reference.values, each.values, pair.differences.tolist())
             rows += (
@@ -96,7 +105,8 @@ class Comparisons:
             defined = [row["detectable"] for row in family if row["detectable"] is not None]
             detectable, first = median(defined) if defined else None, family[0]
             found = {"detectable": detectable, "detectable_change": per_cent(detectable, first["baseline"])}
-            rows.append({key: first[key] for key in (*FAMILY, "topics", "baseline")} | found)
+            row = {key: first[key] for key in (*FAMILY, "topics", "baseline")} | found
+            rows.append(row | self._needed(row))
         return rows
 
     def losses(self, most: float) -> list[Row]:
@@ -108,6 +118,38 @@ class Comparisons:
             if pair.change is not None and round(pair.change, DECIMALS) < -most
         ]
 
+    def status(self, collection: str, system: str) -> str | None:
+        """`failed` or `missing` for a system without scores there."""
+        if (collection, system) in self._scored:
+            return None
+        facts = self._facts.get((collection, system))
+        return "failed" if facts and facts.failure else "missing"
+
+    def families(self) -> dict[tuple[str, ...], list[Evaluation]]:
+        """By collection, model and measure: the reference, and then the listed systems."""
+        rivals = grouped((pair.system for pair in self.pairs if not pair.is_reference), _family)
+        return {
+            key: [self.references[key], *rivals.get(key, ())] for key in map(_family, (p.system for p in self.pairs))
+        }
+
+    def costs(self) -> list[Row]:
+        """A system is efficient unless another, or the reference, is as good at no more postings, and better at one."""
+        keys = (*FAMILY, "system", "score", "change", "shift", "p", "p_is_bound", "postings", "postings_ratio")
+        rows = []
+        for family in rows_by((row for row in with_scores(self.scores) if row["postings_ratio"]), *FAMILY).values():
+            *points, _ = everyone = [
+                *((round(row["difference"], DECIMALS), row["postings_ratio"]) for row in family),
+                (0, 1),
+            ]
+            for row, (gain, cost) in zip(family, points, strict=True):
+                is_beaten = any(
+                    other >= gain and its <= cost and (other, its) != (gain, cost) for other, its in everyone
+                )
+                rows.append(
+                    {key: row[key] for key in (*keys, "vocabulary", "signature")} | {"efficient": not is_beaten}
+                )
+        return rows
+
     def strength_and_gain(self) -> list[Row]:
         keys = (*FAMILY, "system", "change", "shift", "p", "p_is_bound", "postings", "postings_ratio", "vocabulary")
         return [
@@ -115,20 +157,6 @@ class Comparisons:
             for row in self.scores
             if (strength := self._facts[row["collection"], row["system"]].strength) is not None
         ]
-
-    def leaderboard(self) -> list[Row]:
-        """A row for each system, model and measure. Each collection weighs the same, whatever its number of topics."""
-        ranked = {key: row for key, (row,) in rows_by(self.scores, *FAMILY, "system").items()}
-        for family, members in rows_by(with_scores(self.scores), *FAMILY).items():
-            for row, rank in zip(members, ranks([row["score"] for row in members]), strict=True):
-                ranked[*family, row["system"]] = row | {"rank": rank}
-        rows, rivals = [], []
-        for key, own in grouped(self.pairs, lambda pair: (*_family(pair.system)[1:], pair.system.system)).items():
-            rows.append(self._standing(own, [ranked[pair.system.collection, *key] for pair in own]))
-            if not all(pair.is_reference for pair in own):
-                rivals.append(rows[-1])
-        correct([row for row in rivals if row["collections"] > 1], SETTING)
-        return [row for members in rows_by(rows, *SETTING).values() for row in sorted(members, key=_place)]
 
     def model_orders(self) -> list[Row]:
         """A row for each two models under which two or more systems were scored."""
@@ -173,21 +201,20 @@ class Comparisons:
     def collections(self) -> list[str]:
         return list(dict.fromkeys(pair.system.collection for pair in self.pairs))
 
-    def _score_row(self, pair: Pair) -> Row:
+    def compared(self, pair: Pair) -> Row:
+        """The pair's scores and test, before any correction. It is the same whatever other systems there are."""
         each, reference, test, seed = pair.system, pair.reference, self.results.test, self.results.seed
-        dataset, facts = self._datasets[each.collection], self._facts[each.collection, each.system]
-        found = asdict(compare(each.values, reference.values, test, seed))
+        key = *_family(each), each.system, reference.system
+        if key not in self._tests:
+            self._tests[key] = asdict(compare(each.values, reference.values, test, seed))
+        found, topics = dict(self._tests[key]), len(self.datasets[each.collection].topics)
         if each.is_total:  # its score is a sum over topics, so these must be too
             of_mean = ["detectable"] if test == RANK_TEST else ["detectable", "ci_low", "ci_high"]
-            found |= {key: found[key] and found[key] * len(dataset.topics) for key in of_mean}
+            found |= {key: found[key] and found[key] * topics for key in of_mean}
         if pair.gain is None:
             found = dict.fromkeys(found)
-        theirs = self._facts[reference.collection, reference.system]
-        postings = theirs.postings
-        signed = {**pair.settings, "test": test, "seed": seed}
         return {
             "collection": each.collection,
-            "language": language_name(dataset.language) if dataset.language else None,
             "system": each.system,
             "model": each.model,
             "measure": each.measure,
@@ -196,71 +223,65 @@ class Comparisons:
             "score": each.score,
             "difference": pair.gain,
             "change": pair.change,
-            **{key: getattr(facts, key) for key in SYSTEM_FACTS},
-            "baseline_index_bytes": theirs.index_bytes,
-            "postings_ratio": facts.postings / postings if facts.postings and postings else None,
-            "topics": len(dataset.topics),
+            "topics": topics,
             "test": test,
             "p_raw": found["p_raw"],
             "p": found["p_raw"],
             "p_is_bound": False,
             **found,
-            "signature": signature(signed, self.results.met),
+            "signature": signature({**pair.settings, "test": test, "seed": seed}, self.results.met),
         }
 
-    def _standing(self, pairs: Sequence[Pair], scores: Sequence[Row]) -> Row:
-        """A collection on which the measure is undefined takes no part."""
-        first, pairs, scores = scores[0], [pair for pair in pairs if pair.system.score is not None], with_scores(scores)
-        by_collection = {row["collection"]: row for row in scores}
-        changes, references = [row["change"] for row in scores], dict.fromkeys(row["against"] for row in scores)
-        has_mean = len(references) == 1 and None not in changes
-        ratios = [row["postings_ratio"] for row in scores]
+    def equivalence(self, pairs: Sequence[Pair]) -> list[Row]:
+        """For pairs of one family: whether they differ by less than the margin, after Holm's correction."""
+        margin = amount_of(self.results.equivalence, self.references[_family(pairs[0].system)].score)
+        raw = [self._equivalence_p(pair, margin) if margin else None for pair in pairs]
+        return [
+            {"margin": margin, "p_equivalence_raw": p}
+            | found
+            | {"equivalent": is_significant(found["p_equivalence"]) if margin and pair.is_tested else None}
+            for pair, p, found in zip(pairs, raw, corrected(raw, key="p_equivalence"), strict=True)
+        ]
+
+    def _equivalence_p(self, pair: Pair, margin: float) -> float | None:
+        if not pair.is_tested:
+            return None
+        if pair.system.settings == pair.reference.settings:  # they give the same on any topics
+            return 0.0
+        differences = pair.differences
+        margin = margin / len(differences) if pair.system.is_total else margin
+        if could_hide(differences, margin):
+            return None
+        return equivalence_p(differences, margin, self.results.test, self.results.seed)
+
+    def _score_row(self, pair: Pair) -> Row:
+        row, each, reference = self.compared(pair), pair.system, pair.reference
+        facts, theirs = self._facts[each.collection, each.system], self._facts[each.collection, reference.system]
+        language = self.datasets[each.collection].language
         return {
-            **{key: first[key] for key in ("system", *SETTING)},
-            "against": " or ".join(references) or first["against"],
-            "collections": len(scores),
-            "covers": ", ".join(name for name in self.collections if name in by_collection),
-            "mean_change": fmean(changes) if has_mean else None,
-            "mean_difference": fmean(row["difference"] for row in scores) if len(references) == 1 else None,
-            "mean_postings_ratio": fmean(ratios) if has_mean and None not in ratios else None,
-            **dict.fromkeys(("test", "ci_low", "ci_high", "p_raw", "p")),
-            "p_is_bound": False,
-            **(self._tested(pairs, scores) if has_mean else {}),
-            "mean_rank": fmean(row["rank"] for row in scores) if scores else None,
-            **{
-                f"{key}:{name}": by_collection.get(name, {}).get(key)
-                for key in (("change", "shift", "p") if self.results.test == RANK_TEST else ("change", "p"))
-                for name in self.collections
-            },
+            "collection": each.collection,
+            "language": language_name(language) if language else None,
+            **dict(takewhile(lambda item: item[0] != "topics", row.items())),
+            **{key: getattr(facts, key) for key in SYSTEM_FACTS},
+            "baseline_index_bytes": theirs.index_bytes,
+            "postings_ratio": facts.postings / theirs.postings if facts.postings and theirs.postings else None,
+            **({} if each.unjudged is None else {"unjudged": each.unjudged, "baseline_unjudged": reference.unjudged}),
+            **row,
+            **self._needed(row),
         }
 
-    def _tested(self, pairs: Sequence[Pair], scores: Sequence[Row]) -> Row:
-        """Ranks cannot test a mean. A system on one collection has had its test there, and gets no second verdict."""
-        test = self.results.test
-        if len(scores) > 1:
-            test = DEFAULT_TEST if test == RANK_TEST else test
-            found = self._mean_gain_test(pairs, test)
-            return {"test": test, "p": found.p_raw} | asdict(found)
-        if test == RANK_TEST:
+    def _needed(self, row: Row) -> Row:
+        if self.results.detect is None:
             return {}
-        verdict = {key: scores[0][key] for key in ("test", "p_raw", "p", "p_is_bound")}
-        return asdict(self._mean_gain_test(pairs, test)) | verdict
+        wanted = amount_of(self.results.detect, row["baseline"])
+        return {"detect": wanted, "topics_needed": topics_needed(wanted, row["detectable"], row["topics"])}
 
-    def _mean_gain_test(self, pairs: Sequence[Pair], test: str) -> Verdict:
-        """Test the mean of the % gains, as a sum over topic ids. For one collection it is that collection's own test.
 
-        A topic's term is its first-order influence on that mean, through both its gain and its baseline, plus its share
-        of the mean. Topics with one id are one unit, since they are often translations and so not independent.
-        """
-        topics = [self._datasets[pair.system.collection].topics for pair in pairs]
-        place = {topic: row for row, topic in enumerate(sorted(set().union(*topics)))}
-        gains, shares = np.zeros((2, len(place), len(pairs)))
-        for column, (pair, own) in enumerate(zip(pairs, topics, strict=True)):
-            rows, baseline = [place[topic] for topic in own], np.array(pair.reference.values)
-            gains[rows, column], shares[rows, column] = pair.differences / baseline.sum(), baseline / baseline.sum()
-        departures = gains.sum(axis=0) - gains.sum(axis=0).mean()
-        terms = topic_differences(len(place) * gains.mean(axis=1), len(place) * (departures * shares).mean(axis=1))
-        return mean_test(100 * terms, len(place) * shares.mean(axis=1), test, self.results.seed)
+def amount_of(given: str | None, baseline: float | None) -> float | None:
+    """A difference that is written as `0.01`, or as `5%` of the baseline."""
+    if given is None or not given.endswith("%"):
+        return None if given is None else float(given)
+    return float(given.removesuffix("%")) * baseline / 100 if baseline else None
 
 
 def correct(rows: Sequence[Row], family: Sequence[str]) -> None:
@@ -293,11 +314,6 @@ def per_cent(difference: float | None, baseline: float | None) -> float | None:
 
 def _family(each: Evaluation) -> tuple[str, ...]:
     return each.collection, each.model, each.measure
-
-
-def _place(row: Row) -> tuple[int, float, float]:
-    gain = -np.inf if row["mean_change"] is None else round(row["mean_change"], DECIMALS)
-    return -row["collections"], -gain, row["mean_rank"] or 0
 
 
 def _winner(systems: Sequence[str], scores: Mapping[str, float]) -> str | None:

@@ -6,6 +6,8 @@ from typing import Any
 
 from met.statistics.resampling import is_floor
 
+_LARGE_FAMILY = 100
+
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Corrected p-values, in the order given. An undefined test stays undefined and is not counted."""
@@ -18,7 +20,12 @@ def holm(p_values: Sequence[float | None]) -> list[float | None]:
     return adjusted
 
 
-def corrected(p_values: Sequence[float | None]) -> list[dict[str, Any]]:
-    """A row's `p` for each raw value, and `p_is_bound`: whether more random trials might have given a lower one."""
-    least = holm([0.0 if is_floor(p) else p for p in p_values])
-    return [{"p": p, "p_is_bound": p != lowest} for p, lowest in zip(holm(p_values), least, strict=True)]
+def corrected(p_values: Sequence[float | None], bounds: Sequence[float] = (), key: str = "p") -> list[dict[str, Any]]:
+    """A row's `p` for each raw value, and `p_is_bound`: whether more random trials might have given a lower one.
+
+    In a large family, the trials' least p might never be significant. It then gives way to its `bound`.
+    """
+    least, most = holm([0.0 if is_floor(p) else p for p in p_values]), p_values
+    if bounds and len(p_values) > _LARGE_FAMILY:
+        most = [min(p, bound) if p and is_floor(p) else p for p, bound in zip(p_values, bounds, strict=True)]
+    return [{key: p, f"{key}_is_bound": p != lowest} for p, lowest in zip(holm(most), least, strict=True)]

@@ -8,6 +8,7 @@ Differences of 0 are left out of the test, the shift and the interval.
 """
 
 import math
+import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from met.errors import one_of
-from met.statistics.resampling import Floats, randomisation
+from met.statistics.resampling import Floats, is_floor, randomisation
 from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, Verdict, is_significant
 
 POWER = 0.8
@@ -26,6 +27,7 @@ TESTS = (DEFAULT_TEST, "t", RANK_TEST)
 _OTHER_NAMES = {"randomization": "randomisation", "permutation": "randomisation", "t-test": "t", "ttest": "t"}
 FEWEST_TO_DETECT = 6  # with fewer topics, even a win on each is not significant
 
+_Z_LEVEL, _Z_POWER = NormalDist().inv_cdf(1 - SIGNIFICANCE_LEVEL / 2), NormalDist().inv_cdf(POWER)
 _MOST_EXACT, _MOST_EXACT_WITH_TIES = 50, 13  # as in scipy
 
 
@@ -90,8 +92,46 @@ def detectable_difference(differences: Floats) -> float | None:
     """
     if len(differences) < FEWEST_TO_DETECT or not _varies(differences):
         return None
-    level, power = NormalDist().inv_cdf(1 - SIGNIFICANCE_LEVEL / 2), NormalDist().inv_cdf(POWER)
-    return (level + power) * float(differences.std(ddof=1)) / math.sqrt(len(differences) - level**2 / 2)
+    return (_Z_LEVEL + _Z_POWER) * float(differences.std(ddof=1)) / math.sqrt(len(differences) - _Z_LEVEL**2 / 2)
+
+
+def topics_needed(wanted: float | None, detectable: float | None, topics: int) -> int | None:
+    """How many topics detect the `wanted` difference, if so many `topics` of their kind detect `detectable`."""
+    if not wanted or detectable is None:
+        return None
+    needed = (detectable / wanted) ** 2 * (topics - _Z_LEVEL**2 / 2) + _Z_LEVEL**2 / 2
+    return max(FEWEST_TO_DETECT, math.ceil(round(needed, 6)))
+
+
+def equivalence_p(differences: Floats, margin: float, test: str, seed: int) -> float:
+    """The larger p of two one-sided tests: that the mean difference is above -margin, and that it is below margin.
+
+    Ranks cannot test a mean, nor can the t test one without spread, so those get the randomisation test.
+    """
+    test = test if test == "t" and _varies(differences) else DEFAULT_TEST
+
+    def above_zero(moved: Floats) -> float:
+        p = mean_test(moved, np.ones(len(moved)), test, seed).p_raw
+        assert p is not None
+        if moved.sum() <= 0:
+            return 1 - p / 2
+        return p if is_floor(p) else p / 2
+
+    return max(above_zero(topic_differences(sign * differences, -margin)) for sign in (1, -1))
+
+
+def could_hide(differences: Floats, margin: float) -> bool:
+    """Whether the topics are too few to show equivalence, since they may just have missed those that differ.
+
+    Where next to none of n topics differ, up to 3 in n others may (the rule of three), each by up to 1.
+    """
+    return int(np.count_nonzero(differences)) < FEWEST_TO_DETECT and margin < 3 / len(differences)
+
+
+def tail_bound(differences: Floats) -> float:
+    """Hoeffding's upper bound on the randomisation test's p."""
+    spread = float(differences @ differences)
+    return max(2 * math.exp(-(float(differences.sum()) ** 2) / (2 * spread)), sys.float_info.min) if spread else 1.0
 
 
 def _varies(differences: Floats) -> bool:

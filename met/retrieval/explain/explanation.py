@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import filterfalse
 
 import numpy as np
 import polars as pl
@@ -23,6 +24,7 @@ from met.retrieval.explain.words import Ids, Words
 from met.retrieval.indexing import Indexing
 from met.retrieval.measures import AP, is_undefined
 from met.retrieval.models import NotNative, Values, parse_model
+from met.retrieval.tuned_models import is_tuned, refuse_tuned
 from met.text import strings
 
 OF_ONE_TOPIC = ("words", "documents")
@@ -224,10 +226,11 @@ class Explanation:
 
 
 def explained_model(options: Retrieval) -> str:
-    """The first of the models that the native engine has."""
-    for model in options.models:
+    """The first of the models that the native engine has, and that is not tuned."""
+    for model in filterfalse(is_tuned, options.models):
         with suppress(NotNative):
             return str(parse_model(model))
+    refuse_tuned(options.models, "an explanation")
     raise MetError(
         f"explanations come from the native engine, which lacks {examples(options.models)}. "
         "Add a --model that it has, such as InL2"

@@ -1,0 +1,248 @@
+"""The sentences that open a report: who wins, by how much, whether that is more than chance, and whether it holds."""
+
+from collections.abc import Mapping, Sequence
+
+from met.metrics.analysis_sets import ANALYSIS_SETS
+from met.metrics.scoring import METRICS
+from met.report.messages import listed
+from met.report.tables import Column, cell_text
+from met.report.wording import TEST_NAMES, collection_name, cost_phrase, reference_name, score_name
+from met.results import NO_MODEL, Results, Row
+from met.statistics.all_pairs import AllPairs
+from met.statistics.comparisons import SETTING, Comparisons, Pair, rows_by, with_scores
+from met.statistics.leaderboard import Leaderboard
+from met.statistics.paired import DEFAULT_TEST, RANK_TEST
+from met.statistics.resampling import is_floor
+from met.statistics.significance import DECIMALS, is_significant, leaders
+
+type _BySetting = Mapping[tuple[str, ...], Sequence[Row]]
+
+
+def collection_findings(compared: Comparisons, pairs: AllPairs) -> list[str]:
+    """One for each collection, under its first model and measure."""
+    findings = []
+    for own in rows_by(with_scores(compared.scores), "collection").values():
+        by_setting = {key: _rivals(rows) or rows for key, rows in rows_by(own, *SETTING).items()}
+        rivals = next(iter(by_setting.values()))
+        top, second = _podium(rivals, "score")
+        said = [_best_on_collection(top, rivals)]
+        if second:
+            evaluations = {each.system: each for each in compared.families()[second["collection"], *_setting(second)]}
+            test = compared.compared(Pair(evaluations[top[0]["system"]], evaluations[second["system"]]))
+            said.append(_lead(f"{test['difference']:.4f}", _corrected(test, pairs)))
+        if len(rivals) > 1:
+            said.append(_tally(rivals))
+        findings.append(" ".join([f"{collection_name(top[0])}:", *said, *_other_winners(by_setting, "score")]))
+    return findings
+
+
+def overall_findings(compared: Comparisons, board: Leaderboard, pairs: AllPairs) -> list[str]:
+    """Under the first model and measure that give a mean gain."""
+    by_setting, collections = board.complete(), len(compared.collections)
+    if not by_setting or len(rows_by(_rivals(compared.scores), "system")) < 2:
+        return []
+    top, second = _podium(next(iter(by_setting.values())), "mean_change")
+    subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
+    said = [f"{subject}, {_best_overall(top)}"]
+    if second:
+        test, _ = board.between(top[0], second)
+        said.append(_lead(f"{test['difference']:.1f} points", _corrected(test, pairs)))
+    return [" ".join([*said, *_other_winners(by_setting, "mean_change")])]
+
+
+def _best_on_collection(top: Sequence[Row], rivals: Sequence[Row]) -> str:
+    best, names, reference = top[0], listed([row["system"] for row in top]), reference_name(top)
+    figures = f"{score_name(top)} {best['score']:.4f}{_under(best)}, against {best['baseline']:.4f} for {reference}"
+    figures += "" if best["change"] is None else f" ({best['change']:+z.1f}%)"
+    figures += cost_phrase([row["postings_ratio"] for row in top])
+    if len(rivals) == 1:
+        if not best["wins"] and not best["losses"]:
+            return f"{names} has {figures}, and ties on every topic."
+        side = "better" if best["direction"] > 0 else "worse"
+        verdict = f"is significantly {side}" if is_significant(best["p"]) else "may differ by chance"
+        return f"{names} has {figures}, and {verdict}{_how(best)} ({_p(best)})."
+    if best["difference"] > 0:
+        place = f"{names} tie for first place" if len(top) > 1 else f"the best is {names}"
+    elif best["difference"] == 0:
+        place = f"{names} {'tie' if len(top) > 1 else 'ties'} with {reference}"
+    else:
+        place = f"the nearest to {reference} {'are' if len(top) > 1 else 'is'} {names}"
+    return f"{place}, with {figures}."
+
+
+def _tally(rivals: Sequence[Row]) -> str:
+    directions = [row["direction"] for row in rivals if is_significant(row["p"])]
+    better, worse = directions.count(1), directions.count(-1)
+    said = f"{better or 'None'} of {len(rivals)} systems {'gain' if better > 1 else 'gains'} significantly"
+    return said + _how(rivals[0]) + (f"; {worse} {'lose' if worse > 1 else 'loses'}." if worse else ".")
+
+
+def _best_overall(top: Sequence[Row]) -> str:
+    leader, names = top[0], listed([row["system"] for row in top])
+    figures = f"{leader['mean_change']:+z.1f}%"
+    if len(top) == 1 and None not in (leader["ci_low"], leader["ci_high"]):
+        figures += f" (95% interval {leader['ci_low']:+z.1f}% to {leader['ci_high']:+z.1f}%)"
+    figures += f" in {score_name(top)}{_under(leader)}" + cost_phrase([row["mean_postings_ratio"] for row in top])
+    if round(leader["mean_change"], DECIMALS) <= 0:
+        nearest = f"The nearest {'are' if len(top) > 1 else 'is'} {names}"
+        return f"none gains over {reference_name(top)}. {nearest}, with {figures}."
+    if all(is_significant(row["p"]) for row in top):
+        doubt = ""
+    elif all(is_significant(row["p_raw"]) for row in top):
+        doubt = ", which could be chance among so many systems"
+    else:
+        doubt = ", which could be chance"
+    return f"{names} {'tie for the lead' if len(top) > 1 else 'leads'} with a mean gain of {figures}{doubt}."
+
+
+def _lead(margin: str, test: Row) -> str:
+    """`test` is of the winner against the runner-up."""
+    lead = f"Its lead over the runner-up, {test['against']}, is {margin}"
+    if test["p"] is None:
+        return f"{lead}."
+    verdict = "is significant" if is_significant(test["p"]) else "could be chance"
+    if is_significant(test["p"]) and test.get("direction", 1) < 0:
+        verdict = "the ranks of the topics contradict"
+    how = TEST_NAMES[test["test"]] + (", corrected across all pairs" if "groups" in test else "")
+    return f"{lead}, which {verdict} ({_p(test)}, {how})."
+
+
+def _corrected(test: Row, pairs: AllPairs) -> Row:
+    """As the table of all pairs has it, if there is one, so that the findings agree with the letters."""
+    for row in pairs.rows:
+        is_of_family = all(row.get(key) == test.get(key) for key in ("collection", *SETTING))
+        if is_of_family and {row["system"], row["against"]} == {test["system"], test["against"]}:
+            return test | {key: row[key] for key in ("p", "p_is_bound", "groups")}
+    return test | {"p_is_bound": is_floor(test["p"])}
+
+
+def _other_winners(by_setting: _BySetting, key: str) -> list[str]:
+    """Whether the first setting's winner holds under the others."""
+    (first, rivals), *others = by_setting.items()
+    if len(rivals) < 2:
+        return []
+    changes = {}
+    for (model, measure), rows in others:
+        how = [f"under {model}"] if model != first[0] else []
+        how += [f"by {score_name(rows)}"] if measure != first[1] else []
+        changes[" ".join(how)] = _podium(rows, key)[0]
+    return _changes(_podium(rivals, key)[0], changes)
+
+
+def _changes(top: Sequence[Row], tops: Mapping[str, Sequence[Row]]) -> list[str]:
+    """`tops` has the winners under other conditions, by a phrase such as `under BM25`."""
+    by_winners: dict[tuple[str, ...], list[str]] = {}
+    for how, rows in tops.items():
+        by_winners.setdefault(tuple(row["system"] for row in rows), []).append(how)
+    same = by_winners.pop(tuple(row["system"] for row in top), [])
+    if not by_winners:
+        return [f"First place is the same {listed(same)}."] if same else []
+    changed = (f"{listed(hows)}, it goes to {listed(names)}" for names, hows in by_winners.items())
+    return [f"First place changes: {'; '.join(changed)}."]
+
+
+def stop_list_findings(rows: Sequence[Row]) -> list[str]:
+    """One for each collection, on the system that is best under its own list and its first model and measure."""
+    findings = []
+    for own in rows_by(_rivals(with_scores(rows)), "collection").values():
+        first = next(iter(rows_by(own, *SETTING).values()))
+        best = _podium(rows_by(first, "given")[first[0]["given"],], "score")[0][0]
+        gains = [
+            f"{row['change']:+z.1f}% with {'no stop list' if row['stop_list'] == 'none' else row['stop_list']}"
+            + ("" if is_significant(row["p"]) else " (not significant)")
+            for row in first
+            if row["system"] == best["system"] and row["change"] is not None
+        ]
+        if len(gains) > 1:
+            findings.append(f"{collection_name(best)}: the gain of {best['system']} is {listed(gains)}.")
+    return findings
+
+
+def gold_findings(results: Results) -> list[str]:
+    """One for each gold, by its first metric and level."""
+    findings = []
+    for (collection,), own in rows_by(results.gold_rows.get("scores", ()), "collection").items():
+        by_metric: dict[str, list[Row]] = {
+            metric: [row | {"merit": _merit(row)} for row in rows if _merit(row) is not None and _is_like(row, rows[0])]
+            for (metric,), rows in rows_by(own, "metric").items()
+        }
+        systems = {
+            metric: rivals
+            for metric, rows in by_metric.items()
+            if (rivals := [row for row in rows if not row.get("floor")])
+        }
+        if not systems:
+            continue
+        (metric, rivals), *others = systems.items()
+        top, second = _podium(rivals, "merit")
+        best, names = top[0], listed([row["system"] for row in top])
+        place = (
+            f"{names} tie for first place, with"
+            if top[1:]
+            else f"the best is {names}, with"
+            if second
+            else f"{names} has"
+        )
+        title = "sets of analyses" if metric == ANALYSIS_SETS else metric
+        said = [f"{best.get('language') or collection}, against gold: {place} {_figure(best)} by {title}."]
+        if second:
+            leads = rows_by(results.gold_rows.get("leads", ()), "collection", "metric", "level")
+            p = leads.get((collection, metric, best["level"]), [{"p_raw": None}])[0]["p_raw"]
+            gap = best["merit"] - second["merit"]
+            margin = f"{gap:.4f}" if _tested(metric) == "errt" else f"{100 * gap:.2f} points"
+            said.append(
+                _lead(margin, {"against": second["system"], "test": DEFAULT_TEST, "p": p, "p_is_bound": is_floor(p)})
+            )
+        floor = max(by_metric[metric], key=lambda row: row["merit"])
+        if floor["merit"] > best["merit"]:
+            said.append(f"The floor {floor['system']} is better, with {_figure(floor)}.")
+        tops = {f"by {other}": _podium(rows, "merit")[0] for other, rows in others if len(rows) > 1}
+        findings.append(" ".join([*said, *_changes(top, tops)]))
+    return findings
+
+
+def _tested(metric: str) -> str:
+    return "f" if metric == ANALYSIS_SETS else METRICS[metric].tested
+
+
+def _merit(row: Row) -> float | None:
+    """The metric's main figure, with the sign that makes more better."""
+    figure = row.get(key := _tested(row["metric"]))
+    return -figure if figure is not None and key == "errt" else figure
+
+
+def _is_like(row: Row, other: Row) -> bool:
+    return all(row.get(key) == other.get(key) for key in ("level", "mapping"))
+
+
+def _figure(row: Row) -> str:
+    key = _tested(row["metric"])
+    return f"ERRT {row[key]:.4f}" if key == "errt" else f"{'F' if key == 'f' else key} {row[key]:.2%}"
+
+
+def _podium(rows: Sequence[Row], key: str) -> tuple[list[Row], Row | None]:
+    """Those in first place, and the runner-up unless that is shared."""
+    top = [rows[place] for place in leaders([row[key] for row in rows])]
+    others = [row for row in rows if row is not top[0]]
+    return top, max(others, key=lambda row: row[key]) if others and len(top) == 1 else None
+
+
+def _rivals(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if row["system"] != row["against"]]
+
+
+def _setting(row: Row) -> tuple[str, str]:
+    return row["model"], row["measure"]
+
+
+def _under(row: Row) -> str:
+    return "" if row["model"] == NO_MODEL else f" under {row['model']}"
+
+
+def _how(row: Row) -> str:
+    return " by the ranks of the topics" if row["test"] == RANK_TEST else ""
+
+
+def _p(row: Row) -> str:
+    text = cell_text(row, Column("p", "p", "p"))
+    return f"p < {text[1:]}" if text.startswith("<") else f"p = {text}"

@@ -1,0 +1,143 @@
+"""The tables of systems by collections: the leaderboard, and the table of a paper."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from met._util.digest import signature
+from met.report.findings import overall_findings
+from met.report.messages import listed
+from met.report.questions import tuning_notes
+from met.report.tables import Chart, Column, Table, varying_columns
+from met.report.wording import (
+    LETTERS_NOTE,
+    P_COLUMNS,
+    TEST_NAMES,
+    cost_columns,
+    cost_notes,
+    gain_columns,
+    interval_note,
+    reference_name,
+    score_name,
+    shared_setting,
+    significance_note,
+    system_name,
+)
+from met.results import Row
+from met.statistics.all_pairs import AllPairs
+from met.statistics.comparisons import FAMILY, SETTING, Comparisons, rows_by, with_scores
+from met.statistics.leaderboard import Leaderboard
+from met.statistics.paired import DEFAULT_TEST, RANK_TEST
+
+_MEAN_GAIN = Column("mean_change", "Mean gain", "change", best="highest", marked_by="p", letters_by="groups")
+_OF_THE_MEAN = ("covers", "mean_change", "mean_postings_ratio", "p", "p_is_bound", "signature")
+_OF_A_CELL = ("score", "change", "shift", "p", "signature")
+
+
+def leaderboard_table(compared: Comparisons, board: Leaderboard, across: AllPairs) -> Table:
+    scores, collections, test = compared.scores, compared.collections, compared.results.test
+    rows: list[Row] = [
+        row
+        | {"scope": "on all collections" if row["collections"] == len(collections) else "on some collections"}
+        | _letters(across, row)
+        for row in board.rows
+    ]
+    is_ragged = any(row["collections"] < len(collections) for row in rows)
+    columns = [
+        Column("system", "System"),
+        *varying_columns(rows, (*SETTING, "against")),
+        *([Column("collections", "Collections", "count", detail=5)] if is_ragged else []),
+        _MEAN_GAIN,
+        Column("ci_low", "95% CI", "change", up_to="ci_high", detail=1),
+        *P_COLUMNS,
+        *cost_columns(rows, "mean_postings_ratio"),
+        Column("mean_rank", "Mean rank", "number", best="lowest", detail=3),
+        *(replace(each, status_by=f"status:{name}") for name in collections for each in gain_columns(test, name)),
+    ]
+    chart = Chart(
+        "intervals", "Mean gain and 95% interval (filled: significant after Holm's correction)", "mean_change",
+        "system", "p", ("ci_low", "ci_high"), panels=(*SETTING, "scope", "against"),
+    )  # fmt: skip
+    by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=(*SETTING, "scope"))
+    notes = [significance_note(test), interval_note("the mean gain"), *_notes(compared, rows, bool(across.rows))]
+    return Table(
+        "leaderboard",
+        f"Leaderboard against {reference_name(scores)}{shared_setting(rows)}",
+        columns,
+        rows,
+        notes,
+        (*SETTING, "covers"),
+        [chart, by_rank],
+        findings=overall_findings(compared, board, across),
+        opens_report=True,
+    )
+
+
+def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, across: AllPairs) -> Table:
+    """The references come first, and last the systems that failed everywhere."""
+    scores, collections, test = compared.scores, compared.collections, compared.results.test
+    cells = {key: row for key, (row,) in rows_by(scores, *FAMILY, "system").items()}
+    for family, (reference, *_) in compared.families().items():
+        cells[*family, reference.system] = {
+            "score": reference.score,
+            "signature": signature(reference.settings, compared.results.met),
+        }
+    rows: list[Row] = []
+    for setting, standings in rows_by(board.rows, *SETTING).items():
+        means = {row["system"]: row for row in standings if row["system"] != row["against"]}
+        references = (row["against"] for row in scores)
+        for system in dict.fromkeys(
+            [*references, *means, *(each.system for each in compared.results.systems if each.is_listed)]
+        ):
+            row = {"system": system, **dict(zip(SETTING, setting, strict=True))}
+            for name in collections:
+                cell = cells.get((name, *setting, system), {})
+                row |= {f"{key}:{name}": cell.get(key) for key in _OF_A_CELL if key != "shift" or test == RANK_TEST}
+                row[f"status:{name}"] = None if cell else compared.status(name, system) or "missing"
+                row |= {f"groups:{name}": within.letters.get((name, *setting, system))} if within.rows else {}
+            rows.append(row | {key: means.get(system, {}).get(key) for key in _OF_THE_MEAN} | _letters(across, row))
+    columns = [
+        Column("system", "System"),
+        *varying_columns(rows, SETTING),
+        *(
+            Column(
+                f"score:{name}",
+                name,
+                "score",
+                "highest",
+                aside=gain_columns(test, name)[-1],
+                letters_by=f"groups:{name}",
+                status_by=f"status:{name}",
+            )
+            for name in collections
+        ),
+        *([replace(_MEAN_GAIN, best=None, undefined="")] if collections[1:] else []),
+        *(replace(each, undefined="") for each in cost_columns(rows, "mean_postings_ratio")),
+    ]
+    gain = "shift" if test == RANK_TEST else "gain"
+    title = f"{score_name(scores)}, and in brackets its {gain} over {reference_name(scores)}{shared_setting(scores)}"
+    notes = [significance_note(test), *_notes(compared, board.rows, bool(within.rows))]
+    named = [row | {"system": system_name(row["system"])} for row in rows]
+    return Table("paper", title, columns, named, notes, SETTING, on_request=True)
+
+
+def _letters(across: AllPairs, row: Row) -> Row:
+    return {"groups": across.letters.get((row["model"], row["measure"], row["system"]))} if across.rows else {}
+
+
+def _notes(compared: Comparisons, rows: Sequence[Row], has_letters: bool) -> list[str]:
+    scores, notes = compared.scores, [LETTERS_NOTE] if has_letters else []
+    notes.append("Mean gain: the mean of the collections' % improvements.")
+    if compared.results.test == RANK_TEST:
+        notes[-1] += f" It is tested by the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
+    notes += [*cost_notes(rows, "mean_postings_ratio"), *tuning_notes(compared.results)]
+    if len(with_scores(scores)) < len(scores):
+        notes.append("A collection on which the measure has no score counts as missed, by every system.")
+    if any(row["collections"] < len(compared.collections) for row in rows):
+        notes.append("Systems that miss a collection come last. Means compare only over the same collections.")
+    if len(by_reference := rows_by(scores, "against")) > 1:
+        uses = (
+            f"{reference_name(own)} on {listed([name for (name,) in rows_by(own, 'collection')])}"
+            for own in by_reference.values()
+        )
+        notes.append(f"The reference is {'; '.join(uses)}. Gains over different references have no mean.")
+    return notes
