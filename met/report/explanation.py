@@ -116,7 +116,7 @@ def with_topics(tables: Sequence[Table]) -> list[Table]:
 
     def traced(row: Row) -> Row:
         by_term = [*searching.get(row["term"], ()), *searching.get(row["edit"], ())]
-        topics = list(dict.fromkeys(by_term or blaming.get(row["word"], ())))
+        topics = list(dict.fromkeys(by_term or blaming.get(row["word"], [])))
         return row | {"topics": topics, "topic": ", ".join(topics)}
 
     column = Column("topic", "Topic" if searching else "Cause of loss in")

@@ -43,6 +43,7 @@ class Line:
 class Grid:
     columns: list[Column]
     pinned: int
+    room: list[int]  # for each column's asides and letters, in characters
     lines: list[Line]
 
     @property
@@ -77,7 +78,8 @@ class Grids:
             leads = [lead for topic in topics_of(row) if (lead := self._leads.get(_whose(table, topic)))]
             anchors = [lead.id for lead in leads if lead.row is row]
             lines.append(Line(entries, self._number(row, table), [lead.id for lead in leads], anchors))
-        return Grid(columns, _naming(columns, rows), lines)
+        room = [max(_room(line.entries[at].cell) for line in lines) for at in range(len(columns))]
+        return Grid(columns, _naming(columns, rows), room, lines)
 
     def _entry(self, cell: Cell, column: Column, row: Row, table: Table, view: View) -> Entry:
         value = row.get(column.key)
@@ -152,6 +154,13 @@ def _naming(columns: Sequence[Column], rows: Sequence[Row]) -> int:
     texts = {column.key: at for at, column in enumerate(columns) if column.kind == "text"}
     varying = (key for key in texts if any(row.get(key) != rows[0].get(key) for row in rows))
     return next((texts[key] for key in (*_NAMING, *varying) if key in texts), 0)
+
+
+def _room(cell: Cell) -> int:
+    """A mark alone hangs in the margin."""
+    if not cell.aside and not cell.letters:
+        return 0
+    return len(cell.aside + cell.letters) + (2 if cell.aside else 1)
 
 
 def _direction(row: Row, column: Column) -> str:

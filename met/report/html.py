@@ -58,7 +58,7 @@ def claim_report(path: str | PathLike[str]) -> None:
 def write_report(output: Output, path: str | PathLike[str], tables_in: str | None = None) -> Path:
     """Beside report.html, report-plots/ gets its figures and report-tables/ the tables that it cuts short.
 
-    `tables_in` names a folder beside the page where the caller writes every table as NAME.tsv. The page then links there.
+    `tables_in` names a folder beside the page where the caller writes every table as NAME.tsv, to link to instead.
     """
     from met.report.charts import figure_files, figures
 

@@ -78,7 +78,7 @@ class View:
 
 
 class Views:
-    """Only several collections have views of their own. So have several systems, if there is more than a row to show."""
+    """Several collections have a view each. So have several systems, if there is more than a row to show."""
 
     def __init__(self, output: Output, excerpts: Sequence[Excerpt], drawn: Mapping[str, Sequence[Figure]]) -> None:
         tables = [each.table for each in excerpts]
