@@ -31,7 +31,9 @@ def explanation_tables(explanation: Explained, top: int | None = None, picked: s
     """`top` keeps so many rows at each end of the ranked ones. What holds for all stands under the leading table."""
     leading = "topics" if picked in (None, "words", "documents") else picked
     more = [] if picked or explanation.focus else [_MORE]
-    tables = (_TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items())
+    tables = {name: _TABLES[name](explanation, rows, top) for name, rows in explanation.parts.items()}
+    if {"topics", "merges"} <= tables.keys() and not explanation.focus and picked != "merges":
+        tables["merges"] = _with_causes(tables["merges"], tables["topics"], explanation)
     return [
         replace(
             table,
@@ -40,8 +42,18 @@ def explanation_tables(explanation: Explained, top: int | None = None, picked: s
             about={"collection": explanation.own.collection, "system": explanation.own.system},
             on_request=not _is_shown(table.name, explanation),
         )
-        for table in tables
+        for table in tables.values()
     ]
+
+
+def _with_causes(merges: Table, topics: Table, explanation: Explained) -> Table:
+    """So that in a report, each topic that lost can lead to the merge that is to blame."""
+    blamed = {row["cause_word"] for row in topics.rows} - {row["word"] for row in merges.rows}
+    causes = _merges(explanation, [row for row in explanation.parts["merges"] if row["word"] in blamed], None).rows
+    if not causes:
+        return merges
+    rows = sorted([*merges.rows, *causes], key=lambda row: -row["topic_change"])
+    return replace(merges, rows=rows, notes=[*merges.notes, "The causes of the worst topics are added."])
 
 
 def _is_shown(name: str, explanation: Explained) -> bool:

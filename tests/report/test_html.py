@@ -1,127 +1,208 @@
-import shutil
+"""What the report holds where, and its files. test_browsers.py uses it as a reader does."""
+
+import csv
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
+from selectolax.lexbor import LexborHTMLParser
 
 import met
 from met.errors import MetError
-from met.report.html import MOST_ROWS, report_html, write_report
+from met.report.html import MOST_ROWS, claim_report, notebook_html, report_html, write_report
 from met.report.tables import Chart, Column, Output, Table
+from tests.report.pages import MARKUP, REASON, SYSTEMS, campaign
 
-MARKUP = "</svg><script>document.title='run'</script><img src=x onerror=\"document.title='run'\">"
-NAMES = [MARKUP, "हिन्दी", "constructor", "__proto__", "trunc:10", "trunc:9", "a.b['c'] & \x1b\uffff"]
-GAINS = [9.0, -20.0, 100.0, None, 10.0, float("nan"), 0.0]
-COLUMNS = [Column("system", "System"), Column("gain.%", "Gain <b>", "change", best="highest", marked_by="p")]
-CHARTS = [
-    Chart("bars", MARKUP, "system", "gain.%", "language"),
-    Chart("heatmap", "Heat", "language", "system", "gain.%"),
-    Chart("intervals", "Intervals", "gain.%", "system", "p", interval=("low", "high"), panels=["language"]),
-    Chart("line", "Line", "low", "gain.%", "system"),
-    Chart("profile", "Profile", "system", "gain.%"),
-    Chart("scatter", "Scatter", "low", "gain.%", "system"),
-]
-ROWS = [
-    {"system": name, "language": "hi", "gain.%": gain, "p": 0.01, "low": -30, "high": 120, "signature": f"id:{place}"}
-    for place, (name, gain) in enumerate(zip(NAMES, GAINS, strict=True))
-]
-LONG = [{"system": f"topic {place}", "gain.%": place - 1000.25} for place in range(1500)]
-RESULT = Output(
-    [
-        Table("scores", MARKUP, COLUMNS, ROWS, notes=[MARKUP], charts=CHARTS, findings=[MARKUP]),
-        Table("topics", "Topics", COLUMNS, LONG, on_request=True, excerpt_by="gain.%"),
-        Table("empty", "Empty", COLUMNS, [], charts=CHARTS),
-    ],
-    failures=[MARKUP],
-)
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    return write_report(replace(RESULT, title="Title </title>"), tmp_path_factory.mktemp("report") / "report.html")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+RELEASED = Path(__file__).parent.parent / "released"
 
 
 @pytest.fixture
-def page(browser, report):
-    """The report, offline. It must ask for no other file, and log no error."""
-    page, events = browser.new_page(offline=True), []
-    page.on("request", lambda request: events.append(request.url))
-    page.on("console", lambda message: events.append(message.text))
-    page.on("pageerror", events.append)
-    page.goto(report.as_uri())
-    yield page
-    page.close()
-    assert events == [report.as_uri()]
+def no_figures(monkeypatch):
+    monkeypatch.setattr("met.report.charts.figures", lambda tables: {})
 
 
-def column(page, table, number):
-    return page.locator(f"[data-table={table}] tr:visible td:nth-child({number})").all_text_contents()
+def views_of(page):
+    """By id. Every link within the page must have one target, and no view may be empty."""
+    tree = LexborHTMLParser(page)
+    ids = [node.id for node in tree.css("[id]")]
+    assert len(ids) == len(set(ids))
+    assert {node.attrs["href"][1:] for node in tree.css("a[href^='#']")} <= set(ids)
+    assert all(view.css("tbody tr, figure, .failures, .remarks") for view in tree.css("article"))
+    return {view.id: view for view in tree.css("article")}
 
 
-def test_users_text_stays_text(page):
-    assert page.title() == "Title </title>"
-    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
-    assert column(page, "scores", 1)[:6] == NAMES[:6]
-    assert page.locator(".findings li, .failures li").all_text_contents() == [MARKUP, MARKUP]
-    assert column(page, "signatures", 2) == [row["signature"] for row in ROWS]
+def texts(node, selector):
+    return [each.text().strip() for each in node.css(selector)]
 
 
-def test_tables_sort_by_value_with_undefined_numbers_last(page):
-    descending = ["+100.00%*", "+10.00%*", "+9.00%*", "+0.00%*", "-20.00%*"]
-    for expected in (descending, descending[::-1]):
-        page.click("[data-table=scores] th:nth-child(2)")
-        assert column(page, "scores", 2) == [*expected, "n/a*", "n/a*"]
-    page.click("[data-table=scores] th:nth-child(1)")
-    assert [name for name in column(page, "scores", 1) if "trunc" in name] == ["trunc:9", "trunc:10"]
+def tables(view):
+    return [each.attrs["data-table"] for each in view.css("[data-table]")]
 
 
-def test_a_long_table_keeps_its_extremes_and_can_be_filtered(page):
-    page.click("summary")
-    shown = column(page, "topics", 1)
-    assert len(shown) == MOST_ROWS and {"topic 0", "topic 1499"} <= set(shown) and "topic 1000" not in shown
-    page.fill("[data-table=topics] input", "topic 1499")
-    assert column(page, "topics", 1) == ["topic 1499"]
+def rows(view, table):
+    return [texts(row, "th, td:not(.sign)") for row in view.css(f"[data-table='{table}'] tbody tr")]
 
 
-@pytest.mark.parametrize(("width", "media"), [(360, "screen"), (690, "print")])
-def test_the_page_fits_a_phone_and_paper(page, width, media):
-    page.set_viewport_size({"width": width, "height": 800})
-    page.emulate_media(media=media)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
+@pytest.fixture(scope="module")
+def views():
+    return views_of(report_html(campaign()))
 
 
-def test_a_plot_can_be_saved_from_the_page(page):
-    with page.expect_download() as download:
-        page.locator("[data-save]").first.click()
-    assert ElementTree.parse(download.value.path()).getroot().tag.endswith("svg")
+def test_tables_and_figures_are_placed_by_their_data(views):
+    assert len(views) == 1 + 3 + len(SYSTEMS) + 1
+    assert tables(views["overview"]) == ["paper"]
+    assert tables(views["collection/hi"]) == ["scores", "topics", "statistics"]
+    assert tables(views["system/trunc:9"])[:4] == ["paper", "scores", "topics", "explain-topics"]
+    assert tables(views["more"]) == ["statistics"]
+    assert [row[0] for row in rows(views["collection/bn"], "scores")] == SYSTEMS[:-1]
+    assert rows(views["system/trunc:9"], "scores") == [["hi", "0.4000"], ["bn", "0.4000"], ["ta", "0.4000"]]
+    drawn = {name: len(view.css("figure")) for name, view in views.items() if view.css("figure")}
+    assert drawn == {"overview": 1, "collection/hi": 1, "collection/bn": 1, "collection/ta": 1}
 
 
-def test_every_kind_of_plot_is_an_svg_file_that_names_its_systems(report):
-    plots = sorted((report.parent / "report-plots").iterdir())
-    assert len(plots) == len(CHARTS)
+def test_findings_failures_and_notes_reach_the_views_that_they_name(views):
+    def holding(text):
+        return {name for name, view in views.items() if text in view.text()}
+
+    assert holding("one wins") == {"overview", "collection/bn"}
+    assert holding(REASON) == {"overview", "collection/bn", "system/half"}
+    assert holding("it is odd") == {"collection/ta", "system/trunc:10", "more"}
+    assert texts(views["overview"], ".failures li") == [f"half on bn: {REASON}", MARKUP]
+
+
+def test_bold_is_the_best_of_the_whole_table(views):
+    assert texts(views["system/half"], "[data-table=scores] b") == ["0.6000"]
+    assert texts(views["system/trunc:9"], "[data-table=scores] b") == []
+
+
+def test_a_cell_has_its_aside_mark_and_letters(views):
+    assert rows(views["system/half"], "paper")[0][1:] == ["0.2500 (+12.50%)*ab", "failed", "missing"]
+    assert "0.2500 (+12.50%)*ab" in texts(LexborHTMLParser(notebook_html(campaign())), "td")
+
+
+def test_each_system_keeps_its_best_and_worst_topics(views):
+    gains = [row[1] for row in rows(views["system/half"], "topics")]
+    assert (gains[0], gains[-1], len(gains)) == ("+0.1414", "-0.1414", MOST_ROWS // 14 * 2)
+    assert views["system/half"].css(".cut code") and not views["system/half"].css(".cut a")
+
+
+def test_each_collection_keeps_the_first_rows_of_a_long_table(no_figures):
+    listed = [{"collection": name, "system": "a", "n": n} for name in "xy" for n in range(MOST_ROWS + 1)]
+    views = views_of(report_html(Output([Table("t", "T", [Column("n", "N", "count")], listed, on_request=True, scope={}),
+                                         Table("s", "S", [Column("n", "N", "count")], [{"n": 1}])])))  # fmt: skip
+    assert [len(rows(views[f"collection/{name}"], "t")) for name in "xy"] == [MOST_ROWS] * 2
+
+
+def test_a_table_that_is_cut_is_whole_beside_the_page(tmp_path, no_figures):
+    page = write_report(campaign(), tmp_path / "a #1.html")
+    assert 'href="a%20%231-tables/topics.tsv"' in page.read_text("utf-8")
+    whole = tmp_path / "a #1-tables/topics.tsv"
+    assert len(list(csv.DictReader(whole.read_text("utf-8").splitlines(), delimiter="\t"))) == 199 * len(SYSTEMS)
+    write_report(campaign(), page, tables_in="tables")
+    assert 'href="tables/topics.tsv"' in page.read_text("utf-8") and not whole.exists()
+    whole.write_text("mine")
+    with pytest.raises(MetError, match="is kept"):
+        claim_report(page)
+
+
+def test_a_pair_is_in_the_views_of_both_its_systems(no_figures):
+    pairs = [{"collection": "hi", "system": "half", "against": name} for name in ("none", "trunc:9")]
+    table = Table("all-pairs", "Pairs", [Column(key, key) for key in ("system", "against")], pairs, scope={})
+    views = views_of(report_html(replace(campaign(), tables=[*campaign().tables, table])))
+    assert rows(views["system/half"], "all-pairs") == [["none"], ["trunc:9"]]
+    assert rows(views["system/trunc:9"], "all-pairs") == [["half", "trunc:9"]]
+
+
+def test_small_results_have_only_the_views_that_they_fill(data, no_figures):
+    hindi = data / "hi"
+    for output in (
+        met.score.result(hindi, "trunc:4", explain=True),
+        met.explain.result(hindi, "trunc:4"),
+        met.tune.result(hindi, "trunc:[3, 4]"),
+        met.morph.result(data / "ta/gold-test.txt", "trunc:3", "trunc:4"),
+    ):
+        assert list(views_of(report_html(output))) == ["overview"]
+    several = views_of(report_html(met.score.result(hindi, "trunc:3", "trunc:4")))
+    assert list(several) == ["overview", "system/trunc:3", "system/trunc:4"]
+    across = views_of(report_html(met.score.result(hindi, "trunc:4", also=data / "bn", explain=True)))
+    assert "explain-bn-trunc:4-topics" in tables(across["collection/bn"])
+
+
+def test_a_studys_headings_name_no_folder(write, tmp_path, no_figures):
+    tags, treebank = write("tags.txt", "Ulm B-LOC\nist O\n"), write("t.conllu", "1\tUlm\tUlm\tPROPN" + "\t_" * 6 + "\n")
+    analysed = write("analysed.txt", "> Hunde\nHund<+NN><Masc><Nom><Pl>\n")
+    for output in (
+        met.entities.result(tags, tags),
+        met.tagging.result(treebank, treebank),
+        met.agree.result(analysed, gold=analysed),
+    ):
+        assert not [
+            each for each in texts(LexborHTMLParser(report_html(output)), "title, h1, h2, th") if "/tmp" in each
+        ]
+        assert str(tmp_path) not in output.title
+
+
+def test_a_stored_verdict_is_not_set_beside_the_figures_for_undoing_it(no_figures):
+    page = met.Results.read(RELEASED).to_html()
+    assert "harmful" not in page and "helpful" not in page
+    assert views_of(page)["system/example"].css("[data-table$=merges] tr [id]")
+
+
+def test_an_explained_query_is_whole_and_each_topic_keeps_its_merges(make_collection, no_figures):
+    query = "cats " + "x" * 100
+    documents = {"a": "cats", "b": "dogs", **{f"c{n}": f"cat{'z' * n} cat{'z' * n}" for n in range(1, 13)}}
+    collection = make_collection(
+        documents | {"d": "dogma dogma"}, {"1": query, "2": "dogs"}, {"1": {"a": 1}, "2": {"b": 1}}
+    )
+    output = met.score.result(collection, "trunc:3", explain=True)
+    [view] = views_of(report_html(output)).values()
+    assert query in texts(view, "[data-table$='3-topics'] td")
+    merges = rows(view, "explain-c-trunc:3-merges")
+    assert [row[0] for row in merges].count("1") == 3 and ["2", "dogma"] in [row[:2] for row in merges]
+    assert output.table("explain-c-trunc:3-merges").about == {"collection": "c", "system": "trunc:3"}
+
+
+def test_the_cause_of_a_loss_is_among_the_merges_however_few_are_shown(data, no_figures):
+    output = met.explain.result(data / "hi", "trunc:2", top=1)
+    worst, [view] = output.table("topics").rows[-1], views_of(report_html(output)).values()
+    assert texts(view, "[data-table=merges] tr:has([id]) .pin") == [worst["cause_word"]]
+    assert texts(view, "[data-table=topics] a") == [worst["topic"]]
+    assert "--table" in output.table("topics").advice[0] and "--" not in " ".join(output.table("topics").notes)
+
+
+def test_every_kind_of_plot_is_an_svg_file_that_names_its_systems(tmp_path):
+    names = [MARKUP, "हिन्दी", "constructor", "__proto__", "trunc:10", "a.b['c'] & \x1b\uffff"]
+    listed = [
+        {"system": name, "language": "hi", "gain.%": gain, "p": 0.01, "low": -30, "high": 120}
+        for name, gain in zip(names, [9.0, -20.0, 100.0, None, 10.0, 0.0], strict=True)
+    ]
+    charts = [
+        Chart("bars", MARKUP, "system", "gain.%", "language"),
+        Chart("heatmap", "Heat", "language", "system", "gain.%"),
+        Chart("intervals", "Intervals", "gain.%", "system", "p", interval=("low", "high"), panels=["language"]),
+        Chart("line", "Line", "low", "gain.%", "system"),
+        Chart("profile", "Profile", "system", "gain.%"),
+        Chart("scatter", "Scatter", "low", "gain.%", "system"),
+    ]
+    columns = [Column("system", "System"), Column("gain.%", "Gain <b>", "change")]
+    output = Output(
+        [Table("scores", "S", columns, listed, charts=charts), Table("no", "No", columns, [], charts=charts)]
+    )
+    page = write_report(output, tmp_path / "report.html").read_text("utf-8")
+    plots = sorted((tmp_path / "report-plots").glob("*.svg"))
+    assert len(plots) == len(charts)
     for plot in plots:
         assert {"हिन्दी", "constructor", "trunc:10"} <= set(ElementTree.parse(plot).getroot().itertext()), plot.name
+    assert report_html(output) == page and len(LexborHTMLParser(page).css("script, img")) == 1
 
 
-def test_the_same_result_gives_the_same_bytes(report):
-    assert report_html(replace(RESULT, title="Title </title>")) == report.read_text(encoding="utf-8")
-
-
-def test_a_users_file_is_not_overwritten(write):
+def test_a_users_file_is_not_overwritten(write, no_figures):
     theirs = write("notes.html", "mine")
     with pytest.raises(MetError, match="is kept"):
-        write_report(Output([RESULT.tables[2]]), theirs)
+        write_report(campaign(), theirs)
     with pytest.raises(MetError, match="is a folder"):
-        write_report(RESULT, theirs.parent)
+        write_report(campaign(), theirs.parent)
     assert theirs.read_text() == "mine"
 
 
