@@ -89,8 +89,8 @@ def test_each_system_keeps_its_best_and_worst_topics(views):
 
 def test_each_collection_keeps_the_first_rows_of_a_long_table(no_figures):
     listed = [{"collection": name, "system": "a", "n": n} for name in "xy" for n in range(MOST_ROWS + 1)]
-    views = views_of(report_html(Output([Table("t", "T", [Column("n", "N", "count")], listed, on_request=True, scope={}),
-                                         Table("s", "S", [Column("n", "N", "count")], [{"n": 1}])])))  # fmt: skip
+    table = Table("t", "T", [Column("n", "N", "count")], listed, scope={})
+    views = views_of(report_html(Output([table])))
     assert [len(rows(views[f"collection/{name}"], "t")) for name in "xy"] == [MOST_ROWS] * 2
 
 
@@ -137,16 +137,17 @@ def test_a_studys_headings_name_no_folder(write, tmp_path, no_figures):
         met.tagging.result(treebank, treebank),
         met.agree.result(analysed, gold=analysed),
     ):
-        assert not [
-            each for each in texts(LexborHTMLParser(report_html(output)), "title, h1, h2, th") if "/tmp" in each
-        ]
-        assert str(tmp_path) not in output.title
+        assert str(tmp_path) not in report_html(output)
 
 
 def test_a_stored_verdict_is_not_set_beside_the_figures_for_undoing_it(no_figures):
-    page = met.Results.read(RELEASED).to_html()
-    assert "harmful" not in page and "helpful" not in page
-    assert views_of(page)["system/example"].css("[data-table$=merges] tr [id]")
+    row = {"verdict": "harmful", "word": "dogma", "term": "dog", "edit": "dogma", "map_change": -0.01}
+    columns = [{"key": key, "heading": key, "kind": "text"} for key in row]
+    stored = {"name": "merges", "title": "example on hi: harmful and helpful merges", "columns": columns, "notes": []}
+    stored |= {"rows": [row], "collection": "hi", "system": "example"}
+    results = replace(met.Results.read(RELEASED), explanations=[stored])
+    assert rows(views_of(page := results.to_html())["system/example"], "merges") == [["dogma", "dog", "dogma", "-0.01"]]
+    assert "harmful" not in page and results["merges"]["verdict"].tolist() == ["harmful"]
 
 
 def test_an_explained_query_is_whole_and_each_topic_keeps_its_merges(make_collection, no_figures):
