@@ -14,7 +14,15 @@ from timing import print_header, print_row, time_call
 
 import met
 from met.results import DatasetFacts, Evaluation, Results, SystemFacts
-from met.statistics.paired import TESTS, compare
+from met.statistics.paired import (
+    DEFAULT_TEST,
+    TESTS,
+    compare,
+    could_hide,
+    detectable_difference,
+    equivalence_p,
+    topics_needed,
+)
 from met.statistics.significance import is_significant
 
 RANDOM = np.random.default_rng(0)
@@ -90,6 +98,21 @@ def false_positives(differences, samples):
         print_row(str(size), *(f"{100 * share:.1f}" for share in shares))
 
 
+def shows_equivalence(differences, margin):
+    return not could_hide(differences, margin) and is_significant(equivalence_p(differences, margin, DEFAULT_TEST, 0))
+
+
+def equivalence_and_power(differences, samples):
+    """With the true difference as the margin, each claim of equivalence is false. As the gain, it should be found."""
+    print_header("Collection", *(f"% falsely equivalent, {size} topics" for size in (25, 100)), "Needed", "% found")
+    for name, own in differences.items():
+        truth = abs(own.mean())
+        wrong = [[shows_equivalence(one, truth) for one in RANDOM.choice(own, (samples, n))] for n in (25, 100)]
+        needed = topics_needed(truth, detectable_difference(own), len(own))
+        found = [is_significant(compare(one, 0, "t", 0).p_raw) for one in RANDOM.choice(own, (samples, needed))]
+        print_row(name, *(f"{100 * np.mean(each):.1f}" for each in wrong), str(needed), f"{100 * np.mean(found):.0f}")
+
+
 def main(folder, samples="500"):
     speed()
     differences = {
@@ -97,6 +120,7 @@ def main(folder, samples="500"):
     }
     coverage(differences, int(samples))
     false_positives(differences, int(samples))
+    equivalence_and_power(differences, int(samples))
 
 
 if __name__ == "__main__":

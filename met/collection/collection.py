@@ -54,9 +54,9 @@ def iso_stop_words(language: str | None) -> list[str]:
     import stopwordsiso
 
     if language is None:
-        raise MetError("--stopwords iso needs the language: add --lang")
+        raise MetError("the stop list iso needs the language: add --lang")
     if not stopwordsiso.has_lang(language):
-        raise MetError(f"Stopwords ISO has no list for {language_name(language)}. Give --stopwords a file, or none")
+        raise MetError(f"Stopwords ISO has no list for {language_name(language)}. Give a file, or none")
     return sorted(stopwordsiso.stopwords(language))
 
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from met.metrics.analysis_sets import ANALYSIS_SETS
-from met.metrics.scoring import METRICS
 from met.report.messages import listed
 from met.report.tables import Column, cell_text
 from met.report.wording import TEST_NAMES, collection_name, cost_phrase, reference_name, score_name
-from met.results import NO_MODEL, Results, Row
+from met.results import NO_MODEL, Row
 from met.statistics.all_pairs import AllPairs
 from met.statistics.comparisons import SETTING, Comparisons, Pair, rows_by, with_scores
 from met.statistics.leaderboard import Leaderboard
-from met.statistics.paired import DEFAULT_TEST, RANK_TEST
+from met.statistics.paired import RANK_TEST
 from met.statistics.resampling import is_floor
 from met.statistics.significance import DECIMALS, is_significant, leaders
 
@@ -24,12 +22,12 @@ def collection_findings(compared: Comparisons, pairs: AllPairs) -> list[str]:
     for own in rows_by(with_scores(compared.scores), "collection").values():
         by_setting = {key: _rivals(rows) or rows for key, rows in rows_by(own, *SETTING).items()}
         rivals = next(iter(by_setting.values()))
-        top, second = _podium(rivals, "score")
+        top, second = podium(rivals, "score")
         said = [_best_on_collection(top, rivals)]
         if second:
             evaluations = {each.system: each for each in compared.families()[second["collection"], *_setting(second)]}
             test = compared.compared(Pair(evaluations[top[0]["system"]], evaluations[second["system"]]))
-            said.append(_lead(f"{test['difference']:.4f}", _corrected(test, pairs)))
+            said.append(lead_sentence(f"{test['difference']:.4f}", _corrected(test, pairs)))
         if len(rivals) > 1:
             said.append(_tally(rivals))
         findings.append(" ".join([f"{collection_name(top[0])}:", *said, *_other_winners(by_setting, "score")]))
@@ -41,12 +39,12 @@ def overall_findings(compared: Comparisons, board: Leaderboard, pairs: AllPairs)
     by_setting, collections = board.complete(), len(compared.collections)
     if not by_setting or len(rows_by(_rivals(compared.scores), "system")) < 2:
         return []
-    top, second = _podium(next(iter(by_setting.values())), "mean_change")
+    top, second = podium(next(iter(by_setting.values())), "mean_change")
     subject = f"Of the systems scored on {'both' if collections == 2 else f'all {collections}'} collections"
     said = [f"{subject}, {_best_overall(top)}"]
     if second:
         test, _ = board.between(top[0], second)
-        said.append(_lead(f"{test['difference']:.1f} points", _corrected(test, pairs)))
+        said.append(lead_sentence(f"{test['difference']:.1f} points", _corrected(test, pairs)))
     return [" ".join([*said, *_other_winners(by_setting, "mean_change")])]
 
 
@@ -95,7 +93,7 @@ def _best_overall(top: Sequence[Row]) -> str:
     return f"{names} {'tie for the lead' if len(top) > 1 else 'leads'} with a mean gain of {figures}{doubt}."
 
 
-def _lead(margin: str, test: Row) -> str:
+def lead_sentence(margin: str, test: Row) -> str:
     """`test` is of the winner against the runner-up."""
     lead = f"Its lead over the runner-up, {test['against']}, is {margin}"
     if test["p"] is None:
@@ -125,11 +123,11 @@ def _other_winners(by_setting: _BySetting, key: str) -> list[str]:
     for (model, measure), rows in others:
         how = [f"under {model}"] if model != first[0] else []
         how += [f"by {score_name(rows)}"] if measure != first[1] else []
-        changes[" ".join(how)] = _podium(rows, key)[0]
-    return _changes(_podium(rivals, key)[0], changes)
+        changes[" ".join(how)] = podium(rows, key)[0]
+    return winner_changes(podium(rivals, key)[0], changes)
 
 
-def _changes(top: Sequence[Row], tops: Mapping[str, Sequence[Row]]) -> list[str]:
+def winner_changes(top: Sequence[Row], tops: Mapping[str, Sequence[Row]]) -> list[str]:
     """`tops` has the winners under other conditions, by a phrase such as `under BM25`."""
     by_winners: dict[tuple[str, ...], list[str]] = {}
     for how, rows in tops.items():
@@ -146,7 +144,7 @@ def stop_list_findings(rows: Sequence[Row]) -> list[str]:
     findings = []
     for own in rows_by(_rivals(with_scores(rows)), "collection").values():
         first = next(iter(rows_by(own, *SETTING).values()))
-        best = _podium(rows_by(first, "given")[first[0]["given"],], "score")[0][0]
+        best = podium(rows_by(first, "given")[first[0]["given"],], "score")[0][0]
         gains = [
             f"{row['change']:+z.1f}% with {'no stop list' if row['stop_list'] == 'none' else row['stop_list']}"
             + ("" if is_significant(row["p"]) else " (not significant)")
@@ -158,69 +156,7 @@ def stop_list_findings(rows: Sequence[Row]) -> list[str]:
     return findings
 
 
-def gold_findings(results: Results) -> list[str]:
-    """One for each gold, by its first metric and level."""
-    findings = []
-    for (collection,), own in rows_by(results.gold_rows.get("scores", ()), "collection").items():
-        by_metric: dict[str, list[Row]] = {
-            metric: [row | {"merit": _merit(row)} for row in rows if _merit(row) is not None and _is_like(row, rows[0])]
-            for (metric,), rows in rows_by(own, "metric").items()
-        }
-        systems = {
-            metric: rivals
-            for metric, rows in by_metric.items()
-            if (rivals := [row for row in rows if not row.get("floor")])
-        }
-        if not systems:
-            continue
-        (metric, rivals), *others = systems.items()
-        top, second = _podium(rivals, "merit")
-        best, names = top[0], listed([row["system"] for row in top])
-        place = (
-            f"{names} tie for first place, with"
-            if top[1:]
-            else f"the best is {names}, with"
-            if second
-            else f"{names} has"
-        )
-        title = "sets of analyses" if metric == ANALYSIS_SETS else metric
-        said = [f"{best.get('language') or collection}, against gold: {place} {_figure(best)} by {title}."]
-        if second:
-            leads = rows_by(results.gold_rows.get("leads", ()), "collection", "metric", "level")
-            p = leads.get((collection, metric, best["level"]), [{"p_raw": None}])[0]["p_raw"]
-            gap = best["merit"] - second["merit"]
-            margin = f"{gap:.4f}" if _tested(metric) == "errt" else f"{100 * gap:.2f} points"
-            said.append(
-                _lead(margin, {"against": second["system"], "test": DEFAULT_TEST, "p": p, "p_is_bound": is_floor(p)})
-            )
-        floor = max(by_metric[metric], key=lambda row: row["merit"])
-        if floor["merit"] > best["merit"]:
-            said.append(f"The floor {floor['system']} is better, with {_figure(floor)}.")
-        tops = {f"by {other}": _podium(rows, "merit")[0] for other, rows in others if len(rows) > 1}
-        findings.append(" ".join([*said, *_changes(top, tops)]))
-    return findings
-
-
-def _tested(metric: str) -> str:
-    return "f" if metric == ANALYSIS_SETS else METRICS[metric].tested
-
-
-def _merit(row: Row) -> float | None:
-    """The metric's main figure, with the sign that makes more better."""
-    figure = row.get(key := _tested(row["metric"]))
-    return -figure if figure is not None and key == "errt" else figure
-
-
-def _is_like(row: Row, other: Row) -> bool:
-    return all(row.get(key) == other.get(key) for key in ("level", "mapping"))
-
-
-def _figure(row: Row) -> str:
-    key = _tested(row["metric"])
-    return f"ERRT {row[key]:.4f}" if key == "errt" else f"{'F' if key == 'f' else key} {row[key]:.2%}"
-
-
-def _podium(rows: Sequence[Row], key: str) -> tuple[list[Row], Row | None]:
+def podium(rows: Sequence[Row], key: str) -> tuple[list[Row], Row | None]:
     """Those in first place, and the runner-up unless that is shared."""
     top = [rows[place] for place in leaders([row[key] for row in rows])]
     others = [row for row in rows if row is not top[0]]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.levels import LEVELS
 from met.metrics.scoring import METRICS
+from met.report.gold_findings import gold_findings
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
 from met.report.wording import P_COLUMNS, interval_note, uncovered_table
 from met.results import BASELINE, Results, Row
@@ -67,6 +68,7 @@ def gold_tables(results: Results, main_name: str = "scores") -> list[Table]:
         each.words_in_both for each in results.datasets
     ):
         tables[1] = replace(tables[1], notes=["No test word is in the training gold.", *tables[1].notes])
+    tables[1] = replace(tables[1], findings=gold_findings(results))
     return tables
 
 

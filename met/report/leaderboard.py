@@ -114,7 +114,7 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
         *(replace(each, undefined="") for each in cost_columns(rows, "mean_postings_ratio")),
     ]
     gain = "shift" if test == RANK_TEST else "gain"
-    title = f"{score_name(scores)}, and in brackets its {gain} over {reference_name(scores)}{shared_setting(scores)}"
+    title = f"{score_name(scores)} and its {gain} over {reference_name(scores)}{shared_setting(scores, ['model'])}"
     notes = [significance_note(test), *_notes(compared, board.rows, bool(within.rows))]
     named = [row | {"system": system_name(row["system"])} for row in rows]
     return Table("paper", title, columns, named, notes, SETTING, on_request=True)

@@ -30,7 +30,8 @@ TOPICS_NEEDED = Column("topics_needed", "Topics needed", "count")
 UNJUDGED = Column("unjudged", "Unjudged@10", "share")
 _SYSTEM, _AGAINST = Column("system", "System"), Column("against", "Against")
 _CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
-_MOST_PAIRS_SHOWN = 30
+_MOST_ROWS_SHOWN = 30
+_REDRAWN = ("against", "test", "equivalence", "detect")  # what `met report` can change
 
 
 def legend(results: Results, rows: Sequence[Row]) -> list[str]:
@@ -88,7 +89,7 @@ def all_pairs(found: Sequence[Row], results: Results) -> Table | None:
     chart = Chart("heatmap", f"The row's {name} less the column's", "against", "system", "difference", panels=FAMILY)
     title = f"Every system against every other{shared_setting(rows)}"
     return Table(
-        "all-pairs", title, columns, rows, notes, charts=[chart], on_request=len(rows) > _MOST_PAIRS_SHOWN, scope={}
+        "all-pairs", title, columns, rows, notes, charts=[chart], on_request=len(rows) > _MOST_ROWS_SHOWN, scope={}
     )
 
 
@@ -131,7 +132,7 @@ def stop_lists(compared: Comparisons) -> Table | None:
         return None
     rows, notes, seen = [], [], set[tuple[str, object]]()
     for given, under in [(None, results), *results.stop_lists.items()]:
-        own = Comparisons(replace(under, against=results.against, test=results.test)) if given else compared
+        own = Comparisons(replace(under, **{key: getattr(results, key) for key in _REDRAWN})) if given else compared
         lists = {(each.collection, _stop_words(under, each.collection)) for each in under.datasets} - seen
         fresh = {collection for collection, _ in lists}
         seen |= lists
@@ -168,7 +169,7 @@ def stop_lists(compared: Comparisons) -> Table | None:
     legend = [
         significance_note(test),
         interval_note(f"the {tested}"),
-        "The reference has the same stop list as the system.",
+        "Each stop list applies to the reference too.",
     ]
     title = f"The gain over {reference_name(rows)} under each stop list{shared_setting(rows)}"
     return Table(
@@ -203,7 +204,7 @@ def model_choices(results: Results) -> Table:
         Column("folds", "Folds that chose it", "count"),
     ]
     notes = ["Each fold of the topics is ranked with the setting that does best on the other folds."]
-    is_long = len(rows) > _MOST_PAIRS_SHOWN
+    is_long = len(rows) > _MOST_ROWS_SHOWN
     return Table("model-choices", "The model's setting for each system", columns, rows, notes, on_request=is_long)
 
 

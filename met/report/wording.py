@@ -10,7 +10,7 @@ from met.statistics.significance import SIGNIFICANCE_LEVEL
 
 TEST_NAMES = {DEFAULT_TEST: "paired randomisation test", "t": "paired t test", RANK_TEST: "Wilcoxon signed-rank test"}
 P_COLUMNS = (Column("p_raw", "p raw", "p", detail=4), Column("p", "p Holm", "p"))
-LETTERS_NOTE = "Systems that share a letter cannot be told apart, after Holm's correction across all pairs."
+LETTERS_NOTE = "Scores that share a letter cannot be told apart, after Holm's correction across all pairs."
 _MOST_TAGS_SHOWN = 30
 _ENLARGED = 1.05  # the postings ratio from which a gain is shown with its cost
 
@@ -54,9 +54,9 @@ def _is_enlarged(postings_ratio: float | None) -> bool:
     return postings_ratio is not None and postings_ratio >= _ENLARGED
 
 
-def shared_setting(rows: Sequence[Row]) -> str:
+def shared_setting(rows: Sequence[Row], keys: Sequence[str] = ("model", "measure")) -> str:
     """The model and measure, where all rows share them, to end a title with."""
-    shared = [rows[0][key] for key in ("model", "measure") if len({row[key] for row in rows}) == 1]
+    shared = [rows[0][key] for key in keys if len({row[key] for row in rows}) == 1]
     shown = ["MAP" if name == "AP" else name for name in shared if name != NO_MODEL]
     return f" ({', '.join(shown)})" if shown else ""
 

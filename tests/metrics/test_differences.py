@@ -7,7 +7,7 @@ import pytest
 from met import morph
 from met.analyses import Analyses
 from met.io.source import Source
-from met.metrics.differences import differences, outside_links
+from met.metrics.differences import Differences, outside_links
 from met.metrics.gold import GoldFile, labelled
 from met.metrics.predictions import Answer, Prediction
 from met.metrics.scoring import METRICS
@@ -51,7 +51,7 @@ def test_equally_good_systems_are_seldom_told_apart_and_unequal_ones_are(write, 
     predictions = [failing_on(0.3) for _ in range(80)] + [failing_on(0.05), failing_on(0.6)]
     scores = metric.score(gold, predictions, Settings(repeats=3))
     *equal, unequal = (
-        differences(gold, predictions[at : at + 2], scores[at : at + 2], 0, metric, 0)[1]
+        Differences(gold, predictions[at : at + 2], scores[at : at + 2], metric, 0).against(0)[1]
         for at in range(0, len(scores), 2)
     )
     assert sum(row["p"] < 0.05 for row in equal) <= 5  # 2 of the 40 are expected
