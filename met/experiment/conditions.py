@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 from met.analysers.systems import LANG
 from met.errors import MetError
@@ -20,7 +22,8 @@ def conditions(experiment: Experiment, datasets: Sequence[Data], job: Job) -> di
         own = []
         for (name, given), data in zip(experiment.datasets, datasets, strict=True):
             if data.found and data.found.has_documents and data.found.has_qrels:
-                _refuse_iterators([*several(given.collection), given.docs, given.topics, given.qrels])
+                parts = [*several(given.collection), given.docs, given.topics, given.qrels]
+                _refuse_streams([*parts, *given.systems, *experiment.systems, experiment.against])
                 words = stop_list.replace(LANG, name or data.language or data.name)
                 own.append((name, given.model_copy(update=_NO_GOLD | {"stopwords": words})))
         if not own:
@@ -30,6 +33,9 @@ def conditions(experiment: Experiment, datasets: Sequence[Data], job: Job) -> di
     return found
 
 
-def _refuse_iterators(parts: Sequence[object]) -> None:
-    if any(isinstance(part, Iterator) for part in parts):
-        raise MetError("each stop list reads the collection again, and an iterator can be read once. Give a list")
+def _refuse_streams(inputs: Sequence[object]) -> None:
+    for each in inputs:
+        is_pipe = isinstance(each, str | PathLike) and Path(str(each).rpartition("=")[2]).is_fifo()
+        if is_pipe or isinstance(each, Iterator):
+            kind, remedy = ("a pipe", "a file") if is_pipe else ("an iterator", "a list")
+            raise MetError(f"each stop list reads the input again, and {kind} can be read once. Give {remedy}")

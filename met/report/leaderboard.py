@@ -126,9 +126,10 @@ def _letters(across: AllPairs, row: Row) -> Row:
 
 def _notes(compared: Comparisons, rows: Sequence[Row], has_letters: bool) -> list[str]:
     scores, notes = compared.scores, [LETTERS_NOTE] if has_letters else []
-    notes.append("Mean gain: the mean of the collections' % improvements.")
-    if compared.results.test == RANK_TEST:
-        notes[-1] += f" It is tested by the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
+    if len(compared.collections) > 1:
+        notes.append("Mean gain: the mean of the collections' % improvements.")
+        if compared.results.test == RANK_TEST:
+            notes[-1] += f" It is tested by the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
     notes += [*cost_notes(rows, "mean_postings_ratio"), *tuning_notes(compared.results)]
     if len(with_scores(scores)) < len(scores):
         notes.append("A collection on which the measure has no score counts as missed, by every system.")

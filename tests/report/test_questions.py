@@ -1,4 +1,5 @@
 import json
+import os
 
 import ir_measures
 import pytest
@@ -56,7 +57,10 @@ def test_pairs_are_there_when_asked_for_on_every_route(campaign, cli):
     assert "equivalent" in cli("report", campaign.out, "--equivalence", "50%", "--format", "json").rows[0]
 
 
-def test_an_iterator_cannot_serve_several_stop_lists():
+def test_what_is_read_once_cannot_serve_several_stop_lists(pets, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(met.MetError, match="a pipe can be read once"):
+        met.score(pets, "trunc:3", topics=tmp_path / "pipe", stop_list="none")
     parts = iter([{"docno": "a", "text": "cats"}]), {"1": "cat"}, {"1": {"a": 1}}
     with pytest.raises(met.MetError, match="an iterator can be read once"):
         met.score(parts, "trunc:3", stop_list="none")
