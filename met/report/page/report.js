@@ -70,7 +70,7 @@ function arrive() {
 
 // A table that is too wide says so. One that fits needs no box, so its headings can stay in sight.
 const widths = new ResizeObserver((entries) => {
-  const boxes = entries.map(({ target }) => target.querySelector(".scroll"));
+  const boxes = entries.filter((each) => each.contentRect.width).map(({ target }) => target.querySelector(".scroll"));
   const fitting = boxes.map((box) => box.firstElementChild.offsetWidth <= box.parentNode.clientWidth);
   requestAnimationFrame(() =>
     boxes.forEach((box, at) => {
