@@ -1,204 +1,38 @@
-"""The charts that a table declares, as static SVG.
-
-A drawing reads fixed fields (x, y, colour, low, high), never users' keys.
-"""
+"""The figures that tables declare: which there are, their names and captions, and their files."""
 
 import math
 import re
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING
 
-import altair as alt
-import numpy as np
 import vl_convert
 
 from met._util.digest import digest, short
-from met._util.output import file_name
+from met.diagnostics import diagnose
 from met.errors import MetError
+from met.report.drawing.fonts import outlined
+from met.report.drawing.kinds import KINDS, Plot
+from met.report.drawing.layers import Spec
+from met.report.drawing.style import ON_DARK, POINTS_PER_PIXEL, THEME, Marker, markers
 from met.report.tables import Chart, Column, Kind, Table, cell_text, one_line
 from met.results import Row
-from met.statistics.significance import is_significant
 
-GAIN, LOSS, NEUTRAL, INK = "#0b6e99", "#c2491d", "#8a94a0", "#1d2733"
-_SERIES = [GAIN, "#e08a00", "#2a9467", LOSS, "#7d5ba6", "#4fb3d9", "#c95f9c", "#6b5b3e", "#9aa832", "#4a5563"]
-_SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
-_WIDTH, _HEIGHT = 330, 230
-_MOST_STEPS = 120  # of a profile: about one for each pixel
-_MOST_LABELLED_CELLS = 150
+if TYPE_CHECKING:
+    import altair as alt
 
-_DATA = alt.NamedData("points")
+__all__ = ["FILE_NAMES", "ON_DARK", "Figure", "chart_of", "figure_files", "figures"]
 
-# What each colour of a figure becomes on a dark page.
-ON_DARK = {INK: "#e3e8ee", GAIN: "#58b4dd", LOSS: "#f08a62", "#e4e7eb": "#323b46", "white": "#141a21"}
-FILE_NAMES = r".+-\d+(-.*)?\.svg"
+_NUMBERED_NAMES = r".+-\d+(-.*)?\.svg"  # as earlier releases wrote them
+FILE_NAMES = rf"([a-z0-9]+-)*({'|'.join(KINDS)})(-[a-z0-9]+)*\.(svg|pdf|png)|{_NUMBERED_NAMES}"
 MOST_PANELS = 24
 _MOST_POINTS = {"bars": 120, "heatmap": 2500, "intervals": 120, "line": 2500, "scatter": 2500}
+_LONGEST_PART = 40  # of a file's name
+_PNG_DPI = 360
 
-
-@dataclass(frozen=True)
-class Plot:
-    """The points of one drawing, and the column behind each of their fields."""
-
-    points: list[Row]
-    columns: dict[str, Column]
-
-    def is_number(self, field: str) -> bool:
-        return all(
-            isinstance(point[field], int | float) and not isinstance(point[field], bool) for point in self.points
-        )
-
-    def distinct(self, field: str) -> list[Any]:
-        return list(dict.fromkeys(point[field] for point in self.points))
-
-    def quantity(self, field: str, zero: bool = False) -> dict[str, Any]:
-        """The encoding of a numeric axis."""
-        column = self.columns[field]
-        axis: dict[str, Any] = {"tickCount": 5} | ({"tickMinStep": 1} if column.kind == "count" else {})
-        if column.kind == "share":
-            axis["format"] = "~%"
-        title = column.heading + (" (%)" if column.kind == "change" else "")
-        scale = {"zero": zero} | ({} if zero else {"padding": 12})
-        return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}
-
-    def category(self, field: str, titled: bool = False) -> dict[str, Any]:
-        """The encoding of an axis of names, in the order of the rows."""
-        return {
-            "field": field,
-            "type": "nominal",
-            "sort": None,
-            "title": self.columns[field].heading if titled else None,
-        }
-
-    def series(self, shapes: bool = False) -> dict[str, Any]:
-        """The encodings that tell series apart. Shapes keep them apart in black and white, and past ten colours."""
-        if "colour" not in self.columns:
-            return {"color": alt.value(GAIN)}
-        names = self.category("colour")
-        colours = {"color": names | {"scale": {"range": _SERIES}}}
-        return colours | ({"shape": names | {"scale": {"range": _SHAPES}}} if shapes else {})
-
-
-Drawing = tuple[Any, list[Row]]  # an altair chart, and the data that it reads
-
-
-def _marks(height: Any = _HEIGHT, width: Any = _WIDTH) -> Any:
-    return alt.Chart(_DATA, width=width, height=height).encode(description="hint:N")
-
-
-def _bars(plot: Plot) -> Drawing:
-    """Bars lie flat, so that long names stay readable."""
-    name, value = ("x", "y") if plot.is_number("y") else ("y", "x")
-    grouped = "colour" in plot.columns and len(plot.distinct(name)) < len(plot.points)
-    offset = {"yOffset": plot.category("colour")} if grouped else {}
-    bars = _marks(alt.Step(11 if grouped else 22)).mark_bar()
-    amount = plot.quantity(value, zero=True) | {"stack": None}
-    return bars.encode(y=plot.category(name), x=amount, **plot.series(), **offset), plot.points
-
-
-def _heatmap(plot: Plot) -> Drawing:
-    values = plot.distinct("colour")
-    reach = max(map(abs, values)) or 1
-    scale = {"range": [LOSS, "#f6f6f4", GAIN], "domain": [-reach, 0, reach], "interpolate": "lab"}
-    if min(values) >= 0:
-        scale |= {"range": ["#f6f6f4", GAIN], "domain": [0, reach]}
-    columns = len(plot.distinct("x"))
-    labelled = columns <= 7 or (columns <= 10 and len(plot.points) <= _MOST_LABELLED_CELLS)
-    axis = {"orient": "top", "labelAngle": 0 if max(len(str(x)) for x in plot.distinct("x")) <= 6 else -40}
-    grid = _marks(alt.Step(24), alt.Step(60 if labelled else 22))
-    grid = grid.encode(x=plot.category("x") | {"axis": axis}, y=plot.category("y"))
-    shade = {"field": "colour", "type": "quantitative", "scale": scale, "title": plot.columns["colour"].heading}
-    cells = grid.mark_rect(stroke="white").encode(color=shade | ({"legend": None} if labelled else {}))
-    ink = alt.condition(f"abs(datum.colour) > {0.65 * reach}", alt.value("white"), alt.value(INK))
-    return cells + grid.mark_text(fontSize=11).encode(text="label:N", color=ink) if labelled else cells, plot.points
-
-
-def _intervals(plot: Plot) -> Drawing:
-    """Best first. Where `colour` is a p-value, a point is filled if it is significant. No bound means no line."""
-    points = []
-    for point in sorted(plot.points, key=lambda point: -point["x"]):
-        real = is_significant(point.get("colour", 0))
-        ink = (GAIN if point["x"] > 0 else LOSS) if real else NEUTRAL
-        span = {"low": point["x"], "high": point["x"]} if None in (point.get("low"), point.get("high")) else {}
-        points.append(point | span | {"ink": ink, "fill": ink if real else "white"})
-    rows = _marks(alt.Step(24)).encode(y=plot.category("y"), stroke=alt.Stroke("ink:N", scale=None))
-    amount = plot.quantity("x", zero=True)
-    spans = rows.mark_rule(strokeWidth=2).encode(x=amount | {"field": "low"}, x2="high:Q")
-    dots = rows.mark_point(size=70, opacity=1).encode(x=amount, fill=alt.Fill("fill:N", scale=None))
-    zero = alt.Chart(alt.InlineData([{}])).mark_rule(color=INK).encode(x=alt.datum(0))
-    return alt.layer(spans, zero, dots), points
-
-
-def _line(plot: Plot) -> Drawing:
-    x = plot.quantity("x") if plot.is_number("x") else plot.category("x", titled=True)
-    return _marks().mark_line(point=True).encode(x=x, y=plot.quantity("y"), **plot.series()), plot.points
-
-
-def _profile(plot: Plot) -> Drawing:
-    """In a long profile each step is the mean of some neighbours, which keeps the areas true."""
-    by_name: dict[str, list[float]] = {}
-    for point in plot.points:
-        by_name.setdefault(point["x"], []).append(point["y"])
-    steps: list[Row] = []
-    for name, values in by_name.items():
-        runs = np.array_split(np.sort(values)[::-1], min(len(values), _MOST_STEPS))
-        starts = np.cumsum([0, *map(len, runs)]) / len(values)
-        for start, run in zip(starts.tolist(), [*runs, runs[-1]], strict=True):
-            heights = {"y": float(run.clip(min=0).mean()), "loss": float(run.clip(max=0).mean())}
-            steps.append({"x": name, "order": len(steps), "share": start} | heights)
-    across = min(len(by_name), 2 if len(by_name) <= 4 else 3)
-    width = 400 // across
-    area = alt.Chart(width=width, height=max(70, width // 2)).encode(x=alt.X("share:Q", axis=None))
-    amount = plot.quantity("y", zero=True) | {"title": None, "stack": None, "axis": {"tickCount": 3}}
-    gains = area.mark_area(interpolate="step-after", color=GAIN).encode(y=amount)
-    losses = area.mark_area(interpolate="step-after", color=LOSS).encode(y=amount | {"field": "loss"})
-    names = alt.Facet(
-        "x:N",
-        sort=alt.EncodingSortField("order", op="min"),
-        title=None,
-        header=alt.Header(labelLimit=width, labelPadding=3),
-    )
-    return alt.layer(gains, losses, data=_DATA).facet(names, columns=across, spacing=12), steps
-
-
-def _scatter(plot: Plot) -> Drawing:
-    dots = _marks().mark_point(filled=True, size=90, opacity=0.9)
-    return dots.encode(x=plot.quantity("x"), y=plot.quantity("y"), **plot.series(shapes=True)), plot.points
-
-
-_KINDS: dict[str, Callable[[Plot], Drawing]] = {
-    "bars": _bars,
-    "heatmap": _heatmap,
-    "intervals": _intervals,
-    "line": _line,
-    "profile": _profile,
-    "scatter": _scatter,
-}
-_LABELS = {"labelFontSize": 12, "titleFontSize": 12, "labelColor": INK, "titleColor": INK, "titleFontWeight": "normal"}
-_TITLE_CHARACTERS = 45  # as wide as the narrowest plot
-_THEME = {
-    "font": "Liberation Sans, Arial, Helvetica, sans-serif",
-    "view": {"stroke": None},
-    "axis": _LABELS
-    | {
-        "domain": False,
-        "ticks": False,
-        "labelPadding": 6,
-        "labelFlush": False,
-        "gridColor": "#e4e7eb",
-        "labelLimit": 220,
-    },
-    "legend": _LABELS | {"orient": "bottom", "columns": 3, "labelLimit": 130, "symbolLimit": 60},
-    "header": _LABELS,
-}
-
-
-def specification(kind: str, plot: Plot) -> dict[str, Any]:
-    """The Vega-Lite specification of a plot, with its data."""
-    chart, points = _KINDS[kind](plot)
-    drawn: dict[str, Any] = chart.to_dict(validate=False)
-    return drawn | {"config": _THEME, "datasets": drawn.get("datasets", {}) | {"points": points}}
+type _Markers = dict[str, dict[str, Marker]]  # by the key of the rows, then by its value
 
 
 @dataclass(frozen=True)
@@ -211,103 +45,179 @@ class Figure:
 
 def figures(tables: Sequence[Table]) -> dict[str, list[Figure]]:
     """By the name of their table. A chart with nothing defined to draw is left out."""
-    return {
-        table.name: [
-            Figure(name, caption, _svg(drawing, name), about) for name, caption, drawing, about in _drawings(table)
-        ]
-        for table in tables
-    }
+    panels, marked = [panel for table in tables for panel in _panels(table)], _markers(tables)
+    drawn: dict[str, list[Figure]] = {table.name: [] for table in tables}
+    for panel, name in zip(panels, _names(panels), strict=True):
+        svg = vl_convert.vegalite_to_svg(_drawing(panel, marked) | {"config": THEME}, allowed_base_urls=[])
+        about = {key: panel.rows[0].get(key) for key in panel.chart.panels}
+        drawn[panel.table.name].append(Figure(name, panel.caption, _with_own_ids(svg, short(digest(name))), about))
+    return drawn
 
 
 def figure_files(drawn: Sequence[Figure]) -> dict[str, bytes]:
-    """By name. Each fits FILE_NAMES."""
-    return {f"{each.name}.svg": each.svg.encode() for each in drawn}
+    """Each as SVG, PDF and PNG, by names that fit FILE_NAMES."""
+    files, lacking = {}, {}
+    for figure in drawn:
+        svg, words = outlined(figure.svg)
+        svg = _at_print_size(svg)
+        files[f"{figure.name}.svg"] = figure.svg.encode()
+        files[f"{figure.name}.pdf"] = vl_convert.svg_to_pdf(svg)
+        files[f"{figure.name}.png"] = vl_convert.svg_to_png(svg, ppi=_PNG_DPI)
+        lacking |= dict.fromkeys(words)
+    if lacking:
+        diagnose("no-font", examples=list(lacking))
+    return files
 
 
-def _svg(drawing: dict[str, Any], name: str) -> str:
-    return _with_own_ids(vl_convert.vegalite_to_svg(drawing, allowed_base_urls=[]), short(digest(name)))
+def chart_of(table: Table, among: Sequence[Table] = ()) -> alt.TopLevelMixin:
+    """The table's charts, one below the other. Systems have the markers that a report of `among` gives them."""
+    from met.report.drawing.notebook import stacked
+
+    marked = _markers([table, *among])
+    if parts := [(panel.caption, _drawing(panel, marked)) for panel in _panels(table)]:
+        return stacked(parts)
+    raise MetError(f"the table {table.name} has nothing to plot")
 
 
-def chart_of(table: Table) -> alt.TopLevelMixin:
-    """The table's charts, one below the other."""
-    parts = []
-    for _, caption, drawing, _ in _drawings(table):
-        kept = {key: value for key, value in drawing.items() if key not in ("$schema", "config", "datasets")}
-        title = {"text": textwrap.wrap(caption, _TITLE_CHARACTERS), "anchor": "start"}
-        parts.append(_with_data(kept, drawing["datasets"]) | {"title": title})
-    if not parts:
-        raise MetError(f"the table {table.name} has nothing to plot")
-    return alt.VConcatChart.from_dict(
-        {"vconcat": parts, "config": _THEME, "resolve": {"scale": {"color": "independent"}}}
-    )
+@dataclass(frozen=True)
+class _Panel:
+    """One figure's share of a chart."""
+
+    table: Table
+    chart: Chart
+    labels: tuple[str, ...]  # its values of those panel keys that vary
+    rows: list[Row]
+    caption: str
 
 
-def _with_data(part: Any, datasets: dict[str, Any]) -> Any:
-    """With the data in place of its name, which all drawings share."""
-    if isinstance(part, list):
-        return [_with_data(each, datasets) for each in part]
-    if not isinstance(part, dict):
-        return part
-    return {
-        key: {"values": datasets[each["name"]]} if key == "data" and "name" in each else _with_data(each, datasets)
-        for key, each in part.items()
-    }
-
-
-def _drawings(table: Table) -> Iterator[tuple[str, str, dict[str, Any], Row]]:
-    """For each plot: its file's name, its caption, its specification and what it is about."""
-    for number, chart in enumerate(table.charts, 1):
-        panels = _panels(table, chart)
-        for labels, rows in list(panels.items())[:MOST_PANELS]:
+def _panels(table: Table) -> Iterator[_Panel]:
+    for chart in table.charts:
+        groups = _drawable_rows(table, chart)
+        for values, rows in list(groups.items())[:MOST_PANELS]:
+            labels = tuple(str(value) for value in values if value is not None)
             shown = rows[: _MOST_POINTS.get(chart.kind)]
             caption = chart.title + (f": {', '.join(labels)}" if labels else "")
             if len(shown) < len(rows):
                 caption += f" (the first {len(shown):,} of {len(rows):,} rows)"
-            if len(panels) > MOST_PANELS:
-                caption += f" (one of the first {MOST_PANELS} of {len(panels):,} plots)"
-            name = file_name("-".join([table.name, str(number), *labels]))
-            about = {key: rows[0].get(key) for key in chart.panels}
-            yield name, one_line(caption), specification(chart.kind, _plot(table, chart, shown)), about
+            if len(groups) > MOST_PANELS:
+                caption += f" (one of the first {MOST_PANELS} of {len(groups):,} plots)"
+            yield _Panel(table, chart, labels, shown, one_line(caption))
 
 
-def _panels(table: Table, chart: Chart) -> dict[tuple[str, ...], list[Row]]:
-    """The rows that can be drawn, by the values of those panel keys that vary."""
+def _drawable_rows(table: Table, chart: Chart) -> dict[tuple[object, ...], list[Row]]:
+    """By the values of those panel keys that vary."""
     needed = [chart.x, chart.y, *([chart.colour] if chart.kind == "heatmap" and chart.colour else [])]
-    varying = [key for key in chart.panels if len({row.get(key) for row in table.rows}) > 1]
-    panels: dict[tuple[str, ...], list[Row]] = {}
-    for row in table.rows:
-        if all(_drawable(row.get(key)) is not None for key in needed):
-            panels.setdefault(tuple(str(row.get(key)) for key in varying), []).append(row)
-    return panels
+    rows = list(table.rows)
+    varying = [key for key in chart.panels if len({row.get(key) for row in rows}) > 1]
+    groups: dict[tuple[object, ...], list[Row]] = {}
+    for row in rows:
+        if all(_is_drawable(row.get(key)) for key in needed):
+            groups.setdefault(tuple(row.get(key) for key in varying), []).append(row)
+    return groups
 
 
-def _plot(table: Table, chart: Chart, rows: list[Row]) -> Plot:
+def _is_drawable(value: object) -> bool:
+    return math.isfinite(value) if isinstance(value, float) else value is not None
+
+
+def _names(panels: Sequence[_Panel]) -> list[str]:
+    """Those that would be alike end in a digest of what sets them apart."""
+    plain = list(map(_name, panels))
+    uses = Counter(plain)
+    return [
+        name if uses[name] == 1 else f"{name}-{digest(panel.table.name, asdict(panel.chart), panel.labels)[:6]}"
+        for name, panel in zip(plain, panels, strict=True)
+    ]
+
+
+def _name(panel: _Panel) -> str:
+    """Its table, what it measures, its kind and its panel: leaderboard-mean-gain-intervals-bm25."""
+    chart = panel.chart
+    keys = {"heatmap": [chart.colour], "scatter": []}.get(chart.kind, [chart.x, chart.y])
+    measured = [key for key in keys if key and not isinstance(panel.rows[0][key], str)][-1:]
+    subject = [] if panel.table.name == "scores" and measured else [panel.table.name]
+    subject += [_column(panel, key).heading for key in measured]
+    parts = [*dict.fromkeys(map(_slug, subject)), chart.kind, _slug(" ".join(panel.labels), 3 * _LONGEST_PART)]
+    return "-".join(filter(None, parts))
+
+
+def _slug(text: str, longest: int = _LONGEST_PART) -> str:
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    return "-".join(re.findall("[a-z0-9]+", unaccented))[:longest].rstrip("-")
+
+
+def _marked_key(chart: Chart) -> str | None:
+    """The key whose values have markers of their own."""
+    if chart.kind in ("heatmap", "profile"):
+        return None
+    if chart.colour and chart.kind != "intervals":
+        return chart.colour
+    return "system" if chart.kind != "line" and "system" in (chart.x, chart.y) else None
+
+
+def _markers(tables: Sequence[Table]) -> _Markers:
+    names: dict[str, set[str]] = {}
+    for table in tables:
+        for key in filter(None, map(_marked_key, table.charts)):
+            names.setdefault(key, set()).update(str(row.get(key)) for row in table.rows)
+    return {key: markers(values) for key, values in names.items()}
+
+
+def _drawing(panel: _Panel, marked: _Markers) -> Spec:
+    chart = panel.chart
     low, high = chart.interval or (None, None)
     keys = {"x": chart.x, "y": chart.y, "colour": chart.colour, "low": low, "high": high}
-    declared = {column.key: column for column in table.columns}
-    columns = {field: declared.get(key) or _column(key, rows) for field, key in keys.items() if key is not None}
+    columns = {field: _column(panel, key) for field, key in keys.items() if key is not None}
     if chart.kind == "profile":  # by far the most rows, and no point stands for one of them
-        names = {name: _drawable(name) for name in {row[chart.x] for row in rows}}
-        return Plot([{"x": names[row[chart.x]], "y": row[chart.y]} for row in rows], columns)
-    points = []
-    for row in rows:
-        texts = {field: cell_text(row, column) for field, column in columns.items()}
-        hint = "; ".join(dict.fromkeys(f"{columns[field].heading}: {text}" for field, text in texts.items()))
-        values = {field: _drawable(row.get(column.key)) for field, column in columns.items()}
-        points.append(values | {"hint": hint, "label": texts.get("colour")})
-    return Plot(points, columns)
+        names = {name: one_line(str(name)) for name in {row[chart.x] for row in panel.rows}}
+        points = [{"x": names[row[chart.x]], "y": row[chart.y]} for row in panel.rows]
+    else:
+        points = [_point(row, columns) | _marking(row, chart, marked) for row in panel.rows]
+    titled = {field: replace(column, heading=_title(column, panel.rows)) for field, column in columns.items()}
+    return KINDS[chart.kind](Plot(points, titled, _reach(panel) if chart.kind == "intervals" else ()))
 
 
-def _column(key: str, rows: list[Row]) -> Column:
-    """How to show a key that the table has no column for."""
-    kind: Kind = "number" if isinstance(rows[0].get(key), float) else "text"
-    return Column(key, key.replace("_", " ").capitalize(), kind)
+def _point(row: Row, columns: dict[str, Column]) -> Row:
+    point = {field: row.get(column.key) for field, column in columns.items()}
+    point = {field: one_line(value) if isinstance(value, str) else value for field, value in point.items()}
+    hint = "; ".join(dict.fromkeys(f"{column.heading}: {cell_text(row, column)}" for column in columns.values()))
+    return {field: value if _is_drawable(value) else None for field, value in point.items()} | {"hint": one_line(hint)}
 
 
-def _drawable(value: object) -> object:
-    if isinstance(value, str):
-        return one_line(value)
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _marking(row: Row, chart: Chart, marked: _Markers) -> Row:
+    """Its marker, and its `series` unless an axis names that."""
+    if (key := _marked_key(chart)) is None:
+        return asdict(Marker())
+    name = str(row.get(key))
+    is_named = key in (chart.x, chart.y) or row.get(key) is None
+    return asdict(marked[key][name]) | ({} if is_named else {"series": one_line(name)})
+
+
+def _reach(panel: _Panel) -> list[float]:
+    """Intervals of one collection and measure share their axis, so that models and stop lists can be compared."""
+    chart, first = panel.chart, panel.rows[0]
+    keys = [key for key in ("collection", "measure") if key in chart.panels]
+    alike = [row for row in panel.table.rows if all(row.get(key) == first.get(key) for key in keys)]
+    return [row[key] for row in alike for key in (chart.x, *(chart.interval or ())) if _is_drawable(row.get(key))]
+
+
+def _column(panel: _Panel, key: str) -> Column:
+    """The table's own, or else one made from the key."""
+    declared = (each for column in panel.table.columns for each in (column, column.aside) if each)
+    kind: Kind = "number" if isinstance(panel.rows[0].get(key), float) else "text"
+    return next((each for each in declared if each.key == key), Column(key, key.replace("_", " ").capitalize(), kind))
+
+
+def _title(column: Column, rows: Sequence[Row]) -> str:
+    """The heading, with its unit unless it names that."""
+    unit = None
+    if column.kind in ("change", "share"):
+        unit = "%"
+    elif column.kind == "difference" or column.key == "score":
+        measures = {row.get("measure") for row in rows}
+        unit = measures.pop() if len(measures) == 1 else None
+    heading = column.heading[:1].upper() + column.heading[1:] if column.kind == "text" else column.heading
+    return one_line(f"{heading} ({unit})" if unit and unit not in heading else heading)
 
 
 def _with_own_ids(svg: str, prefix: str) -> str:
@@ -316,3 +226,12 @@ def _with_own_ids(svg: str, prefix: str) -> str:
         svg = svg.replace(f' id="{name}"', f' id="{prefix}-{number}"')
         svg = svg.replace(f'="url(#{name})"', f'="url(#{prefix}-{number})"')
     return svg
+
+
+def _at_print_size(svg: str) -> str:
+    """vl-convert takes a pixel for a point."""
+
+    def scaled(size: re.Match[str]) -> str:
+        return f' {size[1]}="{float(size[2]) * POINTS_PER_PIXEL:.1f}"'
+
+    return re.sub(r' (width|height)="([\d.]+)"', scaled, svg, count=2)

@@ -1,0 +1,1 @@
+"""How figures are drawn. `met.report.charts` decides which there are."""
