@@ -31,6 +31,8 @@ MOST_PANELS = 24
 _MOST_POINTS = {"bars": 120, "heatmap": 2500, "intervals": 120, "line": 2500, "scatter": 2500}
 _LONGEST_PART = 40  # of a file's name
 _PNG_DPI = 360
+# Tables plot these without always showing them.
+_GAINS = Column("difference", "Gain", "difference"), Column("shift", "Shift", "difference")
 
 type _Markers = dict[str, dict[str, Marker]]  # by the key of the rows, then by its value
 
@@ -203,7 +205,7 @@ def _reach(panel: _Panel) -> list[float]:
 
 def _column(panel: _Panel, key: str) -> Column:
     """The table's own, or else one made from the key."""
-    declared = (each for column in panel.table.columns for each in (column, column.aside) if each)
+    declared = (each for column in (*panel.table.columns, *_GAINS) for each in (column, column.aside) if each)
     kind: Kind = "number" if isinstance(panel.rows[0].get(key), float) else "text"
     return next((each for each in declared if each.key == key), Column(key, key.replace("_", " ").capitalize(), kind))
 

@@ -25,7 +25,9 @@ FONT_FOLDERS = (
     "/System/Library/Fonts", "/Library/Fonts", "~/Library/Fonts",
     "$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts",
 )  # fmt: skip
-_BUILT_IN = re.compile(r"[ -~\xa0-\u017f\u0384-\u038a\u038c\u038e-\u03a1\u03a3-\u03ce\u0400-\u045f–—‘’“”…−]*")
+_BUILT_IN = re.compile(
+    r"[ -~\xa0-\u017f\u0218-\u021b\u0384-\u038a\u038c\u038e-\u03a1\u03a3-\u03ce\u0400-\u045f\u1ea0-\u1ef9–—‘’“”…−]*"
+)
 _SVG = "{http://www.w3.org/2000/svg}"
 _BLOCK = 128  # characters that are measured together
 
@@ -144,7 +146,9 @@ class _Pen:
 
     def _draw(self, command: str, *points: tuple[float, float]) -> None:
         left, up = self.origin
-        self.path += command + " ".join(f"{(left + x) * self.scale:.3f},{-(up + y) * self.scale:.3f}" for x, y in points)
+        self.path += command + " ".join(
+            f"{(left + x) * self.scale:.3f},{-(up + y) * self.scale:.3f}" for x, y in points
+        )
 
     moveTo = functools.partialmethod(_draw, "M")
     lineTo = functools.partialmethod(_draw, "L")

@@ -4,16 +4,28 @@ A drawing reads fixed fields (x, y, colour, low, high), never users' keys.
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from met.report.drawing import style
 from met.report.drawing.labels import Box, fitted, placed, widest, wrapped
-from met.report.drawing.layers import GAP, NamesDown, Spec, dots, layer, legend, lines_at, names_across, rule, text
+from met.report.drawing.layers import (
+    GAP,
+    NamesDown,
+    Spec,
+    dots,
+    fit_side_by_side,
+    layer,
+    legend,
+    lines_at,
+    names_across,
+    rule,
+    text,
+)
 from met.report.drawing.style import LINE_HEIGHT, Marker
 from met.report.tables import Column
 from met.results import Row
@@ -60,7 +72,7 @@ class Plot:
         if column.kind == "share":
             axis |= {"format": "%", "labelExpr": "replace(datum.label, '%', '')"}
         title = wrapped(column.heading + (" (log scale)" if scale.get("type") == "log" else ""), length)
-        return {"field": field, "type": "quantitative", "title": title, "axis": axis, "scale": scale}
+        return {"field": field, "type": "quantitative", "title": title, "axis": axis | {"grid": True}, "scale": scale}
 
 
 def _drawing(width: float, height: float, *layers: Spec) -> Spec:
@@ -95,11 +107,11 @@ def _heatmap(plot: Plot) -> Spec:
         across = down
     names = NamesDown.of(list(map(str, down)), plot.columns["y"].heading, [_ROW] * len(down))
     step = min(64, max(style.TEXT_SIZE, (_INNER_WIDTH + 14 - names.width) // len(across)))
-    column, cells = plot.columns["colour"], []
+    texts, cells = _cell_texts(plot.values("colour"), plot.columns["colour"], step - 3), []
     for point in plot.points:
         row, left = down.index(point["y"]), across.index(point["x"]) * step
         edges = {"left": left, "right": left + step, "top": names.edges[row], "bottom": names.edges[row + 1]}
-        label = {"text": _cell_text(point["colour"], column), "x": left + step / 2, "y": names.middle(row)}
+        label = {"text": texts.get(point["colour"]), "x": left + step / 2, "y": names.middle(row)}
         cells.append(point | edges | label)
     reach = max(map(abs, plot.values("colour"))) or 1
     scale = {"range": [style.HEAT_LOSS, style.HEAT_NONE, style.HEAT_GAIN], "domain": [-reach, 0, reach]}
@@ -107,20 +119,25 @@ def _heatmap(plot: Plot) -> Spec:
         scale = {key: ends[1:] for key, ends in scale.items()}
     width, height = step * len(across), names.edges[-1]
     shade = plot.quantity("colour", 180, interpolate="lab", **scale)
-    shade["legend"] = shade.pop("axis") | {"orient": "top", "gradientLength": 180, "gradientThickness": 8, "offset": 8}
+    ticks = {key: value for key, value in shade.pop("axis").items() if key != "grid"}
+    shade["legend"] = ticks | {"orient": "top", "gradientLength": 180, "gradientThickness": 8, "offset": 8}
     sides = {"x": "left", "x2": "right", "y": "top", "y2": "bottom"}
     layers = [layer("rect", cells, {"stroke": style.PAPER}, color=shade, description=_HINT, **sides)]
-    if widest([cell["text"] for cell in cells]) + 3 <= step:
+    if texts:
         layers.append(layer("text", cells, {"color": style.HEAT_INK}, x="x", y="y", text="text", description=_HINT))
     middles = [(place + 0.5) * step for place in range(len(across))]
     below = names_across(list(map(str, across)), middles, plot.columns["x"].heading, width, height)
     return _drawing(width, height, *layers, *names.layers, *below)
 
 
-def _cell_text(value: float, column: Column) -> str:
-    """What rounds to zero has no sign. The legend has the unit."""
-    shown = _CELL_TEXT.get(column.kind, "{:z,.2f}").format(value).removesuffix("%")
-    return shown.replace("-", "−") if shown.strip("+0.") else shown.removeprefix("+")
+def _cell_texts(values: Sequence[float], column: Column, room: float) -> dict[float, str]:
+    """As +0.012, or else .012, or else not at all. What rounds to zero has no sign. The legend has the unit."""
+    full = {}
+    for value in values:
+        shown = _CELL_TEXT.get(column.kind, "{:z,.2f}").format(value).removesuffix("%")
+        full[value] = shown.replace("-", "−") if shown.strip("+0.") else shown.removeprefix("+")
+    brief = {value: re.sub(r"\+|\b0(?=\.\d\d)", "", shown) for value, shown in full.items()}
+    return next((texts for texts in (full, brief) if widest(list(texts.values())) <= room), {})
 
 
 def _intervals(plot: Plot) -> Spec:
@@ -128,7 +145,8 @@ def _intervals(plot: Plot) -> Spec:
     points = sorted(plot.points, key=lambda point: -point["x"])
     names = NamesDown.of([str(point["y"]) for point in points], plot.columns["y"].heading, [_ROW] * len(points))
     rows = [
-        point | {"middle": names.middle(at), "fill": point["ink"] if is_significant(point.get("colour", 0)) else style.PAPER}
+        point
+        | {"middle": names.middle(at), "fill": point["ink"] if is_significant(point.get("colour", 0)) else style.PAPER}
         for at, point in enumerate(points)
     ]
     bounded = [row for row in rows if None not in (row.get("low"), row.get("high"))]
@@ -145,28 +163,26 @@ def _line(plot: Plot) -> Spec:
     is_number = plot.is_number("x")
     values = sorted(plot.distinct("x")) if is_number else plot.distinct("x")
     width = max(_WIDTH, len(values) * style.TEXT_SIZE)
-    places, remark = _spaced(values if is_number else range(len(values)), width)
+    names = [_plain(value) if is_number else str(value) for value in values]
+    places, remark = _spaced(values if is_number else range(len(values)), names, width)
     rows = [point | {"at": places[values.index(point["x"])]} for point in plot.points]
     rows.sort(key=lambda row: row["at"])
     height = plot.quantity("y", _HEIGHT, domain=_padded(plot.values("y")), nice=False, zero=False)
     grid = layer("rule", [{"at": at} for at in places], {"color": style.GRID, "y": 0, "y2": _HEIGHT}, x="at")
     lines = layer("line", rows, x="at", y=height, stroke="ink", detail={"field": "series"}, order={"field": "at"})
-    names = [_plain(value) if is_number else str(value) for value in values]
     below = names_across(names, places, plot.columns["x"].heading + remark, width, _HEIGHT)
     points = dots(rows, 40, x="at", y=height, description=_HINT)
     return _drawing(width, _HEIGHT, grid, lines, points, *below, *legend(plot.series(), _LEFT, width))
 
 
-def _spaced(values: Sequence[float], width: float) -> tuple[list[float], str]:
+def _spaced(values: Sequence[float], names: Sequence[str], width: float) -> tuple[list[float], str]:
     """Where rising values go, and what the title must say of that: by the first scale that leaves room for labels."""
     scales = {"": list(values)}
     if values[0] > 0:
         scales[" (log scale)"] = list(map(math.log, values))
-    for room in (widest(list(map(_plain, values))) + GAP, style.TEXT_SIZE):
-        for remark, scaled in scales.items():
-            places = _pixels(scaled, _padded(scaled), width)
-            if all(right - left >= room for left, right in pairwise(places)):
-                return places, remark
+    for remark, scaled in scales.items():
+        if fit_side_by_side(names, places := _pixels(scaled, _padded(scaled), width)):
+            return places, remark
     is_even = np.allclose(np.diff(values, 2), 0)
     return [(place + 0.5) * width / len(values) for place in range(len(values))], "" if is_even else " (not to scale)"
 
@@ -187,17 +203,19 @@ def _profile(plot: Plot) -> Spec:
         starts = np.cumsum([0, *map(len, runs)]) * 100 / len(values)
         for start, run in zip(starts.tolist(), [*runs, runs[-1]], strict=True):
             steps.append(cell | {"x": start, "y": float(run.clip(min=0).mean()), "loss": float(run.clip(max=0).mean())})
-        steps += [cell | {"text": row["text"], "at": row["y"]} for row in lines_at(lines, 0, -len(lines) * LINE_HEIGHT / 2)]
+        steps += [
+            cell | {"text": row["text"], "at": row["y"]} for row in lines_at(lines, 0, -len(lines) * LINE_HEIGHT / 2)
+        ]
     reach = [0, *(step[key] for step in steps if "x" in step for key in ("y", "loss"))]
     amount = plot.quantity("y", height, domain=_padded(reach), nice=False) | {"title": None, "stack": None}
     amount["axis"] |= {"tickCount": 3, "labelSeparation": 1}
     share = {"field": "x", "type": "quantitative", "title": None, "axis": {"values": [0, 50, 100], "grid": False}}
     layers = [
-        layer("area", [], {"interpolate": "step-after", "color": ink}, x=share, y=amount | {"field": field})
+        layer("area", None, {"interpolate": "step-after", "color": ink}, x=share, y=amount | {"field": field})
         | {"transform": [{"filter": "isValid(datum.x)"}]}
         for field, ink in (("y", style.GAIN), ("loss", style.LOSS))
     ]
-    layers += [layer("text", [], {"x": width / 2}, y="at", text="text") | {"transform": [{"filter": "datum.text"}]}]
+    layers += [layer("text", None, {"x": width / 2}, y="at", text="text") | {"transform": [{"filter": "datum.text"}]}]
     topics = {"labels": False, "titleOrient": "bottom", "titlePadding": 4}
     return {
         "data": {"values": steps},
@@ -205,7 +223,7 @@ def _profile(plot: Plot) -> Spec:
             "row": {"field": "row", "title": plot.columns["y"].heading, "header": {"labels": False, "titlePadding": 4}},
             "column": {"field": "column", "title": "Topics, from greatest gain to greatest loss (%)", "header": topics},
         },
-        "spec": {"width": width, "height": height, "layer": [{k: v for k, v in each.items() if k != "data"} for each in layers]},
+        "spec": {"width": width, "height": height, "layer": layers},
         "spacing": {"row": 8, "column": spacing},
     }
 
@@ -229,7 +247,9 @@ def _scatter(plot: Plot) -> Spec:
         for point, spot, lines, label in zip(plot.points, spots, names, found, strict=True):
             if label:
                 del series[point["series"]]
-                labels += lines_at(lines, (label.box.left + label.box.right) / 2, (label.box.top + label.box.bottom) / 2)
+                labels += lines_at(
+                    lines, (label.box.left + label.box.right) / 2, (label.box.top + label.box.bottom) / 2
+                )
             if label and label.leader:
                 leaders.append(dict(zip(("x", "y", "x2", "y2"), (*spot, *label.leader), strict=True), ink=point["ink"]))
     layers.append(layer("rule", leaders, {"strokeWidth": 0.7}, x="x", y="y", x2="x2", y2="y2", stroke="ink"))

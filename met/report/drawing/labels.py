@@ -14,8 +14,8 @@ type Point = tuple[float, float]
 _MOST_LINES = 3
 _VIRAMA = 9  # its combining class
 _DOT = 6  # the room of a marker, from its centre
-_BESIDE, _LEADERS = 8, (18, 28, 40, 54, 70, 90, 115)  # how far from its point a label may be
-_DIRECTIONS = sorted(range(0, 360, 15), key=lambda angle: (angle % 180 != 0, angle % 90 != 0))
+_BESIDE, _LEADERS = 8, (18, 28, 40, 54, 70, 90, 115, 145)  # how far from its point a label may be
+_DIRECTIONS = sorted(range(0, 360, 15), key=lambda angle: abs(90 - angle % 180), reverse=True)  # level ones first
 
 
 def wrapped(text: str, room: float) -> list[str]:
@@ -92,15 +92,29 @@ class Placed:
 
 
 def placed(points: Sequence[Point], sizes: Sequence[Point], frame: Box, avoid: Sequence[Box]) -> list[Placed | None]:
-    """Each label as near its point as is free of markers, labels and leaders. None where there is no room."""
+    """A label for each point, or None where there is no room. Near labels can wall a crowd in, so it may need far ones."""
+    best: list[Placed | None] = [None] * len(points)
+    for start in range(0, len(_LEADERS), 2):
+        found = _placed(points, sizes, frame, avoid, _LEADERS[start:] + _LEADERS[:start])
+        best = max(best, found, key=lambda labels: -labels.count(None))
+        if all(best):
+            break
+    return best
+
+
+def _placed(
+    points: Sequence[Point], sizes: Sequence[Point], frame: Box, avoid: Sequence[Box], leaders: Sequence[int]
+) -> list[Placed | None]:
+    """Each in turn takes the first place that is free of markers, labels and leaders."""
     dots = [Box.around(point, _DOT) for point in points]
     neighbours = [sum(math.dist(point, other) < 3 * _DOT for other in points) - 1 for point in points]
     found: list[Placed | None] = [None] * len(points)
     labels: list[Box] = []
     taken = [*dots, *avoid]
-    for at in sorted(range(len(points)), key=lambda at: neighbours[at]):
+    for at in sorted(range(len(points)), key=lambda at: -neighbours[at]):
         others = [dot for dot in dots if not dot.meets(dots[at])]  # a leader cannot miss those that touch its own
-        for label in _places(points[at], sizes[at], is_crowded=neighbours[at] > 0):
+        distances = leaders if neighbours[at] else (_BESIDE, *_LEADERS)  # in a crowd, a leader shows whose it is
+        for label in _places(points[at], sizes[at], distances):
             if not frame.holds(label.box) or any(map(label.box.meets, taken)):
                 continue
             trail = _trail(points[at], label.leader) if label.leader else []
@@ -112,10 +126,9 @@ def placed(points: Sequence[Point], sizes: Sequence[Point], frame: Box, avoid: S
     return found
 
 
-def _places(point: Point, size: Point, is_crowded: bool) -> Iterator[Placed]:
-    """Nearest first. In a crowd, only a leader shows whose a label is."""
+def _places(point: Point, size: Point, distances: Sequence[int]) -> Iterator[Placed]:
     width, height = size
-    for distance in _LEADERS if is_crowded else (_BESIDE, *_LEADERS):
+    for distance in distances:
         for angle in _DIRECTIONS:
             across, down = round(math.cos(math.radians(angle)), 6), round(math.sin(math.radians(angle)), 6)
             x, y = point[0] + distance * across, point[1] + distance * down

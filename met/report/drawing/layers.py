@@ -10,8 +10,9 @@ from dataclasses import asdict, dataclass
 from itertools import pairwise
 from typing import Any
 
+from met.report.drawing.fonts import text_width
 from met.report.drawing.labels import fitted, shortened, widest, wrapped
-from met.report.drawing.style import INK, LINE_HEIGHT, Marker
+from met.report.drawing.style import GRID, INK, LINE_HEIGHT, Marker
 from met.results import Row
 
 type Spec = dict[str, Any]
@@ -21,14 +22,18 @@ _NAME_ROOM, _UPRIGHT_NAME_ROOM = 140, 220
 _KEY_WIDTH = 30  # of a legend's marker, with the space on both sides
 
 
-def layer(mark: str, rows: Sequence[Row], style: Spec | None = None, **channels: Spec | str) -> Spec:
-    """A channel is an encoding, or the key of a value to take as it is, such as a pixel or a colour."""
+def layer(mark: str, rows: Sequence[Row] | None, style: Spec | None = None, **channels: Spec | str) -> Spec:
+    """A channel is an encoding, or the key of a value to take as it is, such as a pixel or a colour.
+
+    Without rows it reads those of its facet.
+    """
     encoding = {
         channel: {"value": {"expr": f"datum.{given}"}} if isinstance(given, str) else given
         for channel, given in channels.items()
     }
     hidden = {} if "description" in channels else {"aria": False}
-    return {"data": {"values": list(rows)}, "mark": {"type": mark} | hidden | (style or {}), "encoding": encoding}
+    data = {} if rows is None else {"data": {"values": list(rows)}}
+    return data | {"mark": {"type": mark} | hidden | (style or {}), "encoding": encoding}
 
 
 def dots(rows: Sequence[Row], size: int = 70, **channels: Spec | str) -> Spec:
@@ -77,9 +82,8 @@ class NamesDown:
 
 def names_across(names: Sequence[str], places: Sequence[float], title: str, width: float, top: float) -> list[Spec]:
     """An axis of names below a plot. They stand upright if they do not fit side by side."""
-    room = min((right - left for left, right in pairwise(sorted(places))), default=width)
     top += GAP
-    if widest(names) + GAP <= room:
+    if fit_side_by_side(names, places) and widest(names) <= width:
         rows = [{"text": name, "x": x, "y": top + LINE_HEIGHT / 2} for name, x in zip(names, places, strict=True)]
         labels, top = text(rows), top + LINE_HEIGHT
     else:
@@ -90,8 +94,13 @@ def names_across(names: Sequence[str], places: Sequence[float], title: str, widt
     return [labels, text(lines_at(lines, width / 2, top + GAP + len(lines) * LINE_HEIGHT / 2))]
 
 
+def fit_side_by_side(names: Sequence[str], places: Sequence[float]) -> bool:
+    neighbours = pairwise(zip(places, map(text_width, names), strict=True))
+    return all(right - left >= (one + other) / 2 + GAP for (left, one), (right, other) in neighbours)
+
+
 def legend(series: dict[str, Marker], left: float, right: float) -> list[Spec]:
-    """Above a plot, in as many columns as fit."""
+    """Above a plot, in as many columns as fit. Its frame keeps its markers from being read as points."""
     if not series:
         return []
     labels = fitted(list(series), right - left - _KEY_WIDTH)
@@ -101,7 +110,16 @@ def legend(series: dict[str, Marker], left: float, right: float) -> list[Spec]:
     keys, rows = [], []
     for place, (marker, lines) in enumerate(zip(series.values(), labels, strict=True)):
         row, column = divmod(place, across)
-        x, y = left + GAP + column * step, heights[row] / 2 - sum(heights[row:]) - GAP
+        x, y = left + 10 + column * step, heights[row] / 2 - sum(heights[row:]) - 10
         keys.append(asdict(marker) | {"x": x, "y": y})
         rows += lines_at(lines, x + 10, y)
-    return [dots(keys, x="x", y="y"), text(rows, align="left")]
+    frame = {
+        "x": left,
+        "x2": right,
+        "y": -sum(heights) - 12,
+        "y2": -8,
+        "filled": False,
+        "stroke": GRID,
+        "strokeWidth": 1,
+    }
+    return [layer("rect", [{}], frame), dots(keys, x="x", y="y"), text(rows, align="left")]
