@@ -18,6 +18,7 @@ from met.report.drawing.kinds import KINDS, Plot
 from met.report.drawing.layers import Spec
 from met.report.drawing.style import ON_DARK, POINTS_PER_PIXEL, THEME, Marker, markers
 from met.report.tables import Chart, Column, Kind, Table, cell_text, one_line
+from met.report.wording import score_name
 from met.results import Row
 
 if TYPE_CHECKING:
@@ -58,16 +59,16 @@ def figures(tables: Sequence[Table]) -> dict[str, list[Figure]]:
 
 def figure_files(drawn: Sequence[Figure]) -> dict[str, bytes]:
     """Each as SVG, PDF and PNG, by names that fit FILE_NAMES."""
-    files, lacking = {}, {}
+    files, lacking = {}, []
     for figure in drawn:
         svg, words = outlined(figure.svg)
         svg = _at_print_size(svg)
         files[f"{figure.name}.svg"] = figure.svg.encode()
-        files[f"{figure.name}.pdf"] = vl_convert.svg_to_pdf(svg)
+        files[f"{figure.name}.pdf"] = _repeatable(vl_convert.svg_to_pdf(svg))
         files[f"{figure.name}.png"] = vl_convert.svg_to_png(svg, ppi=_PNG_DPI)
-        lacking |= dict.fromkeys(words)
+        lacking += words
     if lacking:
-        diagnose("no-font", examples=list(lacking))
+        diagnose("no-font", examples=dict.fromkeys(lacking))
     return files
 
 
@@ -139,7 +140,8 @@ def _name(panel: _Panel) -> str:
     measured = [key for key in keys if key and not isinstance(panel.rows[0][key], str)][-1:]
     subject = [] if panel.table.name == "scores" and measured else [panel.table.name]
     subject += [_column(panel, key).heading for key in measured]
-    parts = [*dict.fromkeys(map(_slug, subject)), chart.kind, _slug(" ".join(panel.labels), 3 * _LONGEST_PART)]
+    labels = " ".join(label.partition(" (")[0] for label in panel.labels)  # without a remark, such as a list's length
+    parts = [*dict.fromkeys(map(_slug, subject)), chart.kind, _slug(labels, 3 * _LONGEST_PART)]
     return "-".join(filter(None, parts))
 
 
@@ -175,14 +177,15 @@ def _drawing(panel: _Panel, marked: _Markers) -> Spec:
         points = [{"x": names[row[chart.x]], "y": row[chart.y]} for row in panel.rows]
     else:
         points = [_point(row, columns) | _marking(row, chart, marked) for row in panel.rows]
-    titled = {field: replace(column, heading=_title(column, panel.rows)) for field, column in columns.items()}
+    titled = {field: replace(column, heading=_title(column, panel)) for field, column in columns.items()}
     return KINDS[chart.kind](Plot(points, titled, _reach(panel) if chart.kind == "intervals" else ()))
 
 
 def _point(row: Row, columns: dict[str, Column]) -> Row:
     point = {field: row.get(column.key) for field, column in columns.items()}
     point = {field: one_line(value) if isinstance(value, str) else value for field, value in point.items()}
-    hint = "; ".join(dict.fromkeys(f"{column.heading}: {cell_text(row, column)}" for column in columns.values()))
+    told = [column for column in columns.values() if all(column.key != other.up_to for other in columns.values())]
+    hint = "; ".join(dict.fromkeys(f"{column.heading}: {cell_text(row, column)}" for column in told))
     return {field: value if _is_drawable(value) else None for field, value in point.items()} | {"hint": one_line(hint)}
 
 
@@ -210,14 +213,15 @@ def _column(panel: _Panel, key: str) -> Column:
     return next((each for each in declared if each.key == key), Column(key, key.replace("_", " ").capitalize(), kind))
 
 
-def _title(column: Column, rows: Sequence[Row]) -> str:
+def _title(column: Column, panel: _Panel) -> str:
     """The heading, with its unit unless it names that."""
     unit = None
     if column.kind in ("change", "share"):
         unit = "%"
     elif column.kind == "difference" or column.key == "score":
-        measures = {row.get("measure") for row in rows}
-        unit = measures.pop() if len(measures) == 1 else None
+        first = panel.rows[0]
+        if first.get("measure") and all(row.get("measure") == first["measure"] for row in panel.rows):
+            unit = first["measure"] if panel.chart.kind == "profile" else score_name([first])  # AP, or its mean
     heading = column.heading[:1].upper() + column.heading[1:] if column.kind == "text" else column.heading
     return one_line(f"{heading} ({unit})" if unit and unit not in heading else heading)
 
@@ -228,6 +232,12 @@ def _with_own_ids(svg: str, prefix: str) -> str:
         svg = svg.replace(f' id="{name}"', f' id="{prefix}-{number}"')
         svg = svg.replace(f'="url(#{name})"', f'="url(#{prefix}-{number})"')
     return svg
+
+
+def _repeatable(pdf: bytes) -> bytes:
+    """vl-convert lists a page's resources in random order. Sorting those lines moves no object."""
+    resources = rb"(?m)(^ +/[a-z]+\d+ \d+ 0 R\n)+"
+    return re.sub(resources, lambda lines: b"".join(sorted(lines[0].splitlines(keepends=True))), pdf)
 
 
 def _at_print_size(svg: str) -> str:

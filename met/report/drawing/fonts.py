@@ -51,7 +51,7 @@ def outlined(svg: str) -> tuple[str, list[str]]:
     root = ElementTree.fromstring(svg)
     foreign = [each for each in root.iter(f"{_SVG}text") if not _BUILT_IN.fullmatch("".join(each.itertext()))]
     lacking = [run.text for element in foreign for run in _outline(element) if run.lacks_font]
-    return ElementTree.tostring(root, "unicode") if foreign else svg, list(dict.fromkeys(lacking))
+    return ElementTree.tostring(root, "unicode") if foreign else svg, lacking
 
 
 def _outline(element: ElementTree.Element) -> list[_Run]:

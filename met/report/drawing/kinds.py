@@ -114,7 +114,7 @@ def _heatmap(plot: Plot) -> Spec:
         label = {"text": texts.get(point["colour"]), "x": left + step / 2, "y": names.middle(row)}
         cells.append(point | edges | label)
     reach = max(map(abs, plot.values("colour"))) or 1
-    scale = {"range": [style.HEAT_LOSS, style.HEAT_NONE, style.HEAT_GAIN], "domain": [-reach, 0, reach]}
+    scale: Spec = {"range": [style.HEAT_LOSS, style.HEAT_NONE, style.HEAT_GAIN], "domain": [-reach, 0, reach]}
     if min(plot.values("colour")) >= 0:
         scale = {key: ends[1:] for key, ends in scale.items()}
     width, height = step * len(across), names.edges[-1]
@@ -194,7 +194,7 @@ def _profile(plot: Plot) -> Spec:
         by_name.setdefault(str(point["x"]), []).append(point["y"])
     across = min(len(by_name), 2 if len(by_name) <= 4 else 3)
     spacing = 22
-    width = (_WIDTH - 10 + spacing) // across - spacing
+    width = (_WIDTH - 24 + spacing) // across - spacing
     height = max(56, width // 2)
     steps: list[Row] = []
     for place, (lines, values) in enumerate(zip(fitted(list(by_name), width + 10), by_name.values(), strict=True)):
@@ -207,8 +207,8 @@ def _profile(plot: Plot) -> Spec:
             cell | {"text": row["text"], "at": row["y"]} for row in lines_at(lines, 0, -len(lines) * LINE_HEIGHT / 2)
         ]
     reach = [0, *(step[key] for step in steps if "x" in step for key in ("y", "loss"))]
-    amount = plot.quantity("y", height, domain=_padded(reach), nice=False) | {"title": None, "stack": None}
-    amount["axis"] |= {"tickCount": 3, "labelSeparation": 1}
+    amount = plot.quantity("y", height, domain=_padded(reach), nice=False)
+    amount |= {"title": None, "stack": None, "axis": amount["axis"] | {"tickCount": 3, "labelSeparation": 1}}
     share = {"field": "x", "type": "quantitative", "title": None, "axis": {"values": [0, 50, 100], "grid": False}}
     layers = [
         layer("area", None, {"interpolate": "step-after", "color": ink}, x=share, y=amount | {"field": field})

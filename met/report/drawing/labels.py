@@ -92,7 +92,7 @@ class Placed:
 
 
 def placed(points: Sequence[Point], sizes: Sequence[Point], frame: Box, avoid: Sequence[Box]) -> list[Placed | None]:
-    """A label for each point, or None where there is no room. Near labels can wall a crowd in, so it may need far ones."""
+    """A label for each point, or None if there is no room. If near labels wall a crowd in, it gets far ones."""
     best: list[Placed | None] = [None] * len(points)
     for start in range(0, len(_LEADERS), 2):
         found = _placed(points, sizes, frame, avoid, _LEADERS[start:] + _LEADERS[:start])
@@ -114,7 +114,9 @@ def _placed(
     for at in sorted(range(len(points)), key=lambda at: -neighbours[at]):
         others = [dot for dot in dots if not dot.meets(dots[at])]  # a leader cannot miss those that touch its own
         distances = leaders if neighbours[at] else (_BESIDE, *_LEADERS)  # in a crowd, a leader shows whose it is
-        for label in _places(points[at], sizes[at], distances):
+        touching = [point for point, dot in zip(points, dots, strict=True) if dot.meets(dots[at])]
+        places = _places(points[at], sizes[at], distances)
+        for label in sorted(places, key=lambda label: _misleads(label, points[at], touching)):
             if not frame.holds(label.box) or any(map(label.box.meets, taken)):
                 continue
             trail = _trail(points[at], label.leader) if label.leader else []
@@ -137,6 +139,12 @@ def _places(point: Point, size: Point, distances: Sequence[int]) -> Iterator[Pla
             else:
                 left, top = x - width / 2, y if down > 0 else y - height
             yield Placed(Box(left, top, left + width, top + height), None if distance == _BESIDE else (x, y))
+
+
+def _misleads(label: Placed, own: Point, touching: Sequence[Point]) -> bool:
+    """Whether its leader seems to come from another marker."""
+    end = label.leader
+    return end is not None and any(math.dist(end, other) < math.dist(end, own) - 2 for other in touching)
 
 
 def _trail(start: Point, end: Point) -> list[Box]:

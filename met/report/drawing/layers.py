@@ -19,7 +19,8 @@ type Spec = dict[str, Any]
 
 GAP = 6
 _NAME_ROOM, _UPRIGHT_NAME_ROOM = 140, 220
-_KEY_WIDTH = 30  # of a legend's marker, with the space on both sides
+_SLACK = 1.1  # a browser that lacks the font takes a wider one
+_KEY_WIDTH = 24  # of a legend's marker, with the space on both sides
 
 
 def layer(mark: str, rows: Sequence[Row] | None, style: Spec | None = None, **channels: Spec | str) -> Spec:
@@ -72,7 +73,7 @@ class NamesDown:
             edges.append(edges[-1] + max(least, len(lines) * LINE_HEIGHT + GAP))
         bands = zip(labels, pairwise(edges), strict=True)
         rows = [row for lines, (top, bottom) in bands for row in lines_at(lines, -GAP, (top + bottom) / 2)]
-        width = math.ceil(max(map(widest, labels))) + 2 * GAP + LINE_HEIGHT
+        width = math.ceil(_SLACK * max(map(widest, labels))) + GAP + 2 + LINE_HEIGHT
         heading = lines_at([title], LINE_HEIGHT / 2 - width, edges[-1] / 2)
         return cls([text(rows, align="right"), text(heading, angle=270)], edges, width)
 
@@ -89,7 +90,7 @@ def names_across(names: Sequence[str], places: Sequence[float], title: str, widt
     else:
         names = shortened(names, _UPRIGHT_NAME_ROOM)
         rows = [{"text": name, "x": x, "y": top} for name, x in zip(names, places, strict=True)]
-        labels, top = text(rows, angle=270, align="right"), top + widest(names)
+        labels, top = text(rows, angle=270, align="right"), top + _SLACK * widest(names)
     lines = wrapped(title, max(width, _NAME_ROOM))
     return [labels, text(lines_at(lines, width / 2, top + GAP + len(lines) * LINE_HEIGHT / 2))]
 
@@ -103,8 +104,8 @@ def legend(series: dict[str, Marker], left: float, right: float) -> list[Spec]:
     """Above a plot, in as many columns as fit. Its frame keeps its markers from being read as points."""
     if not series:
         return []
-    labels = fitted(list(series), right - left - _KEY_WIDTH)
-    step = max(map(widest, labels)) + _KEY_WIDTH
+    labels = fitted(list(series), (right - left - _KEY_WIDTH) / _SLACK)
+    step = _SLACK * max(map(widest, labels)) + _KEY_WIDTH
     across = max(1, int((right - left) // step))
     heights = [LINE_HEIGHT * max(map(len, labels[at : at + across])) + 3 for at in range(0, len(labels), across)]
     keys, rows = [], []
