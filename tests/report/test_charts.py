@@ -270,6 +270,12 @@ def test_every_ink_reads_on_a_dark_page():
     assert min(contrast(HEAT_INK, HEAT_GAIN), contrast(HEAT_INK, HEAT_LOSS)) >= 4.5
 
 
+@pytest.mark.parametrize(("columns", "shown"), [(3, {"−0.020", "+0.010"}), (9, {"−.020", ".010"}), (20, {"−"})])
+def test_a_heat_map_shows_as_much_as_fits(columns, shown):
+    pairs = joined(*(table("wxyz", HEATMAP, against=f"c{number}") for number in range(columns)))
+    assert shown <= set(texts(drawn(pairs)[0].svg))
+
+
 def test_a_caption_says_what_was_cut():
     assert drawn(table(map(str, range(121)), INTERVALS))[0].caption == "Gain (the first 120 of 121 rows)"
     found = drawn(joined(*(table("x", SCATTER, collection=f"c{number}") for number in range(25))))

@@ -123,21 +123,22 @@ def _heatmap(plot: Plot) -> Spec:
     shade["legend"] = ticks | {"orient": "top", "gradientLength": 180, "gradientThickness": 8, "offset": 8}
     sides = {"x": "left", "x2": "right", "y": "top", "y2": "bottom"}
     layers = [layer("rect", cells, {"stroke": style.PAPER}, color=shade, description=_HINT, **sides)]
-    if texts:
-        layers.append(layer("text", cells, {"color": style.HEAT_INK}, x="x", y="y", text="text", description=_HINT))
+    labelled = [cell for cell in cells if cell["text"]]
+    layers.append(layer("text", labelled, {"color": style.HEAT_INK}, x="x", y="y", text="text", description=_HINT))
     middles = [(place + 0.5) * step for place in range(len(across))]
     below = names_across(list(map(str, across)), middles, plot.columns["x"].heading, width, height)
     return _drawing(width, height, *layers, *names.layers, *below)
 
 
 def _cell_texts(values: Sequence[float], column: Column, room: float) -> dict[float, str]:
-    """As +0.012, or else .012, or else not at all. What rounds to zero has no sign. The legend has the unit."""
+    """As +0.012, or else .012, or else a loss's minus, for grey print. The legend has the unit."""
     full = {}
     for value in values:
         shown = _CELL_TEXT.get(column.kind, "{:z,.2f}").format(value).removesuffix("%")
         full[value] = shown.replace("-", "−") if shown.strip("+0.") else shown.removeprefix("+")
     brief = {value: re.sub(r"\+|\b0(?=\.\d\d)", "", shown) for value, shown in full.items()}
-    return next((texts for texts in (full, brief) if widest(list(texts.values())) <= room), {})
+    minuses = {value: "−" for value, shown in full.items() if shown.startswith("−")}
+    return next((texts for texts in (full, brief) if widest(list(texts.values())) <= room), minuses)
 
 
 def _intervals(plot: Plot) -> Spec:
@@ -197,16 +198,16 @@ def _profile(plot: Plot) -> Spec:
     width = (_WIDTH - 24 + spacing) // across - spacing
     height = max(56, width // 2)
     steps: list[Row] = []
+    names: list[Row] = []
     for place, (lines, values) in enumerate(zip(fitted(list(by_name), width + 10), by_name.values(), strict=True)):
         cell = {"row": place // across, "column": place % across}
         runs = np.array_split(np.sort(values)[::-1], min(len(values), _MOST_STEPS))
         starts = np.cumsum([0, *map(len, runs)]) * 100 / len(values)
         for start, run in zip(starts.tolist(), [*runs, runs[-1]], strict=True):
             steps.append(cell | {"x": start, "y": float(run.clip(min=0).mean()), "loss": float(run.clip(max=0).mean())})
-        steps += [
-            cell | {"text": row["text"], "at": row["y"]} for row in lines_at(lines, 0, -len(lines) * LINE_HEIGHT / 2)
-        ]
-    reach = [0, *(step[key] for step in steps if "x" in step for key in ("y", "loss"))]
+        heading = lines_at(lines, 0, -len(lines) * LINE_HEIGHT / 2)
+        names += [cell | {"text": line["text"], "at": line["y"]} for line in heading]
+    reach = [step[key] for step in steps for key in ("y", "loss")]
     amount = plot.quantity("y", height, domain=_padded(reach), nice=False)
     amount |= {"title": None, "stack": None, "axis": amount["axis"] | {"tickCount": 3, "labelSeparation": 1}}
     share = {"field": "x", "type": "quantitative", "title": None, "axis": {"values": [0, 50, 100], "grid": False}}
@@ -218,7 +219,7 @@ def _profile(plot: Plot) -> Spec:
     layers += [layer("text", None, {"x": width / 2}, y="at", text="text") | {"transform": [{"filter": "datum.text"}]}]
     topics = {"labels": False, "titleOrient": "bottom", "titlePadding": 4}
     return {
-        "data": {"values": steps},
+        "data": {"values": steps + names},
         "facet": {
             "row": {"field": "row", "title": plot.columns["y"].heading, "header": {"labels": False, "titlePadding": 4}},
             "column": {"field": "column", "title": "Topics, from greatest gain to greatest loss (%)", "header": topics},
@@ -247,9 +248,7 @@ def _scatter(plot: Plot) -> Spec:
         for point, spot, lines, label in zip(plot.points, spots, names, found, strict=True):
             if label:
                 del series[point["series"]]
-                labels += lines_at(
-                    lines, (label.box.left + label.box.right) / 2, (label.box.top + label.box.bottom) / 2
-                )
+                labels += lines_at(lines, *label.box.centre)
             if label and label.leader:
                 leaders.append(dict(zip(("x", "y", "x2", "y2"), (*spot, *label.leader), strict=True), ink=point["ink"]))
     layers.append(layer("rule", leaders, {"strokeWidth": 0.7}, x="x", y="y", x2="x2", y2="y2", stroke="ink"))

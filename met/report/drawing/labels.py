@@ -76,6 +76,10 @@ class Box:
     def around(cls, point: Point, reach: float) -> Box:
         return cls(point[0] - reach, point[1] - reach, point[0] + reach, point[1] + reach)
 
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
     def meets(self, other: Box) -> bool:
         across = self.left < other.right and other.left < self.right
         return across and self.top < other.bottom and other.top < self.bottom

@@ -37,4 +37,5 @@ def stacked(captioned: Sequence[tuple[str, Spec]]) -> Charts:
         drawing | {"title": {"text": wrapped(caption, 0.85 * WIDTH), "anchor": "start", "frame": "bounds"}}
         for caption, drawing in captioned
     ]
-    return Charts(vconcat=parts, config=THEME, resolve={"scale": {"color": "independent"}})
+    chart = alt.VConcatChart.from_dict({"vconcat": parts, "config": THEME})
+    return Charts(vconcat=chart.vconcat, config=chart.config, resolve={"scale": {"color": "independent"}})
