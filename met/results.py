@@ -172,7 +172,8 @@ class Results:
         """The charts of a table, by default the leading one. A notebook shows them, and `.save(path)` writes them."""
         from met.report.charts import chart_of
 
-        return chart_of(self._showing(table).drawn(table))
+        output = self._showing(table)
+        return chart_of(output.drawn(table), output.tables)
 
     def to_latex(self, table: str | None = None) -> str:
         """A table for the booktabs package, by default the main one."""

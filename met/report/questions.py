@@ -164,7 +164,7 @@ def stop_lists(compared: Comparisons) -> Table | None:
         *test_columns(test),
     ]
     tested = "shift" if test == RANK_TEST else "difference"
-    caption = f"{tested.capitalize()} and 95% interval (filled: significant after Holm's correction)"
+    caption = f"{tested.capitalize()} and 95% interval (filled: significant after Holm's correction), by stop list"
     chart = Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), (*FAMILY, "stop_list"))
     legend = [
         significance_note(test),

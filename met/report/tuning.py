@@ -68,6 +68,7 @@ def _curve(settings: Sequence[Row], grid: Grid, name: str, scope: Row) -> Table:
     ]
     columns = [
         Column("system", "Setting"),
+        Column("value", grid.axes[axis].capitalize(), "number", detail=1),
         Column("score", name, "score"),
         Column("change", "% improvement", "change"),
         Column("chosen", "Folds that chose it", "count"),
