@@ -67,9 +67,7 @@ def agree(
     for path in gold:
         sets = GoldSets.of(GoldFile.read(Source.of(path, "gold", encoding)), lang)
         analyses = {each.name: each.analyser.analyse_among(sets.lexicon, lexicon) for each in tagged}
-        name_is_enough = Path(path).is_absolute() and sum(Path(each).name == Path(path).name for each in gold) == 1
-        label = Path(path).name if name_is_enough else path
-        scores[label] = score_analysis_sets(sets, analyses, [level] if level else (), mappings)["scores"]
+        scores[path] = score_analysis_sets(sets, analyses, [level] if level else (), mappings)["scores"]
     level = level or shared_level(outputs)
     rows = agreement(outputs, mappings, level, lang) | profiles(outputs, texts, lexicon)
     return Output(agreement_tables(rows, level, scores), "How the analysers agree")

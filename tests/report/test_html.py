@@ -131,12 +131,7 @@ def test_small_results_have_only_the_views_that_they_fill(data, no_figures):
 
 def test_a_studys_headings_name_no_folder(write, tmp_path, no_figures):
     tags, treebank = write("tags.txt", "Ulm B-LOC\nist O\n"), write("t.conllu", "1\tUlm\tUlm\tPROPN" + "\t_" * 6 + "\n")
-    analysed = write("analysed.txt", "> Hunde\nHund<+NN><Masc><Nom><Pl>\n")
-    for output in (
-        met.entities.result(tags, tags),
-        met.tagging.result(treebank, treebank),
-        met.agree.result(analysed, gold=analysed),
-    ):
+    for output in (met.entities.result(tags, tags), met.tagging.result(treebank, treebank)):
         assert str(tmp_path) not in report_html(output)
 
 
