@@ -17,7 +17,8 @@ class MetError(ValueError):
     """
 
     def __init__(self, problem: str, file: str | None = None, line: int | None = None) -> None:
-        super().__init__(problem if file is None else f"{file}, line {line}: {problem}")
+        # For a MachineError, super() is OSError, which would drop the message.
+        ValueError.__init__(self, problem if file is None else f"{file}, line {line}: {problem}")
         self.problem, self.file, self.line = problem, file, line
 
     @classmethod
