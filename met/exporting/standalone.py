@@ -69,7 +69,7 @@ class Affixes:
     def apply(self, word: str) -> str:
         return self.match(word) or word
 
-    def match(self, word: str) -> str | None:
+    def match(self, word: str) -> "str | None":
         is_suffix = self.side == "suffixes"
         for left in range(1, len(word)):
             affix = word[left:] if is_suffix else word[:-left]
@@ -101,10 +101,10 @@ class Truncation:
 class Rules:
     """An exception is final. Any other word goes through an override or else the base, and then through each step."""
 
-    steps: Sequence[Letters | Affixes | Stems | Truncation] = ()
+    steps: Sequence["Letters | Affixes | Stems | Truncation"] = ()
     exceptions: dict[str, str] = field(default_factory=dict)
-    overrides: Affixes | None = None
-    base: Rules | None = None
+    overrides: "Affixes | None" = None
+    base: "Rules | None" = None
 
     def apply(self, word: str) -> str:
         if word in self.exceptions:
