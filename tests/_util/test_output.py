@@ -58,8 +58,8 @@ def everything():
 @pytest.fixture
 def run(cli, pets, write, tmp_path, monkeypatch):
     """Runs a command line among the inputs. Each report has one plot, which takes no time."""
-    plot = SimpleNamespace(name="plot-1.svg", caption="A plot", svg="<svg/>")
-    monkeypatch.setattr("met.report.charts.figures", lambda table: [plot])
+    plot = SimpleNamespace(name="plot-1", caption="A plot", svg="<svg/>")
+    monkeypatch.setattr("met.report.charts.figures", lambda tables: {table.name: [plot] for table in tables})
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         write(name, text)
