@@ -18,9 +18,11 @@ _JARS = (
     ("terrier-python-helper", _HELPER_VERSION, "jar"),
 )
 _INSTALL_JAVA = (
-    "Install Java 11 or later (such as `apt install default-jdk-headless` or `brew install openjdk`), or set "
+    "Install Java 25 or later (such as `apt install openjdk-25-jdk-headless` or `brew install openjdk`), or set "
     "JAVA_HOME. The native engine gives Terrier's scores without Java"
 )
+# Else Java warns of Terrier's libraries.
+_JAVA_OPTIONS = ("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow")
 _one_user = threading.RLock()
 
 
@@ -74,6 +76,8 @@ def _start(pt: Any) -> None:
     _fetch_jars(pt)
     pt.terrier.set_version(TERRIER_VERSION)
     pt.terrier.set_helper_version(_HELPER_VERSION)
+    for option in _JAVA_OPTIONS:
+        pt.java.add_option(option)
     pt.java.set_redirect_io(False)  # it would tie Java to the streams that Python has at this moment
     try:
         with redirect_stderr(io.StringIO()):  # PyTerrier's greeting

@@ -130,7 +130,7 @@ def test_it_works_offline_and_prints_only_results(java, data, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("has_java", "remedy"), [(False, "Install Java 11 or later"), (True, "terrier-python-helper-0.0.8.jar into")]
+    ("has_java", "remedy"), [(False, "Install Java 25 or later"), (True, "terrier-python-helper-0.0.8.jar into")]
 )
 def test_without_java_or_the_jars_the_message_says_what_to_install(cli, data, tmp_path, monkeypatch, has_java, remedy):
     def no_network(*_arguments, **_options):
