@@ -14,6 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from met._util.arrays import offsets
 from met._util.buffers import cut_text, utf8_of
 from met.text import has_dotless_i, tokenise
 
@@ -66,7 +67,7 @@ class Chunks:
     def split(self, texts: pl.Series, _advance: object = None) -> Occurrences:
         pieces, by_text = cut_into_pieces(texts, only_white_space=True)
         bare = pieces.str.strip_chars_end(WHITE_SPACE)
-        chunks, by_piece = encoded(bare.filter(bare != ""), np.append(0, (bare != "").cum_sum().to_numpy()))
+        chunks, by_piece = encoded(bare.filter(bare != ""), offsets((bare != "").to_numpy()))
         return chunks, csr_array(by_text @ by_piece)
 
 
@@ -82,7 +83,7 @@ def cut_into_pieces(texts: pl.Series, *, only_white_space: bool = False) -> Occu
 
 def words_of_pieces(pieces: pl.Series, language: str | None) -> Occurrences:
     words = tokenise(pieces, language)
-    return encoded(words.explode().drop_nulls(), np.append(0, words.list.len().cast(pl.Int64).cum_sum().to_numpy()))
+    return encoded(words.explode().drop_nulls(), offsets(words.list.len().to_numpy()))
 
 
 def encoded(units: pl.Series, starts: NDArray[np.int64]) -> Occurrences:

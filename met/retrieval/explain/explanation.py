@@ -145,7 +145,7 @@ class Explanation:
             term=strings(
                 "" if at == DROPPED else " ".join(spelt[t] for t in np.sort(row_of(terms, at)[0])) for at in clauses
             ),
-            documents=np.append(np.diff(search.sums.scores.indptr), 0)[clauses],
+            documents=np.append(np.diff(search.sums.scores.indptr).astype(np.int64), 0)[clauses],
             share="share",
         )
 
