@@ -29,13 +29,14 @@ from met.errors import MachineError, MetError
 type Bytes = NDArray[np.uint8]
 type Argument = str | NDArray[Any]
 
-_LEAST_JAVA = 17
+_LEAST_JAVA = 25
 _INSTALL_JAVA = (
-    f"Lucene needs a JDK, version {_LEAST_JAVA} or later. Install one (such as `apt install default-jdk-headless` or "
+    f"Lucene needs a JDK, version {_LEAST_JAVA} or later. Install one (such as `apt install openjdk-25-jdk-headless` or "
     "`brew install openjdk`), or set JAVA_HOME to it"
 )
 _OPTIONS = (
     *("-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData"),
+    "--enable-native-access=ALL-UNNAMED",  # else Java warns when Lucene maps an index
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+ErrorFileToStderr"),  # standard output is for replies
 )
 _GREETING = b"met\n"
@@ -191,7 +192,7 @@ def _tool(name: str) -> str:
 def _compile(jars: Path, folder: Path) -> None:
     sources = sorted(Path(__file__).with_name("java").glob("*.java"))
     # Joining strings inline spares each process the tenth of a second that Java takes to link them.
-    options = ["--release", str(_LEAST_JAVA), "-encoding", "UTF-8", "-proc:none", "-XDstringConcat=inline"]
+    options = ["--release", str(_LEAST_JAVA), "-proc:none", "-XDstringConcat=inline"]
     command = [_tool("javac"), *options, "-cp", _class_path(jars_in(jars)), "-d", str(folder), *map(str, sources)]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if done.returncode:

@@ -10,24 +10,24 @@ from met._util.digest import file_digest
 from met._util.progress import progress
 from met.errors import MetError, require
 
-LUCENE_VERSION = "9.12.3"
+LUCENE_VERSION = "10.5.0"
 JARS_VARIABLE = "MET_LUCENE_JARS"
 
 _LUCENE_SHA256 = {
-    "core": "b64a3f8098a7572034fb30085cdee01b34ec81fb0e5a31b471536af58dc6c01b",
-    "analysis-common": "fa571bd7caf0f0b4faf46a72ca004a7836f348c31d92bd522dddcc3d128d287e",
-    "analysis-icu": "5f6d79375e9012b26c6c6c6072618ed99d1027d377acaf9263c6405a1d8e90c0",
-    "analysis-kuromoji": "fb4999a9b9eb136e31774013ab24c8a32848bd943d0352aa180425f686963142",
-    "analysis-morfologik": "fa6243f702c862a25aadf1ec71349e9543bf3df58e97b0ca96ad099ffcc6b1ea",
-    "analysis-nori": "2152bf318181aec5ae16d540d0eba16371a0e641790ded19258d50760be30df4",
-    "analysis-phonetic": "b209b8444e4e5351c912e2fc1f4af4a545ce3f6c3cc5d940cf83b85cb131db12",
-    "analysis-smartcn": "06db5436be801787738b9735ebe81622e263826a39dedc66402a99a1c33fab36",
-    "analysis-stempel": "1a2be4bcf8fd0be505b8fb7ed51613ea2398d46b072e71f00f6ec66c10e5e406",
+    "core": "ec05ee432860dc6116765fc6bd9ffccf65311cb0430a42a3a90f09fffcd310b1",
+    "analysis-common": "922e217fe5cc88305b5a8e057cd80a30b7de96be2ff20dc4327fb524d26e6a25",
+    "analysis-icu": "53d7f2e28016022a9bffe6435c716471b902e972551067ca2d761c587892608e",
+    "analysis-kuromoji": "1a6f68328268df5d6854921121327edad2227a6b6b78fc40abe54c29c3a5b28c",
+    "analysis-morfologik": "7438fa8afd11dc9b606e911ef5a922cf642a3d45e32c5bbd456e54d731810dbe",
+    "analysis-nori": "01c3052bd62f7bfaece34aef36af527951fa30e3010c79fd6f61a813ed0277b9",
+    "analysis-phonetic": "60cebb0d1f8b3d1e1bf51c4122e683bbc8fc049cc4d69ded56d5a55c4a9bf7b2",
+    "analysis-smartcn": "0660dfaf2d8e9966116ab0fc805c409a78cc67ac5515676b8bd1887a2dfbbcc1",
+    "analysis-stempel": "f46699a4457e1cec1035737c37be1f061eaf32d96b6679968bbda19d1b12ed2b",
 }
 # By Maven's GROUP:ARTIFACT:VERSION.
 SHA256 = {f"org.apache.lucene:lucene-{name}:{LUCENE_VERSION}": sha for name, sha in _LUCENE_SHA256.items()} | {
-    "com.ibm.icu:icu4j:74.2": "95c055080e14c093ebeeba5b733e1a1be7a4af5854668c774cedf070d4240e43",
-    "commons-codec:commons-codec:1.13": "61f7a3079e92b9fdd605238d0295af5fd11ac411a0a0af48deace1f6c5ffa072",
+    "com.ibm.icu:icu4j:77.1": "b3640b9f416a4411fd33c59abbeea8fd57d024c23e1819bf9673220a97499fe3",
+    "commons-codec:commons-codec:1.17.2": "4148332728490cef12b29dac4c385f46982f04285132c6fa51ad7267d7dc7a8b",
     "org.carrot2:morfologik-fsa:2.1.9": "1bfefce937df14cc94d32a98ce59c33f4d5b6c0eddbb436b6bfe27ff2120a23d",
     "org.carrot2:morfologik-polish:2.1.9": "e503682b3f4e8bb7a5d05820b0e2a4a19d4bad43dae20f64741786658a9cf478",
     "org.carrot2:morfologik-stemming:2.1.9": "6170895b2315b697f4da5630caf57c6c441f1cb419d89d1cb5326b0673293e8a",

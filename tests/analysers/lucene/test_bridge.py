@@ -55,7 +55,7 @@ def test_a_process_that_has_ended_is_replaced(fresh):
     (java,) = javas()
     java.kill()
     os.waitid(os.P_PID, java.pid, os.WEXITED | os.WNOWAIT)
-    assert bridge.java_version() >= 17
+    assert bridge.java_version() >= 25
 
 
 @pytest.mark.parametrize("end", [lambda pid: os.kill(pid, signal.SIGKILL), lambda pid: os.killpg(pid, signal.SIGINT)])
@@ -82,23 +82,23 @@ def test_lack_of_memory_is_an_error_with_a_remedy(load, fresh, monkeypatch):
 
 def test_an_absent_or_old_java_is_named(fresh, monkeypatch, tmp_path, write):
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
-    with pytest.raises(MetError, match="no java in JAVA_HOME.*17 or later"):
+    with pytest.raises(MetError, match="no java in JAVA_HOME.*25 or later"):
         bridge.java_version()
     for tool in ("java", "javac"):
         write(f"bin/{tool}", "#!/bin/sh\necho too old >&2\nexit 1\n").chmod(0o755)
-    with pytest.raises(MetError, match=r"Java did not start \(too old\).*17 or later"):
+    with pytest.raises(MetError, match=r"Java did not start \(too old\).*25 or later"):
         bridge.java_version()
-    with cache_at(tmp_path / "cache"), pytest.raises(MetError, match=r"could not compile.*\(too old\).*17 or later"):
+    with cache_at(tmp_path / "cache"), pytest.raises(MetError, match=r"could not compile.*\(too old\).*25 or later"):
         bridge.java_version()
 
 
 def test_supplied_jars_are_checked(lucene, monkeypatch, tmp_path, write):
     monkeypatch.setenv(jars.JARS_VARIABLE, str(tmp_path))
     with cache_at(tmp_path / "cache"):
-        with pytest.raises(MetError, match="lacks lucene-core-9.12.3.jar"):
+        with pytest.raises(MetError, match="lacks lucene-core-10.5.0.jar"):
             jars.jar_folder()
-        write("lucene-core-9.12.3.jar", "other")
-        with pytest.raises(MetError, match="lucene-core-9.12.3.jar is not the jar that met pins"):
+        write("lucene-core-10.5.0.jar", "other")
+        with pytest.raises(MetError, match="lucene-core-10.5.0.jar is not the jar that met pins"):
             jars.jar_folder()
         assert not entries()
 
@@ -119,4 +119,4 @@ def test_without_a_network_the_error_says_how_to_supply_the_jars(monkeypatch, tm
 def test_the_module_checks_that_all_is_ready(lucene):
     root = Path(__file__).parents[3]
     done = subprocess.run([sys.executable, "-m", "met.analysers.lucene"], capture_output=True, text=True, cwd=root)
-    assert done.stdout.startswith("Lucene 9.12.3 is ready") and not done.stderr
+    assert done.stdout.startswith("Lucene 10.5.0 is ready") and not done.stderr
