@@ -3,6 +3,7 @@
 Average precision is computed here on arrays, since it is needed thousands of times. All else is ir_measures'.
 """
 
+import ast
 import io
 import math
 import threading
@@ -149,7 +150,7 @@ def _parsed(text: str) -> Any:
     head = text.split("@")[0].split("(")[0]
     try:
         if head.lower() in known:
-            measure = ir_measures.parse_measure(known[head.lower()] + text[len(head) :])
+            measure = _built(ast.parse(known[head.lower()] + text[len(head) :], mode="eval").body)
         else:
             with redirect_stdout(io.StringIO()):  # it prints the measures that it skips
                 (measure,) = ir_measures.parse_trec_measure(text)
@@ -164,3 +165,27 @@ def _parsed(text: str) -> Any:
     if not ir_measures.DefaultPipeline.supports(measure):
         raise MetError(f"no installed back end of ir_measures computes {measure}")
     return measure
+
+
+def _built(node: ast.expr) -> Any:
+    """From `Name(key=value)@cutoff`. ir_measures' own `parse_measure` fails on Python 3.14, which has no `ast.Num`."""
+    import ir_measures
+
+    match node:
+        case ast.Name(name):
+            return ir_measures.measures.registry[name]
+        case ast.Call(ast.Name() as name, [], keywords):
+            return _built(name)(**{str(each.arg): _value(each.value) for each in keywords})
+        case ast.BinOp(ast.Name() | ast.Call() as measure, ast.MatMult(), cutoff):
+            return _built(measure) @ _value(cutoff)
+    raise ValueError("not a measure")
+
+
+def _value(node: ast.expr | None) -> Any:
+    """No measure takes a negative number or a list."""
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.Dict(keys, values):
+            return dict(zip(map(_value, keys), map(_value, values), strict=True))
+    raise ValueError("not a parameter")

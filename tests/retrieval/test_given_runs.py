@@ -31,10 +31,10 @@ def test_scores_are_trec_evals_whatever_the_ranks_and_the_order_of_lines(write, 
         for d in rng.sample(documents, 25)
     ]
     run = write("x.run", "".join(rng.sample(lines, len(lines))))
-    names = ["AP", "nDCG@10", "P@5", "Bpref", "RR"]
+    measures = [ir_measures.AP, ir_measures.nDCG @ 10, ir_measures.P @ 5, ir_measures.Bpref, ir_measures.RR]
     judged, ranked = list(ir_measures.read_trec_qrels(str(qrels))), list(ir_measures.read_trec_run(str(run)))
-    expected = ir_measures.pytrec_eval.calc_aggregate(list(map(ir_measures.parse_measure, names)), judged, ranked)
-    rows = met.score(qrels, f"run:{run}", measure=names)
+    expected = ir_measures.pytrec_eval.calc_aggregate(measures, judged, ranked)
+    rows = met.score(qrels, f"run:{run}", measure=list(map(str, measures)))
     assert dict(zip(rows["measure"], rows["score"], strict=True)) == pytest.approx(
         {str(m): v for m, v in expected.items()}
     )

@@ -2,6 +2,7 @@ import pytest
 import pytrec_eval
 
 import met
+from met.retrieval.measures import measure_names
 from tests.retrieval import plain_scorer
 
 DOCUMENTS = {"a": "fox fox fox", "b": "fox fox hen", "c": "fox hen hen", "d": "fox hen hen hen", "e": "owl"}
@@ -68,3 +69,16 @@ def test_an_undefined_measure_has_one_note_and_breaks_no_table(cli, make_collect
     assert met.score(folder, "trunc:1", measure="Bpref", table="topics")["score"].isna().tolist() == [True, True]
     refused = cli("tune", folder, "trunc:[1, 2]", "--measure", "Bpref")
     assert refused.status == 2 and "judged non-relevant" in refused.err
+
+
+@pytest.mark.parametrize("name", ["RR", "P@5", "AP(rel=2)@10", "IPrec@0.5", "nDCG(gains={1:3},judged_only=True)@10"])
+def test_a_measure_keeps_its_parameters(name):
+    assert measure_names([name.replace("nDCG", "ndcg")]) == (name,)
+
+
+@pytest.mark.parametrize(
+    "name", ["P@", "P@5@3", "P@x", "P@-1", "P(5)", "P(**{})@5", "AP()()", "AP(rel=2).x", "P@5;P@3"]
+)
+def test_a_malformed_measure_is_refused(name):
+    with pytest.raises(met.MetError, match="unknown measure"):
+        measure_names([name])
