@@ -1,17 +1,4 @@
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.Future;
-import java.util.regex.Pattern;
+import module java.base;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.CharArrayMap;
 import org.apache.lucene.analysis.CharArraySet;
@@ -51,7 +38,7 @@ public final class LucenePeer {
     private static final ExecutorService POOL = new ForkJoinPool(CORES);
     private static final Pattern TOPIC = Pattern.compile("<num>(.*?)</num>\\s*<title>(.*?)</title>");
 
-    public static void main(String[] args) throws Exception {
+    static void main(String[] args) throws Exception {
         Path collection = Path.of(args[0]), out = Path.of(args[1]);
         var stopWords = new CharArraySet(Files.readAllLines(collection.resolve("stopwords.txt")), false);
         for (String system : Arrays.copyOfRange(args, 2, args.length)) {

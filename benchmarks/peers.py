@@ -13,6 +13,7 @@ from met.analysers.lucene.jars import jar_folder, jars_in
 TERRIER = [sys.executable, Path(__file__).with_name("terrier_peer.py")]
 _JVM_OPTIONS = [
     "-Xmx3g",  # holds the index buffer, a submission and the files being read
+    *("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"),  # for Lucene's full speed
     "-XX:+UseParallelGC",
     "-XX:+UseTransparentHugePages",
     "-XX:+IgnoreUnrecognizedVMOptions",  # only Linux knows the option above

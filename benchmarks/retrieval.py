@@ -5,7 +5,7 @@
 COLLECTION is a synthetic one, with docs/*.trec and perfect.tsv. Derived inputs, indexes and caches are made under WORK,
 and removed. The parts:
 
-    lucene   met beside Lucene; needs a JDK (17 or later) and the bench extra
+    lucene   met beside Lucene; needs a JDK (25 or later) and the bench extra
     chains   likewise, for chains of Lucene's own filters
     terrier  `--engine terrier` beside PyTerrier; needs the bench extra
     hard     met alone, on long topics and on other layouts of the documents

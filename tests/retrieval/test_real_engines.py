@@ -3,23 +3,51 @@
 import csv
 import gzip
 import json
+import os
 import random
+import subprocess
+from pathlib import Path
 
+import ir_measures
 import pytest
 
 import met
+from met.analysers.lucene.jars import jar_folder
 
 ROWS_OF_LUCENE = 16
+KOREAN = "korean | lowercase"  # the figures are Lucene 9's, and Lucene 10 has another dictionary
+PEER = Path(__file__).parents[2] / "benchmarks/LucenePeer.java"
+
+
+def figures_of_a_real_index(folder, chain, work):
+    """MAP and nDCG@10 by a plain Lucene program and trec_eval, with none of met between them."""
+    pages = map(json.loads, gzip.decompress((folder / "corpus.jsonl.gz").read_bytes()).splitlines())
+    topics = (line.split("\t") for line in (folder / "topics.tsv").read_text().splitlines())
+    (work / "docs").mkdir()
+    (work / "docs/all.trec").write_text(
+        "".join(f"<DOCNO>{page['docno']}</DOCNO><TEXT>{page['title']} {page['text']}</TEXT>" for page in pages)
+    )
+    (work / "topics.xml").write_text("".join(f"<num>{topic}</num><title>{query}</title>" for topic, query in topics))
+    (work / "stopwords.txt").touch()
+    java = Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else "java"
+    subprocess.run([java, "-cp", jar_folder() / "*", PEER, work, work, f"real:{chain}"], check=True)
+    qrels = ir_measures.read_trec_qrels(str(folder / "qrels.txt"))
+    measures = [ir_measures.AP, ir_measures.nDCG @ 10]
+    found = ir_measures.pytrec_eval.calc_aggregate(measures, qrels, ir_measures.read_trec_run(str(work / "real.run")))
+    return [found[measure] for measure in measures]
 
 
 @pytest.mark.parametrize("at", range(ROWS_OF_LUCENE))
-def test_lucenes_own_figures(lucene, shared, at):
+def test_lucenes_own_figures(lucene, shared, tmp_path, at):
     rows = list(csv.DictReader((shared / "ir/lucene.tsv").read_text().splitlines(), delimiter="\t"))
     assert len(rows) == ROWS_OF_LUCENE
     row, options = rows[at], {"model": "LuceneBM25", "measure": ["AP", "nDCG@10"], "postings": False}
     system = f"lucene:{row['chain']}"
     found = met.score(shared / "ir" / row["collection"], system, against=system, operator=row["operator"], **options)
-    assert found["score"].tolist() == pytest.approx([float(row["MAP"]), float(row["nDCG@10"])], abs=1e-6)
+    expected = [float(row["MAP"]), float(row["nDCG@10"])]
+    if row["chain"] == KOREAN:
+        expected = figures_of_a_real_index(shared / "ir" / row["collection"], KOREAN, tmp_path)
+    assert found["score"].tolist() == pytest.approx(expected, abs=1e-6)
 
 
 WORDS = [

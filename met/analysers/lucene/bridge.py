@@ -31,12 +31,13 @@ type Argument = str | NDArray[Any]
 
 _LEAST_JAVA = 25
 _INSTALL_JAVA = (
-    f"Lucene needs a JDK, version {_LEAST_JAVA} or later. Install one (such as `apt install openjdk-25-jdk-headless` or "
-    "`brew install openjdk`), or set JAVA_HOME to it"
+    f"Lucene needs a JDK, version {_LEAST_JAVA} or later. Install one (such as "
+    "`apt install openjdk-25-jdk-headless` or `brew install openjdk`), or set JAVA_HOME to it"
 )
 _OPTIONS = (
     *("-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData"),
-    "--enable-native-access=ALL-UNNAMED",  # else Java warns when Lucene maps an index
+    # Else routine warnings would pass for the reason that a process ended.
+    *("--enable-native-access=ALL-UNNAMED", f"-Djava.util.logging.config.file={os.devnull}"),
     *("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:+ErrorFileToStderr"),  # standard output is for replies
 )
 _GREETING = b"met\n"

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import psutil
 import pytest
@@ -56,6 +57,16 @@ def test_a_process_that_has_ended_is_replaced(fresh):
     java.kill()
     os.waitid(os.P_PID, java.pid, os.WEXITED | os.WNOWAIT)
     assert bridge.java_version() >= 25
+
+
+def test_a_process_that_is_killed_after_indexing_blames_no_warning(fresh, tmp_path):
+    process = bridge.Bridge()
+    process.ask("begin index", str(tmp_path), *bridge.packed(pl.Series(["term"])))
+    process.ask("add documents", *(np.array(each, "<i4") for each in ([1], [0, 1], [0], [1])))
+    process.ask("end index")
+    javas()[0].kill()
+    with pytest.raises(MetError, match=r"ended \(killed, perhaps"):
+        process.ask("version")
 
 
 @pytest.mark.parametrize("end", [lambda pid: os.kill(pid, signal.SIGKILL), lambda pid: os.killpg(pid, signal.SIGINT)])

@@ -9,6 +9,7 @@ from met.analysers.systems import Loader
 from met.analysers.text_analyser import TOKENS
 from met.analyses import Lexicon
 from met.errors import MetError
+from met.text import clean
 
 
 def terms(analyser, text, **options):
@@ -79,6 +80,23 @@ def test_lucene_agrees_with_the_port_of_its_hindi_stemmer(load, hindi):
     real = load("keyword | indicNormalization | hindiNormalization | hindiStem").tokens(lexicon.words)["term"]
     ported = Loader().system("lucene:hi").analyser(lexicon).frame["morphemes"].list.first()
     assert len(real) > 100 and real.to_list() == ported.to_list()
+
+
+@pytest.mark.parametrize(("code", "language"), [("hi", "hindi"), ("bn", "bengali")])
+def test_the_ports_give_lucenes_terms_for_real_word_lists(load, shared, code, language):
+    listed = pl.read_csv(shared / f"ir/wordlists/{code}.tsv.gz", separator="\t", has_header=False, quote_char=None)
+    lexicon = Lexicon.of(clean(listed.to_series()).unique(maintain_order=True))
+    indic = "decimalDigit | indicNormalization"
+    filters = {
+        "normalise:indic": indic,
+        f"normalise:{code}": f"{indic} | {language}Normalization",
+        f"lucene:{code}": f"{indic} | {language}Normalization | {language}Stem",
+        f"light:{code}": f"patternReplace pattern=\u09af\u09bc replacement=\u09df | {language}Stem",
+    }
+    for spec, chain in filters.items():
+        real = clean(load(f"keyword | {chain}").tokens(lexicon.words)["term"])
+        ported = Loader().system(spec).analyser(lexicon).frame["morphemes"].list.first()
+        assert real.to_list() == ported.to_list(), spec
 
 
 def test_queries_take_the_search_chain(load):

@@ -1,9 +1,4 @@
-import java.io.IOException;
-import java.io.Reader;
-import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import module java.base;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
@@ -20,7 +15,7 @@ final class Analysis {
   private static final String FIELD = "text";
   private static final int CHAINS_KEPT = 16;
 
-  private final Map<List<Object>, Analyzer> built = new LinkedHashMap<>(); // the latest used last
+  private final SequencedMap<List<Object>, Analyzer> built = new LinkedHashMap<>(); // the latest used last
   private final Text text = new Text();
   private final BytesRefBuilder word = new BytesRefBuilder();
   private final IntsRefBuilder owners = new IntsRefBuilder();
@@ -90,7 +85,7 @@ final class Analysis {
   private void keep(List<Object> key, Analyzer analyzer) {
     built.put(key, analyzer);
     if (built.size() > CHAINS_KEPT) {
-      built.remove(built.keySet().iterator().next()).close();
+      built.pollFirstEntry().getValue().close();
     }
   }
 

@@ -1,10 +1,4 @@
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
-import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import module java.base;
 
 /** Answers bridge.py's requests, one at a time. A reply begins with what went wrong, which is mostly nothing. */
 public final class Bridge {
@@ -13,7 +7,7 @@ public final class Bridge {
   private Indexing indexing;
 
   /** This thread only reads, so it sees at once that met has gone, however long a request takes. */
-  public static void main(String[] arguments) throws IOException {
+  static void main() throws IOException {
     System.out.print("met\n");
     System.out.flush();
     System.setOut(System.err);

@@ -1,7 +1,4 @@
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import module java.base;
 import org.apache.lucene.document.Field;
 import org.apache.lucene.document.FieldType;
 import org.apache.lucene.index.IndexOptions;
@@ -44,7 +41,7 @@ final class Indexing {
     for (Counts field : fields) {
       field.read(request);
     }
-    for (int at = 0; at < fields.get(0).lengths.length; at++) {
+    for (int at = 0; at < fields.getFirst().lengths.length; at++) {
       for (Counts field : fields) {
         field.document = at;
       }

@@ -1,5 +1,4 @@
-import java.util.ArrayList;
-import java.util.List;
+import module java.base;
 
 /** Bad input, already worded for the user. */
 final class Refusal extends RuntimeException {

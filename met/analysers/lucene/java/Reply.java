@@ -1,10 +1,4 @@
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.WritableByteChannel;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
+import module java.base;
 import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.BytesRefBuilder;
 import org.apache.lucene.util.IntsRefBuilder;
@@ -51,7 +45,7 @@ final class Reply {
     for (ByteBuffer buffer : buffers) {
       head.append(buffer.remaining());
     }
-    buffers.add(0, bytesOf(head));
+    buffers.addFirst(bytesOf(head));
     for (ByteBuffer buffer : buffers) {
       while (buffer.hasRemaining()) {
         channel.write(buffer);

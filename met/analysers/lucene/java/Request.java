@@ -1,13 +1,4 @@
-import java.io.EOFException;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.ReadableByteChannel;
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Queue;
+import module java.base;
 import org.apache.lucene.util.BytesRef;
 
 /** The buffers that Python sent. Each method takes the next. */

@@ -1,8 +1,4 @@
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
+import module java.base;
 import org.apache.lucene.analysis.TokenStream;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.search.BooleanClause.Occur;
@@ -77,7 +73,7 @@ final class Searching extends QueryBuilder {
         Query query = createFieldQuery(tokens(), operator, Integer.toString(field), false, 0);
         fields.add(new BoostQuery(query, boosts[field]));
       }
-      Query query = fields.size() == 1 ? fields.get(0) : new DisjunctionMaxQuery(fields, tieBreaker);
+      Query query = fields.size() == 1 ? fields.getFirst() : new DisjunctionMaxQuery(fields, tieBreaker);
       return searcher.search(query, depth).scoreDocs;
     } catch (RuntimeException error) {
       String id = topicIds.get(topic).utf8ToString();

@@ -1,16 +1,4 @@
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Set;
-import java.util.regex.Pattern;
+import module java.base;
 import org.apache.lucene.util.ResourceLoader;
 
 /** Gives factories the user's files, without byte-order marks or CRLF, and else what Lucene's jars hold. */
@@ -49,7 +37,7 @@ final class WordLists implements ResourceLoader {
   public <T> Class<? extends T> findClass(String name, Class<T> expected) {
     try {
       return Class.forName(name, false, JARS).asSubclass(expected);
-    } catch (ClassNotFoundException | ClassCastException | NoClassDefFoundError error) {
+    } catch (ClassNotFoundException | ClassCastException | NoClassDefFoundError _) {
       if (name.startsWith(SNOWBALL)) {
         String language = name.substring(SNOWBALL.length()).replaceFirst("Stemmer$", "");
         throw new Refusal("there is no language '" + language + "'. Write its English name with a capital, as Finnish");
@@ -64,7 +52,7 @@ final class WordLists implements ResourceLoader {
       opened.add(file);
       try {
         return Files.readAllBytes(file);
-      } catch (AccessDeniedException error) {
+      } catch (AccessDeniedException _) {
         throw new Refusal(file + ": permission denied");
       }
     }
@@ -89,7 +77,7 @@ final class WordLists implements ResourceLoader {
     String text;
     try {
       text = StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(content)).toString();
-    } catch (CharacterCodingException error) {
+    } catch (CharacterCodingException _) {
       throw notText;
     }
     if (text.indexOf(0) >= 0) { // UTF-16 without its mark
