@@ -9,7 +9,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -39,7 +39,12 @@ _NOT_TEXT = {
     b"\x1f\x8b": "gzipped. End its name with .gz",
     b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",
 }
+_DAMAGE: tuple[type[Exception], ...]
 _DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+with suppress(ImportError):  # a zip's members may be Zstandard, unless Python was built without it
+    from compression.zstd import ZstdError
+
+    _DAMAGE += (ZstdError,)
 
 
 @dataclass(frozen=True)

@@ -90,6 +90,17 @@ def test_a_pipe_and_a_link_to_nothing_are_refused(tmp_path):
         read(tmp_path)
 
 
+def test_a_damaged_zstandard_member_of_a_zip_is_named(tmp_path):
+    pytest.importorskip("compression.zstd")
+    path = tmp_path / "d.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("d.tsv", "a\tcats\n")
+    assert read(path) == {"a": ["cats"]}
+    path.write_bytes(path.read_bytes().replace(b"\x28\xb5\x2f\xfd", b"junk"))
+    with pytest.raises(MetError, match="is damaged"):
+        read(path)
+
+
 def test_a_huge_tar_header_is_refused_unread(write):
     header = tarfile.TarInfo("name")
     header.type, header.size = tarfile.GNUTYPE_LONGNAME, 4 << 30
