@@ -14,8 +14,9 @@ from met._util.output import LEDGER
 # The command line, without plots. It sends itself a signal just before the first event that is named, or limits the
 # size of the files that it may write, which the kernel enforces as it does a full disk.
 DRIVER = """
-import os, resource, signal, sys, types
-sys.modules["met.report.charts"] = types.SimpleNamespace(figures=lambda table: [])
+import os, resource, signal, sys
+import met.report.charts
+met.report.charts.figures = lambda tables: {}
 from met.cli.main import main
 
 how, _, when = os.environ["STOP"].partition(" ")
