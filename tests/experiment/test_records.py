@@ -180,7 +180,10 @@ def test_no_file_of_the_users_is_removed(finished):
 def test_plots_that_are_no_longer_drawn_are_removed(campaign, monkeypatch):
     from met.report.charts import Figure
 
-    monkeypatch.setattr("met.report.charts.figures", lambda table: [Figure(f"{table.name}.svg", "", "<svg/>")])
+    def figures(tables):
+        return {table.name: [Figure(table.name, "", "<svg/>", {})] for table in tables}
+
+    monkeypatch.setattr("met.report.charts.figures", figures)
     met.run.result(campaign.config)
     assert "report-plots/system-example.svg" in campaign.files()
     shutil.rmtree(campaign.path / "submissions/example")
