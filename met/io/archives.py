@@ -99,15 +99,18 @@ def _content(file: File) -> bytes:
         return stream.read()
 
 
-class _BoundedReads:
-    """A stream that refuses large reads: tarfile loads a header whole, whatever size it claims."""
+class _BoundedHeaders:
+    """A stream that refuses a large header: tarfile loads a header whole, whatever size it claims."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream, self.seek, self.tell = stream, stream.seek, stream.tell
+        self.header_bytes: int | None = 0  # read so far; None within a file's content
 
     def read(self, size: int) -> bytes:
-        if size > limits.RECORD_BYTES:
-            raise tarfile.ReadError(f"a header is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
+        if self.header_bytes is not None:
+            self.header_bytes += size
+            if self.header_bytes > limits.RECORD_BYTES:
+                raise tarfile.ReadError(f"a header is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
         return self._stream.read(size)
 
     def seekable(self) -> bool:
@@ -115,8 +118,10 @@ class _BoundedReads:
 
 
 def _tar_files(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[tuple[str, IO[bytes]]]:
-    with tarfile.open(fileobj=cast(IO[bytes], _BoundedReads(stream)), mode="r:") as archive:
+    bounded = _BoundedHeaders(stream)
+    with tarfile.open(fileobj=cast(IO[bytes], bounded), mode="r:") as archive:
         while entry := archive.next():
+            bounded.header_bytes = 0
             archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header
             skipped = _CLUTTER.search(entry.name) or entry.isdir()
             allowance.spend(tarfile.BLOCKSIZE + (entry.size if skipped else 0))
@@ -125,7 +130,9 @@ def _tar_files(stream: IO[bytes], name: str, allowance: Allowance) -> Iterator[t
             content = archive.extractfile(entry) if entry.isfile() else None
             if content is None:
                 raise MetError(f"{name}/{entry.name} is a link or a device, not a file")
+            bounded.header_bytes = None
             yield entry.name, content
+            bounded.header_bytes = 0
         # tarfile takes a damaged header for the end. Reading on also has gzip check its checksum.
         if any(block.strip(b"\0") for block in allowance.blocks(stream)):
             raise tarfile.ReadError("data follows the last readable file")

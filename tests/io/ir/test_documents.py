@@ -101,11 +101,21 @@ def test_a_damaged_zstandard_member_of_a_zip_is_named(tmp_path):
         read(path)
 
 
-def test_a_huge_tar_header_is_refused_unread(write):
+@pytest.mark.parametrize("files_before", [0, 1])
+def test_a_huge_tar_header_is_refused_before_its_end(write, files_before):
     header = tarfile.TarInfo("name")
     header.type, header.size = tarfile.GNUTYPE_LONGNAME, 4 << 30
+    before = tarfile.TarInfo("empty.tsv").tobuf(tarfile.GNU_FORMAT) * files_before
     with pytest.raises(MetError, match="a header is over the limit"):
-        read(write("d.tar", header.tobuf(tarfile.GNU_FORMAT)))
+        read(write("d.tar", before + header.tobuf(tarfile.GNU_FORMAT) + bytes(limits.RECORD_BYTES)))
+
+
+def test_a_tars_files_may_be_larger_than_a_header(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(limits, "RECORD_BYTES", 2000)
+    with tarfile.open(tmp_path / "d.tar", "w") as archive:
+        for name in "abcde":
+            archive.add(write(f"{name}.tsv", "".join(f"{name}{n}\tcats\n" for n in range(500))), f"{name}.tsv")
+    assert len(read(tmp_path / "d.tar")) == 2500
 
 
 def test_one_document_a_file_in_folders_and_archives(write, tmp_path):
