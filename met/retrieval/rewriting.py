@@ -1,5 +1,6 @@
 """A collection as a system rewrites it, kept as a mapping from words to terms rather than as new text."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -43,7 +44,8 @@ class Rewriting(Indexing):
     def digest(self) -> str:
         words = self.changes["word"].to_numpy()
         words = words[np.flatnonzero(np.diff(words, prepend=-1))]
-        counted, others = np.split(words, [words.searchsorted(self.collection.counts.words.height)])
+        # Words of topics alone are out of order, so numpy's search would make the signature depend on its version.
+        counted, others = np.split(words, [bisect_left(words, self.collection.counts.words.height)])
         which = (
             counted.astype(np.int32),
             self.collection.vocabulary.words.gather(others),
