@@ -49,6 +49,7 @@ BASELINES = "baselines"
 LANG = "{lang}"
 _LINK = ">>"
 _NAMED = re.compile(r"\s*([^=:(/>\s][^=:(/>]*)=(.+)", re.DOTALL)
+_LANG_ARGUMENT = re.compile(r"((?:^|>>)\s*\w+):\{lang\}(?=$|\s*>>|\()")
 _ROLES = ("word", "analysis", "lemma", "pos", "features")  # of a file's columns
 _RUNS_CODE = r"(?i)\b(?:cmd|py)\s*[:(]"
 
@@ -84,6 +85,8 @@ class Loader:
     keep_going: bool = False  # whether a system that cannot be loaded is `Unusable`, and no error
     follows_files: bool = True  # whether a file of rules may name another file as its base
     within: tuple[Path, ...] = ()  # the files of rules that lead here
+    is_only_lang: bool = False  # whether {lang} stands for the same on every dataset
+    taken: frozenset[str] = frozenset()  # names that users gave to systems, on any dataset
 
     def systems(self, given: Iterable[Any]) -> list[System]:
         """In the order given. Lists are flattened, and `baselines` is spelt out."""
@@ -97,9 +100,11 @@ class Loader:
             return given
         if isinstance(given, tuple) and self._is_named_pair(given):
             return replace(self.system(given[1]), name=given[0], is_named=True)
-        if isinstance(given, str) and self.lang and LANG in given:  # it has one name in all languages
+        if isinstance(given, str) and self.lang and LANG in given:
             system = self._from_text(given.replace(LANG, self.lang))
-            return system if system.is_named else replace(system, name=_in_any_language(given))
+            if system.is_named or self.is_only_lang:
+                return system
+            return replace(system, name=self._name_of(given), full_name=given.strip())
         if isinstance(given, str):
             return self._from_text(given)
         if isinstance(given, os.PathLike):
@@ -113,6 +118,13 @@ class Loader:
         if callable(given):
             return System(name_of(given), FunctionAnalyser(given, name_of(given)))
         raise MetError(f"a system is a spec, a path, a dict, a frame or a function, not {quote(given)}")
+
+    def _name_of(self, spec: str) -> str:
+        """Over several languages it has one name: `light:{lang}` is `light`, unless that name is taken."""
+        if self.lang and self.is_only_lang:
+            return spec.strip().replace(LANG, self.lang)
+        name = _LANG_ARGUMENT.sub(r"\1", spec.strip())
+        return spec.strip() if name in self.taken else name
 
     def _flat(self, given: Iterable[Any]) -> list[Any]:
         def holds_several(item: object) -> bool:
@@ -161,7 +173,7 @@ class Loader:
             if not self.keep_going or not isinstance(given, str):
                 raise
             named = _NAMED.fullmatch(given)
-            name = named[1].strip() if named else _in_any_language(given)
+            name = named[1].strip() if named else self._name_of(given)
             return System(name, Unusable(str(error)), given, is_named=bool(named))
 
     def _from_text(self, text: str) -> System:
@@ -288,6 +300,11 @@ def require_words(system: System, taker: str) -> None:
         raise MetError(f"{taker} takes analysers of words, and {system.name} is none. `met score` takes it as it is")
 
 
+def chosen_names(given: Iterable[Any]) -> set[str]:
+    """Those written as NAME=SYSTEM."""
+    return {named[1].strip() for each in given if isinstance(each, str) and (named := _NAMED.fullmatch(each))}
+
+
 def is_baselines(given: object) -> bool:
     return isinstance(given, str) and given.strip().lower() == BASELINES
 
@@ -316,10 +333,6 @@ def with_distinct_names(systems: list[System]) -> list[System]:
         taken.add(system.name)
         distinct.append(system)
     return distinct
-
-
-def _in_any_language(spec: str) -> str:
-    return spec.strip().replace(LANG, "LANG")
 
 
 def _kind(text: str) -> str:

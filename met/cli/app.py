@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import met
-from met.commands.command import REQUIRED, Command, Parameter
+from met.commands.command import LAYOUT, REQUIRED, Command, Parameter
 from met.errors import MetError, quote, unknown, visible
 from met.options import Argument
 
@@ -110,7 +110,18 @@ class _Command(click.Command):
         ]:
             with formatter.section("Arguments"):
                 formatter.write_dl(arguments)
-        super().format_options(ctx, formatter)
+        of_tables = {"table", "format", *(each.name for each in self._offered if each.group == LAYOUT)}
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Printing": []}
+        for each in self.get_params(ctx):
+            if record := each.get_help_record(ctx):
+                sections["Printing" if each.name in of_tables else "Options"].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+    def _output(self, arguments: list[Any], keywords: dict[str, Any], format: str) -> Output:
+        run = self._declared.data if format in _FOR_PROGRAMS else self._declared.result
+        return run(*arguments, **keywords)
 
     def _run(self, format: str, **given: Any) -> None:
         traits, arguments = self._declared.traits, list[Any]()
@@ -126,16 +137,17 @@ class _Command(click.Command):
         if traits.is_listing:
             self._list(arguments, keywords, format, given["out"])
         else:
-            _show(self._declared.result(*arguments, **keywords), format)
+            _show(self._output(arguments, keywords, format), format)
 
     def _list(self, arguments: list[Any], keywords: dict[str, Any], format: str, out: str | None) -> None:
         """Print or save the first table as a plain data file, unless the user chose a format or another table."""
         from met._util.output import claim_file, guarded, write_file
-        from met.report.render import as_lines, render, terminal
+        from met.report.render import as_lines, render
+        from met.report.terminal import terminal
 
         with guarded():
             claim_file(out)
-            output = self._declared.result(*arguments, **keywords)
+            output = self._output(arguments, keywords, format)
             is_plain = format == "table" and output.main is output.tables[0]
             text = as_lines(output.main) if is_plain else render(output, format)
             if out is None:
@@ -172,7 +184,10 @@ def _parameter(declared: Parameter) -> click.Parameter:
 
 def _only(declared: Parameter, values: tuple[Any, ...]) -> Any:
     if len(set(values)) > 1:
-        raise MetError(f"{declared.flag} takes one value, but has {' and '.join(map(quote, values))}")
+        problem = f"{declared.flag} takes one value, but has {' and '.join(map(quote, values))}"
+        if declared.name == "stopwords":
+            problem += ". To compare several lists, give each to `met score` as --stop-list"
+        raise MetError(problem)
     return values[0]
 
 
@@ -181,19 +196,30 @@ def _with_examples(about: str, examples: Sequence[str]) -> str:
 
 
 def _show(output: Output, format: str) -> None:
-    """Print the output, then fail if a part of the work did. A footnote that is not printed goes to standard error."""
+    """Print the output, then fail if a part of the work did. A note that is not printed goes to standard error."""
     from met.report.messages import log
     from met.report.render import render
 
     _print(render(output, format))
-    printed = [] if format in _FOR_PROGRAMS else [note for table in output.shown for note in table.notes]
-    unprinted = [*(output.main.notes if format in _FOR_PROGRAMS else ()), *output.footnotes]
-    log(note for note in dict.fromkeys(unprinted) if note not in printed)
+    log(_unprinted(output, format))
     sys.stderr.writelines(f"failed: {visible(loss)}\n" for loss in output.losses)
     if output.failures:
         raise MetError("\nerror: ".join(output.failures))
     if output.losses:
         sys.exit(_LOST_TOO_MUCH)
+
+
+def _unprinted(output: Output, format: str) -> list[str]:
+    """Data formats print no notes, and LaTeX no advice."""
+    tables = [output.main] if format in _FOR_PROGRAMS else output.wanted
+    notes = [note for table in tables for note in table.notes]
+    advice = [each for table in tables for each in table.advice]
+    if format in _FOR_PROGRAMS:
+        own = [*map(output.advised, notes), *(each for each in advice if each not in output.advice.values())]
+    else:
+        own = advice if format == "latex" else []
+    elsewhere = (output.advised(note) for note in output.footnotes if note not in notes)
+    return list(dict.fromkeys([*own, *elsewhere]))
 
 
 def _print(text: str) -> None:

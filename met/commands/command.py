@@ -13,13 +13,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from met.errors import MetError, unknown
 from met.options import Argument, Option, Options, PathName, refusal
+from met.report.layout_options import Layout, refuse_as_column
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from met.report.tables import Output
+    from met.report.tables import Output, Table
 
 REQUIRED: Any = inspect.Parameter.empty
+LAYOUT = "layout"  # the group of options that every command has
 
 Collection = Annotated[
     Any,
@@ -183,9 +185,9 @@ class Command(WithOptions):
     def __init__(self, function: Callable[..., Output], traits: Traits) -> None:
         shared = {"report": Report, "table": TableName} if traits.has_report else {"table": TableName}
         keyword_only = inspect.Parameter.KEYWORD_ONLY
-        super().__init__(
-            function, [Parameter(name, keyword_only, kind, None, get_args(kind)[1]) for name, kind in shared.items()]
-        )
+        added = [Parameter(name, keyword_only, kind, None, get_args(kind)[1]) for name, kind in shared.items()]
+        super().__init__(function, [*added, *options_of(Layout, LAYOUT)])
+        self._groups[LAYOUT] = Layout
         self.traits = traits
 
     @property
@@ -199,6 +201,22 @@ class Command(WithOptions):
         return f"{super().doc}\n\n{textwrap.fill(returned, 116)}"
 
     def result(self, *args: Any, **kwargs: Any) -> Output:
+        """For people, who may not be shown the main table. The first that they are shown takes the layout."""
+        return self._laid_out(args, kwargs, lambda output: next(iter(output.wanted), output.main))
+
+    def data(self, *args: Any, **kwargs: Any) -> Output:
+        """For programs, which get the main table."""
+        return self._laid_out(args, kwargs, lambda output: output.main)
+
+    def _laid_out(self, args: Sequence[Any], kwargs: Mapping[str, Any], leading: Callable[[Output], Table]) -> Output:
+        from met.report.layout import output_laid_out
+
+        refuse_as_column(kwargs.get("column"))
+        values = self.checked(args, kwargs)
+        output = self._run(values)
+        return output_laid_out(output, values[LAYOUT], leading(output))
+
+    def _run(self, values: dict[str, Any]) -> Output:
         """Its files appear only if it ends well. Its notes are logged even if it does not, as they may tell why."""
         from met._util.digest import source_digest
         from met._util.output import guarded
@@ -208,7 +226,6 @@ class Command(WithOptions):
         from met.report.tables import Table
 
         source_digest.cache_clear()  # a session may outlive an edit
-        values = self.checked(args, kwargs)
         if values["table"] is not None and self.traits.tables.islower():
             values["table"] = known_table(values["table"], self.traits.tables.split())
         try:
@@ -236,11 +253,11 @@ class Command(WithOptions):
         return output.picking(table)
 
     def frame(self, *args: Any, **kwargs: Any) -> pd.DataFrame:
-        return warned(self.result(*args, **kwargs)).main.frame()
+        return warned(self.data(*args, **kwargs)).main.frame()
 
     def tables(self, *args: Any, **kwargs: Any) -> dict[str, pd.DataFrame]:
         """Every table of one run, by name."""
-        return {table.name: table.frame() for table in warned(self.result(*args, **kwargs)).tables}
+        return {table.name: table.frame() for table in warned(self.data(*args, **kwargs)).tables}
 
 
 def command(*traits: Any, **named: Any) -> Callable[[Callable[..., Output]], Any]:
@@ -259,8 +276,8 @@ def warned(output: Output) -> Output:
     """What gives the command line an exit status of 1 or 2 is a RuntimeWarning."""
     from met.report import messages
 
-    messages.log(output.footnotes)
-    messages.warn([*output.notes, *output.footnotes])
+    messages.log(footnotes := list(map(output.advised, output.footnotes)))
+    messages.warn([*output.notes, *footnotes])
     messages.warn(filter(None, map("\n".join, (output.failures, output.losses))), RuntimeWarning)
     return output
 

@@ -33,12 +33,20 @@ def scores_table(
         | {"is_exported": row["system"] == name, "split": split, "unseen": unseen}
         for row in table.rows
     ]
-    notes = list(table.notes)
+    caveats, advice = [], []
     if export.has_dictionary:
         share = "" if unseen is None else f" It has never seen {unseen:.1%} of the query words, and leaves them whole."
-        notes.insert(0, f"Quote the score of {name}: its dictionary holds only the documents' words.{share}")
+        caveats.append(f"The dictionary of {name} holds only the documents' words.{share}")
+        advice.append(f"Quote the score of {name}.")
     columns = [column for column in table.columns if column.key not in _LEFT_OUT]
-    return replace(table, columns=columns, rows=rows, notes=notes)
+    return replace(
+        table,
+        columns=columns,
+        rows=rows,
+        notes=[*caveats, *table.notes],
+        advice=[*advice, *table.advice],
+        caveats=[*caveats, *table.caveats],
+    )
 
 
 def files_table(export: Export, to: str, sizes: Mapping[Path, int]) -> Table:
@@ -47,20 +55,21 @@ def files_table(export: Export, to: str, sizes: Mapping[Path, int]) -> Table:
     if export.has_dictionary:
         form = f"{'rules on ' if export.layers[1:] else ''}a dictionary of {counted(export.dictionary_words, 'word')}"
     rows = [{"file": str(path), "bytes": size} for path, size in sizes.items()]
-    notes = [f"Next: {_next_step(to, export.name, *sizes)}"]
+    advice = _next_steps(to, export.name, *sizes)
     if to == "solr" and max(sizes.values()) > _ZOOKEEPER_BYTES:
-        notes.append("SolrCloud takes a file of over 1 MB only if ZooKeeper's jute.maxbuffer is raised.")
-    return plain_table("files", f"{export.system} as {form}", rows, notes)
+        advice.append("SolrCloud takes a file of over 1 MB only if ZooKeeper's jute.maxbuffer is raised.")
+    return replace(plain_table("files", f"{export.system} as {form}", rows), advice=advice)
 
 
-def _next_step(to: str, name: str, file: Path, *lists: Path) -> str:
+def _next_steps(to: str, name: str, file: Path, *lists: Path) -> list[str]:
+    """What is to be copied is indented, and so stays on one line."""
     if to == "python":
-        return f"copy {file} into your program, and there: from {name} import stem, terms"
+        return [f"Next: copy {file} into your program, and there:", f"  from {name} import stem, terms"]
     if to == "solr":
-        return (
-            f"paste {file} into your schema, copy the folder {file.parent / name} into its conf folder, and give "
+        return [
+            f"Next: paste {file} into your schema, copy the folder {file.parent / name} into its conf folder, and give "
             f'your text fields type="{name}". Then index again.'
-        )
+        ]
     upload = f"curl -X PUT \"$URL/INDEX\" -H 'Content-Type: application/json' --data-binary {shlex.quote(f'@{file}')}"
     copy = "".join(f"copy {each} into the folder config/analysis of every node. Then " for each in lists)
-    return f'{copy}create an index with {upload} and give its text fields "analyzer": "{name}".'
+    return [f'Next: {copy}create an index, and give its text fields "analyzer": "{name}":', f"  {upload}"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.levels import LEVELS
 from met.metrics.scoring import METRICS
+from met.report.messages import counted
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
 from met.report.wording import P_COLUMNS, interval_note, uncovered_table
 from met.results import BASELINE, Results, Row
@@ -14,7 +15,7 @@ from met.statistics.significance import SIGNIFICANCE_LEVEL
 _GOLD = ("collection", "gold")  # one gold may serve two collections
 _GROUPS = (*_GOLD, "level", "metric", "category")
 _SYSTEM = Column("system", "System")
-_COVERAGE = Column("coverage", "Coverage", "share")
+_COVERAGE = Column("coverage", "Coverage", "share", detail=1)
 _HEADINGS: dict[str, tuple[str, Kind]] = {
     "precision": ("Precision", "share"),
     "recall": ("Recall", "share"),
@@ -105,12 +106,12 @@ def _metric_table(name: str, rows: Sequence[Row]) -> Table:
     metric, first = METRICS[name], rows[0]
     title, notes = metric.title, []
     if _golds(rows) == 1:
-        title += f" on {first['gold']}: {first['words']:,} words"
+        title += f" on {first['gold']}: {counted(first['words'], 'word')}"
         if len({row["level"] for row in rows}) == 1:
             title += f", by {_LEVEL_NAMES.get(first['level'], first['level'])}"
     if "repeats" in metric.options:
         runs = "One run" if first["repeats"] == 1 else f"The mean of {first['repeats']:,} runs, each"
-        notes.append(f"{runs} on up to {first['samples']:,} words. n/a: there are no pairs to judge.")
+        notes.append(f"{runs} on up to {counted(first['samples'], 'word')}. n/a: there are no pairs to judge.")
         if first["repeats"] > 1:
             notes.append("SE: the noise of sampling pairs from this gold. It is no error bar for other words.")
     if metric.tested == "f" and any(LEVELS[row["level"]].pos and row["level"] != "morphemes" for row in rows):
@@ -153,19 +154,20 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
         Column("metric", "Metric"),
         Column("against", "Against"),
         Column("difference", "Difference", "difference", marked_by="p"),
-        Column("ci_low", "CI low", "difference"),
-        Column("ci_high", "CI high", "difference"),
+        Column("ci_low", "95% CI", "difference", up_to="ci_high"),
         *P_COLUMNS,
     ]
+    is_bootstrap = any(row.get("interval") == "bootstrap" for row in rows)
     notes = [
         "Differences are in F, from 0 to 1; for lemma in accuracy, and for paice in ERRT, where less is better.",
         f"* p < {SIGNIFICANCE_LEVEL}: two-sided paired randomisation test, with Holm's correction within a metric.",
         "The test swaps words between the systems, those of one lemma together.",
-        "CI: the 95% bootstrap interval that these results were stored with. Run the campaign again for the test's own."
-        if any(row.get("interval") == "bootstrap" for row in rows)
+        "CI: the 95% bootstrap interval that these results were stored with."
+        if is_bootstrap
         else interval_note("the difference"),
     ]
-    return Table("differences", "Differences between systems", columns, rows, notes)
+    advice = ["Run the campaign again for the test's own interval."] if is_bootstrap else []
+    return Table("differences", "Differences between systems", columns, rows, notes, advice=advice)
 
 
 def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row]]) -> list[Table]:
@@ -181,7 +183,7 @@ def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row
         if len(varying) < 2
         else []
     )
-    counts = count_columns("tp", "fp", "fn", *rare, "words")
+    counts = [*count_columns("tp", "fp", "fn", *rare), Column("words", "words", "count", detail=1)]
     legend = (
         ["The level features compares lemmas with all their tags. lemma-only leaves the tags out."]
         if any(row["level"] == "features" for row in rows)
@@ -204,7 +206,8 @@ def _analysis_set_tables(rows: Sequence[Row], details: Mapping[str, Sequence[Row
             "Against the golden list",
             [*keys, *count_columns(*_GOLDEN)],
             details.get("golden", []),
-            ["Forms are the gold words that the system analysed. --cell NAME lists the words behind any count."],
+            ["Forms are the gold words that the system analysed."],
+            advice=["--cell NAME lists the words behind any count."],
         ),
         Table(
             "superfluous",

@@ -1,95 +1,247 @@
-"""Tables as LaTeX, for the booktabs package. Any text compiles under pdfLaTeX and LuaLaTeX."""
+"""Tables as LaTeX floats, for the booktabs package, which fit articles of one column or two.
 
+The type has one size. What is too wide for a column spans the page; what is too wide for that loses its detail, has
+its asides stacked, and goes on in blocks. What is too long goes on in further floats, since a float cannot break.
+"""
+
+import math
 import re
-import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import batched
+from typing import Literal
 
-from met.report.tables import Cell, Column, Table, cells, one_line
+from met._util.digest import digest, short
+from met.report.fitting import Medium, Span
+from met.report.latex_text import FOREIGN, FOREIGN_DEFINITION, SIZE, as_code_points, escape, is_foreign, text_width
+from met.report.layout_options import EVERY_COLUMN
+from met.report.messages import worded
+from met.report.tables import Cell, Column, Table, column_cells, one_line
 
-_ROWS_A_PAGE = 36
-_WIDE = 60  # characters in a row
-# \resizebox is in graphicx, which most papers load. Without it a wide table still compiles.
-_FIT = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
-
-FOREIGN = r"\metscript"
-FOREIGN_DEFINITION = (
-    r"% Text in other scripts needs LuaLaTeX, \usepackage{fontspec} and the Noto Sans fonts.",
-    "% Without fontspec it is printed as code points. Define the next command first to choose other fonts.",
-    rf"\providecommand{{{FOREIGN}}}[3]{{\ifdefined\fontspec{{\if\relax#1\relax\else"
-    r"\fontspec{Noto Sans #1}[Script=#1,Renderer=HarfBuzz]\fi#2}\else{\ttfamily\tiny[#3]}\fi}",
-)
-
-_SCRIPTS = {
-    "Arabic", "Armenian", "Bengali", "Devanagari", "Ethiopic", "Georgian", "Gujarati", "Gurmukhi", "Hebrew", "Kannada",
-    "Khmer", "Malayalam", "Myanmar", "Oriya", "Sinhala", "Tamil", "Telugu", "Thai",
-}  # fmt: skip
-_ESCAPES = (
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "\xa0": "~", "…": r"\dots{}", "–": "{--}", "—": "{---}"}
-    | {"‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "·": r"$\cdot$", "×": r"$\times$", "±": r"$\pm$", "−": "$-$"}
-    | {"→": r"$\rightarrow$", "↔": r"$\leftrightarrow$", "≤": r"$\leq$", "≥": r"$\geq$", "∅": r"$\emptyset$"}
-)
-_TRANSLATION = str.maketrans(_ESCAPES)
-# What every engine sets as it is: ASCII, and the Latin-1 letters that the default font encoding has.
-_FOREIGN_RUN = re.compile(f"([^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ{re.escape(''.join(_ESCAPES))}]+)")
+# In points. The page is that of a one-column article or of LNCS, and the column that of ACL: the narrowest in use.
+_PAGE = Medium(text_width, room=344, gap=8, narrowest=64, longest_name=110)
+_COLUMN = replace(_PAGE, room=216)
+_HEIGHT, _LEADING, _RULES, _ROW_GAP = 520, 10, 22, 2
+_FOREIGN_GAP = 4  # vowel signs above and below push lines apart
+_NARROWEST_FOREIGN = 28  # one code point in its brackets
+_BOLD, _SUPERSCRIPT, _CAPTION = 1.16, 0.9, 1.5  # widths, as multiples of the table's type
+_TOLERANCE = 0.01  # for rounding in sums of widths
+_MOST_LINES = 24  # of one cell
+_NOTES, _CAVEATS = 8 * _PAGE.room, 16 * _PAGE.room  # the lengths up to which notes are printed
+_WAITING_FLOATS = 16  # LaTeX can hold back only so many
+_SIGNED = ("model", "measure", "metric", "level", "test", "met")
 
 
-def latex(table: Table) -> str:
-    """A long table is split into one float a page, since a float cannot break."""
-    body = cells(table)
-    pages = [body[start : start + _ROWS_A_PAGE] for start in range(0, len(body) or 1, _ROWS_A_PAGE)]
-    floats = [_float(table, page, number, len(pages)) for number, page in enumerate(pages, 1)]
-    text = "\\clearpage\n".join(floats)
+@dataclass(frozen=True)
+class _Set:
+    """A cell or a row, with its height in points."""
+
+    source: str
+    height: float = _LEADING
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some of the columns, as one tabular."""
+
+    alignment: str
+    head: _Set
+    rows: Sequence[_Set]
+
+    @property
+    def height(self) -> float:
+        return _RULES + sum(row.height for row in (self.head, *self.rows))
+
+    @property
+    def source(self) -> str:
+        lines = [r"\toprule", self.head.source, r"\midrule", *(row.source for row in self.rows), r"\bottomrule"]
+        return "\n".join([rf"\begin{{tabular}}{{{self.alignment}}}", *lines, r"\end{tabular}\par\smallskip"])
+
+
+def latex(*tables: Table) -> str:
+    floats = [each for table in tables for each in _floats(table)]
+    text = "\\clearpage\n".join(map("\n".join, batched(floats, _WAITING_FLOATS, strict=False)))
     return "\n".join([*FOREIGN_DEFINITION, text]) if FOREIGN in text else text
 
 
-def _float(table: Table, body: list[list[Cell]], number: int, pages: int) -> str:
-    headings = [Cell(column.heading) for column in table.columns]
-    width = sum(max(len(cell.text) for cell in column) + 2 for column in zip(headings, *body, strict=True))
-    alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
-    tabular = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        _line([escape(column.heading) for column in table.columns]),
-        r"\midrule",
-        *(_line([_cell(cell, column) for cell, column in zip(row, table.columns, strict=True)]) for row in body),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    if width > _WIDE:
-        tabular = [r"\footnotesize\setlength{\tabcolsep}{4pt}\sbox0{%", *tabular[:-1], tabular[-1] + "}", _FIT]
-    caption = table.title + (f" ({number} of {pages})" if pages > 1 else "")
-    notes = []
-    if table.notes and number == pages:
-        notes = [r"\par\smallskip\raggedright\footnotesize", *(escape(note) + r"\par" for note in table.notes)]
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{escape(caption)}}}", *tabular, *notes, r"\end{table}"]
-    return "\n".join(lines) + "\n"
+def _floats(table: Table) -> list[str]:
+    spans = _PAGE.without_detail([_span(column, column_cells(table, column), False) for column in table.columns])
+    medium = _COLUMN if _COLUMN.holds(spans) else _PAGE
+    is_stacked = not medium.holds(spans) and any(cell.aside for span in spans for cell in span.cells)
+    spans = [_span(span.column, span.cells, is_stacked) for span in spans]
+    notes, unprinted = _notes(table)
+    caption_height = (_lines(table.title + " Table 10: (10 of 10)", medium.room / _CAPTION) + 1) * _LEADING * _CAPTION
+    notes_height = _lines(" ".join(notes), medium.room) * _LEADING
+    blocks = [_block(each, is_stacked) for each in medium.blocks(spans)]
+    pages = _pages(blocks, _HEIGHT - caption_height - notes_height)
+
+    shown = [span.column for span in spans]
+    if left_out := [column.heading for column in table.columns if column not in shown]:
+        unprinted.append(f"--columns {EVERY_COLUMN} adds: {', '.join(left_out)}.")
+    environment, floats = "table" if medium is _COLUMN else "table*", []
+    for number, page in enumerate(pages, 1):
+        caption = table.title + (f" ({number} of {len(pages)})" if pages[1:] else "")
+        lines = [
+            rf"\begin{{{environment}}}",
+            r"\centering",
+            rf"\caption{{{_prose(caption)}}}" + (rf"\label{{{table.label}}}" if table.label and number == 1 else ""),
+            rf"\smallskip\fontsize{{{SIZE}}}{{{_LEADING}}}\selectfont\setlength{{\tabcolsep}}{{{_PAGE.gap / 2:g}pt}}",
+            *(block.source for block in page),
+            *([r"\raggedright", *map(_prose, notes), r"\par"] if notes else []),
+            *(f"% {one_line(note)}" for note in unprinted if number == 1),
+            rf"\end{{{environment}}}",
+        ]
+        floats.append("\n".join(lines) + "\n")
+    return floats
 
 
-def _line(texts: list[str]) -> str:
-    return " & ".join(texts) + r" \\"
+def _pages(blocks: Sequence[_Block], room: float) -> list[list[_Block]]:
+    """A block is split only if it is longer than a page."""
+    pages: list[list[_Block]] = [[]]
+    for part in (part for block in blocks for part in _parts(block, room)):
+        if pages[-1] and sum(each.height for each in (*pages[-1], part)) > room:
+            pages.append([])
+        pages[-1].append(part)
+    return pages
 
 
-def _cell(cell: Cell, column: Column) -> str:
-    text = escape(cell.text)
-    if column.kind != "text" and text.startswith("-"):
-        text = "$-$" + text[1:]
-    return (rf"\textbf{{{text}}}" if cell.best else text) + (r"\rlap{$^{*}$}" if cell.significant else "")
+def _parts(block: _Block, room: float) -> list[_Block]:
+    parts: list[list[_Set]] = [[]]
+    for row in block.rows:
+        if parts[-1] and replace(block, rows=[*parts[-1], row]).height > room:
+            parts.append([])
+        parts[-1].append(row)
+    return [replace(block, rows=rows) for rows in parts]
 
 
-def escape(text: str) -> str:
-    pieces = _FOREIGN_RUN.split(unicodedata.normalize("NFC", one_line(text)))
-    return "".join(_foreign(piece) if place % 2 else _native(piece) for place, piece in enumerate(pieces))
+def _span(column: Column, cells: Sequence[Cell], is_stacked: bool) -> Span:
+    def width(text: str) -> float:
+        return text_width(text if column.kind == "text" else text.replace("-", "−"))
+
+    widest = max((width(cell.text) * (_BOLD if cell.best else 1) for cell in cells), default=0)
+    aside = max((width(f" ({cell.aside})") for cell in cells if cell.aside), default=0)
+    widest = max(widest, aside) if is_stacked else widest + aside
+    heading = one_line(column.heading)
+    if any(map(is_foreign, (heading, *(cell.text for cell in cells)))):
+        widest = max(widest, _NARROWEST_FOREIGN)
+    marks = max((text_width(_star(cell) + cell.letters) for cell in cells), default=0)
+    return _PAGE.span(column, heading, cells, widest, math.ceil(marks * _SUPERSCRIPT))
 
 
-def _native(text: str) -> str:
-    """Doubled hyphens, as in --fast, and doubled quotes and commas are kept from joining into one glyph."""
-    return "{}".join(piece.translate(_TRANSLATION) for piece in re.split(r"(?<=[-',])(?=[-',])", text))
+def _block(spans: Sequence[Span], is_stacked: bool) -> _Block:
+    alignment = "@{}"
+    for span in spans:
+        alignment += "l" if span.is_text else "r"
+        if span.margin:
+            alignment += rf"@{{\hspace{{{span.margin + (0 if span is spans[-1] else _PAGE.gap):g}pt}}}}"
+    head = _line([_boxed(span.heading, span, "b") for span in spans])
+    if is_stacked:
+        rows = [_stacked(cells, spans) for cells in zip(*(span.cells for span in spans), strict=True)]
+    else:
+        rows = [_line(cells) for cells in zip(*map(_inline, spans), strict=True)]
+    if any(row.height > _LEADING for row in rows):
+        rows = [_Set(f"{row.source}[{_ROW_GAP}pt]", row.height + _ROW_GAP) for row in rows]
+    return _Block(alignment if spans[-1].margin else alignment + "@{}", head, rows)
 
 
-def _foreign(run: str) -> str:
-    scripts = (unicodedata.name(character, "?").split()[0].title() for character in run)
-    script = next((script for script in scripts if script in _SCRIPTS), "")
-    code_points = " ".join(f"{ord(character):04X}" for character in run)
-    return f"{FOREIGN}{{{script}}}{{{run}}}{{{code_points}}}"
+def _line(cells: Sequence[_Set]) -> _Set:
+    return _Set(" & ".join(cell.source for cell in cells) + r" \\", max(cell.height for cell in cells))
+
+
+def _inline(span: Span) -> list[_Set]:
+    """An aside is padded on its left, so that the values stand under one another."""
+    longest = max((cell.aside for cell in span.cells), key=len, default="")
+    found = []
+    for cell in span.cells:
+        value, aside = _value(cell, span), ""
+        if cell.aside:
+            padding = "0" * (len(longest) - len(cell.aside))
+            aside = " " + (rf"\hphantom{{{padding}}}" if padding else "") + _figure(f"({cell.aside})")
+        elif longest:
+            aside = rf" \hphantom{{{_figure(f'({longest})')}}}"
+        found.append(_Set(value.source + aside + _raised(_star(cell), cell.letters), value.height))
+    return found
+
+
+def _stacked(cells: Sequence[Cell], spans: Sequence[Span]) -> _Set:
+    """Two lines: the values with their letters, and the asides with their stars."""
+    values, asides = [], []
+    for cell, span in zip(cells, spans, strict=True):
+        value = _value(cell, span)
+        values.append(_Set(value.source + _raised("" if cell.aside else _star(cell), cell.letters), value.height))
+        asides.append(_Set(_figure(f"({cell.aside})") + _raised(_star(cell)) if cell.aside else ""))
+    upper, lower = _line(values), _line(asides)
+    return (
+        _Set(f"{upper.source}\n{lower.source}", upper.height + lower.height) if any(c.aside for c in cells) else upper
+    )
+
+
+def _value(cell: Cell, span: Span) -> _Set:
+    if span.is_text or is_foreign(cell.text):
+        return _boxed(cell.text, span, "t", cell.best)
+    return _Set(_bold(_figure(cell.text), cell.best))
+
+
+def _figure(text: str) -> str:
+    return escape(re.sub(r"-(?=[\d∞])", "−", text))
+
+
+def _bold(source: str, is_bold: bool) -> str:
+    return rf"\textbf{{{source}}}" if is_bold else source
+
+
+def _star(cell: Cell) -> str:
+    return "*" if cell.significant else ""
+
+
+def _raised(star: str, letters: str = "") -> str:
+    """It hangs in the column's margin."""
+    marks = star + (rf"\mathrm{{{escape(letters)}}}" if letters else "")
+    return rf"\rlap{{$^{{{marks}}}$}}" if marks else ""
+
+
+def _boxed(text: str, span: Span, position: Literal["t", "b"], is_bold: bool = False) -> _Set:
+    """Text that may be too long for its column becomes a paragraph, which lines up by its top or its bottom."""
+    room = span.width / (_BOLD if is_bold else 1)
+    if not is_foreign(text) and text_width(text) <= room + _TOLERANCE:
+        return _Set(_bold(escape(text), is_bold))
+    while (lines := _lines(text, room)) > _MOST_LINES:
+        text = text[: len(text) * _MOST_LINES // lines - 2] + "…"
+    ragged = r"\raggedright" if span.is_text else r"\raggedleft"
+    source = _bold(_prose(text, room), is_bold)
+    height = lines * _LEADING + (_FOREIGN_GAP if is_foreign(text) else 0)
+    return _Set(rf"\parbox[{position}]{{{span.width:.1f}pt}}{{{ragged}\strut {source}\strut}}", height)
+
+
+def _prose(text: str, longest_word: float = _PAGE.longest_name) -> str:
+    words = (_PAGE.pieces(word, longest_word) for word in one_line(text).split())
+    return " ".join(r"\allowbreak{}".join(map(escape, pieces)) for pieces in words)
+
+
+def _lines(text: str, width: float) -> int:
+    """Under any engine."""
+    return len(_PAGE.wrapped(as_code_points(text), width))
+
+
+def _notes(table: Table) -> tuple[list[str], list[str]]:
+    """Those that are printed, with the signature, and those for which there is no room. Caveats come first."""
+    kept, length = set(), 0.0
+    for note in sorted(table.notes, key=lambda note: note not in table.caveats):
+        own = text_width(as_code_points(note))
+        if length + own <= (_CAVEATS if note in table.caveats else _NOTES):
+            kept.add(note)
+            length += own
+    printed, unprinted = [note for note in table.notes if note in kept], [n for n in table.notes if n not in kept]
+    if unprinted:
+        printed.append(worded("{count:# further note} {count:is/are} not shown.", count=len(unprinted)))
+    return [*printed, *_signature(table)], unprinted
+
+
+def _signature(table: Table) -> list[str]:
+    """What all the rows' signatures share that a reader needs, and a digest of them all, whatever their order."""
+    signed = (value for row in table.rows for key, value in row.items() if key.partition(":")[0] == "signature")
+    if not (signatures := sorted(set(filter(None, signed)))):
+        return []
+    shared = set.intersection(*(set(each.split("|")) for each in signatures))
+    parts = [part for part in signatures[0].split("|") if part in shared and part.partition(":")[0] in _SIGNED]
+    return [f"Signature: {' | '.join([*parts, f'digest:{short(digest(signatures))}'])}"]

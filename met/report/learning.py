@@ -10,11 +10,13 @@ from met.collection.collection import Collection
 from met.io.rule_files import rule_lines, written
 from met.learning.learning import Learning
 from met.report.messages import counted
+from met.report.numbers import number_text
 from met.report.tables import Column, Output, Table, varying_columns
 from met.report.wording import TEST_NAMES, gain_columns, reference_name, score_name, shared_setting
 from met.results import Results, Row
 from met.rules import Place, Rules
 from met.statistics.comparisons import SETTING
+from met.statistics.paired import RANK_TEST
 from met.statistics.tuning import fold_rows
 
 _IDLE = ("changes-nothing", "changes-no-query")
@@ -39,11 +41,12 @@ def learning_output(
     if results is None:
         row = {"collection": collection.name, "language": collection.language, "system": name, "score": None} | facts
         columns = [Column("system", "System"), Column("rules", "Rules", "count"), Column("score", "Score", "score")]
-        return Output([Table("scores", title, columns, [row], [wrote], scope={}), _rules(learning, [], top)], title)
+        table = Table("scores", title, columns, [row], scope={}, advice=[wrote])
+        return Output([table, _rules(learning, [], top)], title)
 
     table = _scores([row | facts for row in scores], title, results.datasets[0].stop_list)
     tables = [
-        replace(table, notes=[*table.notes, wrote]),
+        replace(table, advice=[*table.advice, wrote]),
         _rules(learning, scores, top),
         _folds(results, learning, scores),
     ]
@@ -69,7 +72,7 @@ def rules_text(rules: Rules, learning: Learning, collection: str, scores: Sequen
 
 
 def _comment(row: Row) -> str:
-    gain = f", held-out gain {row['gain']:+.4f}" if row.get("folds") else ""
+    gain = f", held-out gain {number_text(row['gain'], 'difference')}" if row.get("folds") else ""
     return counted(row["words"], "word") + gain + (f". {_examples(row['examples'][:2])}" if row["examples"] else "")
 
 
@@ -81,14 +84,16 @@ def _examples(examples: Sequence[Row]) -> str:
 
 def _scores(rows: Sequence[Row], title: str, stop_list: str) -> Table:
     name, first = score_name(rows), rows[0]
+    # The interval follows what it is of: a rank test's shift, or else the difference.
+    difference = [] if first["test"] == RANK_TEST else [Column("difference", "Difference", "difference")]
     columns = [
         Column("system", "System"),
         *varying_columns(rows, SETTING),
         Column("baseline", f"Baseline {name}", "score"),
         Column("score", f"Cross-validated {name}", "score"),
         *gain_columns(first["test"]),
-        Column("ci_low", "CI low", "difference"),
-        Column("ci_high", "CI high", "difference"),
+        *difference,
+        Column("ci_low", "95% CI", "difference", up_to="ci_high"),
         Column("p", "p", "p"),
     ]
     notes = [
@@ -96,9 +101,10 @@ def _scores(rows: Sequence[Row], title: str, stop_list: str) -> Table:
         "The file is learnt from them all.",
         f"p and the 95% interval: {TEST_NAMES[first['test']]} against {reference_name(rows)}. Stop list: {stop_list}.",
     ]
+    advice = []
     if all((row["difference"] or 0) < 0 for row in rows):
-        notes.append(f"The rules score below {reference_name(rows)} on held-out topics. Prefer that.")
-    return Table("scores", title + shared_setting(rows), columns, rows, notes, scope={})
+        advice.append(f"The rules score below {reference_name(rows)} on held-out topics. Prefer that.")
+    return Table("scores", title + shared_setting(rows), columns, rows, notes, scope={}, advice=advice)
 
 
 def _rules(learning: Learning, scores: Sequence[Row], top: int | None) -> Table:
@@ -106,9 +112,9 @@ def _rules(learning: Learning, scores: Sequence[Row], top: int | None) -> Table:
     rows = [_rule_row(place, row) for place, row in learning.rule_rows.items()]
     columns = [
         Column("kind", "Kind"),
-        Column("pass", "Pass", "count"),
+        Column("pass", "Pass", "count", detail=2),
         Column("rule", "Rule"),
-        Column("shortest", "Shortest", "count", undefined=""),
+        Column("shortest", "Shortest", "count", undefined="", detail=2),
         Column("words", "Words", "count"),
     ]
     notes = [
@@ -119,7 +125,7 @@ def _rules(learning: Learning, scores: Sequence[Row], top: int | None) -> Table:
     rows.sort(key=lambda row: (-row["gain"] if has_gains else 0, -row["words"]))
     if has_gains:
         columns += [
-            Column("folds", "Folds", "count"),
+            Column("folds", "Folds", "count", detail=1),
             Column("topics_up", "Topics up", "count"),
             Column("topics_down", "Down", "count"),
             Column("gain", "Held-out gain", "difference"),

@@ -13,7 +13,7 @@ from met.errors import MetError
 from met.io.morphology.held import IN_OWN_NOTATION
 from met.io.morphology.submission import is_unwritable, submission_lines
 from met.languages import language_name
-from met.report.messages import NO_ONE_STEM
+from met.report.messages import NO_ONE_STEM, worded
 from met.report.tables import Column, FrameRows, Table
 from met.results import Row
 
@@ -25,7 +25,7 @@ _PROBLEM_COLUMNS = [
     Column("detail", "Detail"),
 ]
 _MOST_LANGUAGES = 6
-_SPEC_NOTES = (
+_SPEC_ADVICE = (
     "Write parameters as in yass(threshold=1.2), and a chain as 'A >> B'. A file of analyses is a system too.",
     "A program's parameters come first: 'cmd(timeout=60):./stem --fast'.",
 )
@@ -34,7 +34,7 @@ _STRENGTH = (
     Column("index_compression", "Word types merged", "share"),
     Column("changed", "Changed", "share"),
     Column("characters_removed", "Characters removed", "number"),
-    Column("hamming", "Hamming distance", "number"),
+    Column("hamming", "Hamming distance", "number", detail=1),
 )
 
 
@@ -77,10 +77,9 @@ def _problem_table(problems: pl.DataFrame, source: str, top: int | None) -> Tabl
     if top is not None:
         listed = problems.filter((pl.col("severity") == "error") | (pl.int_range(pl.len()).over("problem") < top))
     hidden = problems.height - listed.height
-    notes = [f"{hidden:,} more warnings are not listed; --format tsv lists all."] if hidden else []
-    return Table(
-        "problems", f"Problems of {source}", _PROBLEM_COLUMNS, listed.to_dicts(), notes if listed.height else ["None."]
-    )
+    notes = [worded("{hidden:# more warning} {hidden:is/are} not listed.", hidden=hidden)] if hidden else []
+    title, rows, advice = f"Problems of {source}", listed.to_dicts(), ["--format tsv lists all."] if hidden else []
+    return Table("problems", title, _PROBLEM_COLUMNS, rows, notes if rows else ["None."], advice=advice)
 
 
 def _summary_table(summary: Row) -> Table:
@@ -122,7 +121,7 @@ def analyser_tables(code: str | None) -> list[Table]:
         "Analysers",
         columns[: None if any(r["needs"] for r in rows) else -1],
         rows,
-        [stands_for, *_SPEC_NOTES],
+        advice=[stands_for, *_SPEC_ADVICE],
     )
     return [analysers, _suffix_lists()]
 

@@ -25,10 +25,10 @@ from met.results import Row
 Wording = str | Callable[..., str]
 
 NO_ONE_STEM = "overlapping terms, such as n-grams, give a word no one stem"
-_SOME_WORDS = "{count:,} of the {total:,} words, such as {word:quoted}"
+_SOME_WORDS = "{count:,} of the {total:# word}, such as {word:quoted}"
 _NOT_HANDED_OUT = (
-    "{count:,} of the {total:,} test words are not on the handed-out list, and are scored for no system: "
-    "{examples:first3}"
+    "{count:,} of the {total:# test word} {count:is/are} not on the handed-out list, and {count:is/are} scored for no "
+    "system: {examples:first3}"
 )
 _PACKAGE = str(Path(__file__).parent.parent)
 
@@ -37,8 +37,10 @@ logger.addHandler(logging.NullHandler())  # unless logging is set up, the warnin
 
 
 def _missing_words(file: str, count: int, total: int, unneeded: int = 0, lines: int = 0) -> str:
-    surplus = f"; {unneeded:,} of its {lines:,} entries are not needed" if unneeded else ""
-    return f"{file} lacks {count:,} of the {total:,} words, which stay unanalysed{surplus}"
+    template = "{file} lacks {count:,} of the {total:# word}, which {count:stays/stay} unanalysed"
+    if unneeded:
+        template += "; {unneeded:,} of its {lines:# entry/# entries} {unneeded:is/are} not needed"
+    return worded(template, file=file, count=count, total=total, unneeded=unneeded, lines=lines)
 
 
 def _unread_columns(file: str, part: str | None, role: str, read: list[str], **found: list[str]) -> str:
@@ -48,45 +50,50 @@ def _unread_columns(file: str, part: str | None, role: str, read: list[str], **f
 
 
 def _training_topics(other_half: str | None) -> str:
-    remedy = f"Score them with --split {other_half}" if other_half else "Learn with --split dev, and score on test"
-    return f"the rules were learnt from some or all of these topics, so the score overstates them. {remedy}"
+    return f"Score them with --split {other_half}" if other_half else "Learn with --split dev, and score on test"
 
 
-# On the input. In a template, `quoted` shortens and quotes, `first3` gives three examples, and `listed` gives all.
+# On the input. The templates are those of `worded`.
 NOTES: dict[str, Wording] = {
     # Files
     "unread-columns": _unread_columns,
     "stray-text": "{file}, line {line}: text outside any <DOC> is left out: {text:quoted}",
     "title-line": "{file}: {text:quoted} on line {line} is taken as a title",
-    "skipped-files": "{count:,} files are not Markdown, JSON Lines, TSV or CSV, and are left out: {examples:first3}",
-    "hostless-tokens": "{file}: {count:,} of {total:,} tokens are multiword tokens with no one host to give their "
-    "lemma, and are left out: {examples:first3}",
-    "spaced-forms": "{file}: {count:,} of {total:,} forms hold a space, and are left out",
-    "forms-without-lemma": "{file}: {count:,} of {total:,} forms have no lemma, and are left out",
+    "skipped-files": "{count:# file is/# files are} not Markdown, JSON Lines, TSV or CSV, and {count:is/are} left out: "
+    "{examples:first3}",
+    "hostless-tokens": "{file}: {count:,} of {total:# token} {count:is a multiword token/are multiword tokens} with no "
+    "one host to give {count:its/their} lemma, and {count:is/are} left out: {examples:first3}",
+    "spaced-forms": "{file}: {count:,} of {total:# form} {count:holds/hold} a space, and {count:is/are} left out",
+    "forms-without-lemma": "{file}: {count:,} of {total:# form} {count:has/have} no lemma, and {count:is/are} left out",
     # Collections
     "test-split": "using the test split, {file}; --qrels chooses another",
     "no-topics-in-dataset": "{dataset} has no topics. These parts of it have judgments: {examples:first6}",
     "translated-queries": "{dataset}: the queries are the {translator} translations into the documents' language",
-    "empty-documents": "{count:,} of {total:,} documents are empty: {examples:first3}",
-    "compound-stop-words": "{file}: {count:,} entries are more than one word, and stop nothing: {examples:first3}",
-    "topics-without-text": "{file}: {count:,} have a missing value for their text, and find nothing "
-    "({examples:first3})",
-    "empty-topics": "{count:,} topics have no {fields:either} and retrieve nothing: {examples:first3}",
-    "unmatched-topics": "{count:,} of {total:,} topics share no word with the documents, and retrieve nothing without "
-    "stemming. They begin with {examples:first3}",
-    "judged-topics-not-given": "{count:,} of {total:,} judged topics are not among the given topics and are not scored "
+    "empty-documents": "{count:,} of {total:# document} {count:is/are} empty: {examples:first3}",
+    "compound-stop-words": "{file}: {count:# entry is/# entries are} more than one word, and {count:stops/stop} "
+    "nothing: {examples:first3}",
+    "topics-without-text": "{file}: {count:# has/# have} a missing value for {count:its/their} text, and "
+    "{count:finds/find} nothing ({examples:first3})",
+    "empty-topics": "{count:# topic has/# topics have} no {fields:either} and {count:retrieves/retrieve} nothing: "
+    "{examples:first3}",
+    "unmatched-topics": "{count:,} of {total:# topic} {count:shares/share} no word with the documents, and "
+    "{count:retrieves/retrieve} nothing without stemming. {count:It begins/They begin} with {examples:first3}",
+    "judged-topics-not-given": "{count:,} of {total:# judged topic} {count:is/are} not among the given topics and "
+    "{count:is/are} not scored ({examples:first2})",
+    "unjudged-topics": "{count:,} of {total:# topic} {count:has/have} no judgments and {count:is/are} not scored "
     "({examples:first2})",
-    "unjudged-topics": "{count:,} of {total:,} topics have no judgments and are not scored ({examples:first2})",
-    "unanswerable-topics": "{count:,} of {total:,} topics have no relevant document here and score 0 for every system "
+    "unanswerable-topics": "{count:,} of {total:# topic} {count:has/have} no relevant document here and "
+    "{count:scores/score} 0 for every system ({examples:first2})",
+    "absent-documents": "{count:,} of {total:# relevant document} {count:is/are} not in the collection "
     "({examples:first2})",
-    "absent-documents": "{count:,} of {total:,} relevant documents are not in the collection ({examples:first2})",
     "cranfield-grades": "Cranfield's grades 1 (best) to 4 are read as gains 4 to 1; -1 is not relevant",
     "topics-by-position": "the judgments number the queries by position, not by their ids, and so does met",
     "no-retrieval": "no {part}, so nothing is scored by retrieval",
     "spaced-ids": "TREC's formats cannot hold white space in an id, so the files that met writes have %20 for a space",
-    "texts-without-body": "{count:,} texts have no body and are left out: {examples:first3}",
-    "untitled-texts": "{count:,} texts have no title; they are documents that no topic seeks",
-    "repeated-titles": "{count:,} texts begin with their title, which is removed",
+    "texts-without-body": "{count:# text has/# texts have} no body and {count:is/are} left out: {examples:first3}",
+    "untitled-texts": "{count:# text has/# texts have} no title; {count:it is a document/they are documents} that no "
+    "topic seeks",
+    "repeated-titles": "{count:# text begins with its/# texts begin with their} title, which is removed",
     "stop-list-kept": "{file} is kept, and will be this collection's stop list",
     # Systems
     "missing-words": _missing_words,
@@ -94,12 +101,14 @@ NOTES: dict[str, Wording] = {
     "directly, since after apertium-destxt it joins neighbouring lines",
     "unproven-mark": "{file} gives {analysis:quoted} for {word:quoted}; {mark:quoted} is taken as part of a morpheme",
     "lines-repeat-words": "each line of {file} begins with its word, so the rest is taken as the analysis",
-    "paired-by-position": "{file} is paired with the gold by position: {count:,} of its words are spelt differently",
+    "paired-by-position": "{file} is paired with the gold by position: {count:,} of its words {count:is/are} spelt "
+    "differently",
     "no-affix-rules": "{file} has no affix rules, so this dictionary stems nothing",
-    "morfessor-words": "morfessor trains on the {count:,} commonest of {total:,} words; morfessor(words=N) sets that",
+    "morfessor-words": "morfessor trains on the {count:,} commonest of {total:# word}; morfessor(words=N) sets that",
     "baselines-without-learners": "baselines leaves out {systems:listed}, which learn from a word list. Give a "
     "corpus's words with --words FILE, as `met terms COLLECTION --counts` writes them",
-    "strange-documents": "{count:,} of the {total:,} documents of the run are not in the collection: {examples:first3}",
+    "strange-documents": "{count:,} of the {total:# document} of the run {count:is/are} not in the collection: "
+    "{examples:first3}",
     "no-submissions": "no file fits {patterns:either}",
     "stray-files": "not scored, as their names fit no pattern and language of the config: {examples:paths}",
     # Exports
@@ -111,29 +120,32 @@ NOTES: dict[str, Wording] = {
     "export-unnormalised": "the engine will not bring some spellings in the documents to NFC, as met does: "
     "{examples:first3} ({count:,} in all). Normalise the text before you index it",
     # Gold
-    "gold-without-analysis": "{file}: {count:,} words have no analysis, and are left out: {examples:first3}",
-    "unsettled-words": "{file}: {count:,} words are undecided or lack their analysis, and are left out",
-    "set-aside": "{count:,} words are set aside, since {mapping} does not cover {examples:first3}. See --table "
-    "uncovered",
+    "gold-without-analysis": "{file}: {count:# word has/# words have} no analysis, and {count:is/are} left out: "
+    "{examples:first3}",
+    "unsettled-words": "{file}: {count:# word is/# words are} undecided or {count:lacks its/lack their} analysis, and "
+    "{count:is/are} left out",
+    "set-aside": "{count:# word is/# words are} set aside, since {mapping} does not cover {examples:first3}. See "
+    "--table uncovered",
     # The studies
     "different-tagsets": "{one} ({tags:first3}) and {other} ({other_tags:first3}) have different tagsets, and are not "
     "compared. Give a --mapping, such as minif",
     "not-compared": f"{{one}} and {{other}} are not compared: {NO_ONE_STEM}",
     "uncovered-as-written": "{file}: {mapping} does not cover {examples:first8}, which are compared as written",
-    "words-in-no-list": "{count:,} of the {total:,} words of {file} are in none of the lists",
-    "untagged-words": "{file}: {count:,} of {total:,} words have no {column}, and are not scored",
+    "words-in-no-list": "{count:,} of the {total:# word} of {file} {count:is/are} in none of the lists",
+    "untagged-words": "{file}: {count:,} of {total:# word} {count:has/have} no {column}, and {count:is/are} not scored",
     "one-level": "{file} has one level, so it misses every nested entity. --level outer leaves those out",
     "strange-types": "{file} has types that the gold lacks, which count as wrong: {examples:first5}",
-    "ill-formed-tags": "{file}: {count:,} runs of {level} tags are not {scheme}, and so no entities",
-    "uncoded-entities": "{count:,} of the {total:,} gold entities have no code, and are left out of the tables of "
-    "codes: {examples:first3}. Each needs a code, or a target and --analyser",
-    "unused-codes": "{file}: {count:,} rows match no entity that is scored: {examples:first3}",
+    "ill-formed-tags": "{file}: {count:# run} of {level} tags {count:is/are} not {scheme}, and so no "
+    "{count:entity/entities}",
+    "uncoded-entities": "{count:,} of the {total:# gold entity/# gold entities} {count:has/have} no code, and "
+    "{count:is/are} left out of the tables of codes: {examples:first3}. Each needs a code, or a target and --analyser",
+    "unused-codes": "{file}: {count:# row matches/# rows match} no entity that is scored: {examples:first3}",
     # What is stored
     "entry-in-use": "{folder} is in use, and is kept",
     "stored-note": "{text}",
     "earlier-definitions": "these scores were stored under earlier definitions, and are shown as stored. Some may "
-    "mislead, such as Bpref without non-relevant judgments, or the strength of n-grams. The changelog lists all; "
-    "`met run` gives today's",
+    "mislead, such as Bpref without non-relevant judgments, or the strength of n-grams. The changelog lists all; `met "
+    "run` gives today's",
 }
 
 # On how to read a score.
@@ -141,26 +153,26 @@ FOOTNOTES: dict[str, Wording] = {
     "changes-nothing": "no word is changed, so this is the score of no stemming",
     "changes-no-query": "no query term's postings are changed, so each query finds the documents that it does without "
     "stemming",
-    "own-documents": "for {count:,} of {total:,} topics, the document with the topic's own id and text is not "
-    "retrieved",
-    "undefined-scores": "{model} is undefined for {count:,} topic-document pairs, which are not retrieved",
+    "own-documents": "for {count:,} of {total:# topic}, the document with the topic's own id and text is not retrieved",
+    "undefined-scores": "{model} is undefined for {count:# topic-document pair}, which {count:is/are} not retrieved",
     "undefined-measure": "{measure} is undefined, as it needs documents that are judged non-relevant, and there are "
     "none",
-    "set-depth": "each topic retrieves at most {depth:,} documents",
+    "set-depth": "each topic retrieves at most {depth:# document}",
     "own-stop-words": "the collection's stop list is not applied, since a chain has its own stop words or none",
     "stop-list-on-terms": "the stop list is matched against its terms, as it does not tell which words they come from. "
     "A stop word that it changes stays in",
-    "tokenless-topics": "{count:,} of {total:,} topics are left with no token, and score 0: {examples:first3}",
-    "topics-not-in-run": "{count:,} of {total:,} topics are not in the run, and score 0: {examples:first3}",
+    "tokenless-topics": "{count:,} of {total:# topic} {count:is/are} left with no token, and {count:scores/score} 0: "
+    "{examples:first3}",
+    "topics-not-in-run": "{count:,} of {total:# topic} {count:is/are} not in the run, and {count:scores/score} 0: "
+    "{examples:first3}",
     "ranks-unused": "the scores give the order, as in trec_eval, though they do not bear out the ranks of {count:,} of "
-    "{total:,} topics",
-    "run-cut": "the run has up to {most:,} documents a topic, and only the first {depth:,} count; --depth sets that",
-    "shallow-run": "the run stops at {most:,} documents a topic, where others may have {depth:,}; --depth {most} would "
-    "cut all alike",
+    "{total:# topic}",
+    "run-cut": "the run has up to {most:# document} a topic, and only the first {depth:counts/# count}",
+    "shallow-run": "the run stops at {most:# document} a topic, where others may have {depth:,}",
     "not-handed-out": _NOT_HANDED_OUT,
     "no-terms": f"{_NOT_HANDED_OUT}. A term is one word in the list's scripts, with no digit or punctuation, and no "
     "stop word",
-    "words-in-both": "{count:,} of the {total:,} test words are also in the training gold: {examples:first3}",
+    "words-in-both": "{count:,} of the {total:# test word} {count:is/are} also in the training gold: {examples:first3}",
     "learners-not-scored": "not scored, with no documents or words to learn from: {systems:listed}",
     "unfit-gold": "{reason}",
     "no-one-stem": f"undefined, as {NO_ONE_STEM}",
@@ -169,27 +181,42 @@ FOOTNOTES: dict[str, Wording] = {
     "mostly-unspelt": f"undefined, as its morphs do not spell {_SOME_WORDS}",
     "some-unspelt": f"counted as wrong, as its morphs do not spell them: {_SOME_WORDS}",
     "treebank-gold": "a treebank holds only the analyses that occur in its text, so precision here is a lower bound",
-    "words-await-verdicts": "{count:,} words await a verdict or the second stage, and are not gold yet",
-    "unjudged-unrecognised": "recall is undefined, since {count:,} unrecognised words have no verdict",
-    "missed-without-pos": "recall by part of speech is undefined, since {count:,} missed words have none. Fill in "
-    "their analyses",
+    "words-await-verdicts": "{count:# word awaits/# words await} a verdict or the second stage, and {count:is/are} not "
+    "gold yet",
+    "unjudged-unrecognised": "recall is undefined, since {count:# unrecognised word} {count:has/have} no verdict",
+    "missed-without-pos": "recall by part of speech is undefined, since {count:# missed word} {count:has/have} none",
     "words-planted": "planted words were not in the text. They stand at random places, where a reader may notice them",
-    "words-not-hidden": "{count:,} gold words are left out, since they are no single tokens and would stand out: "
-    "{examples:first3}. Remove them from the gold before scoring, since no participant sees them",
-    "training-topics": _training_topics,
+    "words-not-hidden": "{count:# gold word} {count:is/are} left out, since "
+    "{count:it is no single token/they are no single tokens} and would stand out: {examples:first3}",
+    "training-topics": "the rules were learnt from some or all of these topics, so the score overstates them",
     "learnt-from-documents": "with no {part}, the rules are learnt from the documents alone, and have no score",
-    "base-not-held-out": "{system} was itself learnt from these topics, so none can be held out, and the rules have "
-    "no score",
+    "base-not-held-out": "{system} was itself learnt from these topics, so none can be held out, and the rules have no "
+    "score",
     "nothing-held-out": "all topics seek the same documents, so none can be held out, and the rules have no score",
     "held-out-half": "only the {split} half of the topics is scored, as the rules were learnt from the other",
     "stored-footnote": "{text}",
 }
+
+# What to do about a footnote. It stays out of tables for print.
+ADVICE: dict[str, Wording] = {
+    "run-cut": "--depth sets how many documents count",
+    "shallow-run": "--depth {most} would cut all runs alike",
+    "missed-without-pos": "Fill in the analyses of the missed words",
+    "words-not-hidden": "Remove them from the gold before scoring, since no participant sees them",
+    "training-topics": _training_topics,
+}
+
+# The footnotes without which a score would mislead. They stand under every table that holds it, also in print.
+_CAVEATS = ("training-topics", "words-in-both")
 
 
 class _Templates(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if format_spec.startswith("first"):
             return examples(value, int(format_spec.removeprefix("first")))
+        if format_spec.startswith("#") or "/" in format_spec:
+            one, _, several = format_spec.partition("/")
+            return (one if value == 1 else several or f"{one}s").replace("#", f"{value:,}")
         styles: dict[str, Callable[[Any], str]] = {
             "quoted": quote,
             "listed": listed,
@@ -208,24 +235,46 @@ def listed(names: Sequence[str]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return _Templates().format_field(number, f"# {noun}")
+
+
+def worded(template: str, /, **facts: object) -> str:
+    """Fills in a template, in which a fact's format may be:
+
+    `# topic`, `# entry/# entries` or `is/are`, to agree with a count; `quoted`, to shorten and quote; `first3`, for
+    three examples; `listed` or `either`, for all.
+    """
+    return _Templates().format(template, **facts)
 
 
 def message(diagnostic: Diagnostic) -> str:
-    """Without what it is about."""
-    wording = NOTES.get(diagnostic.code) or FOOTNOTES[diagnostic.code]
-    return _Templates().format(wording, **diagnostic.facts) if isinstance(wording, str) else wording(**diagnostic.facts)
+    """With its advice, and without what it is about."""
+    return ". ".join(filter(None, (_fact(diagnostic), _advice(diagnostic))))
+
+
+def _fact(diagnostic: Diagnostic) -> str:
+    return _filled(NOTES.get(diagnostic.code) or FOOTNOTES[diagnostic.code], diagnostic)
+
+
+def _advice(diagnostic: Diagnostic) -> str:
+    return _filled(ADVICE.get(diagnostic.code, ""), diagnostic)
+
+
+def _filled(wording: Wording, diagnostic: Diagnostic) -> str:
+    return worded(wording, **diagnostic.facts) if isinstance(wording, str) else wording(**diagnostic.facts)
 
 
 def is_footnote(diagnostic: Diagnostic) -> bool:
     return diagnostic.code in FOOTNOTES
 
 
-def sentences(diagnostics: Iterable[Diagnostic], rows: Sequence[Row] = ()) -> dict[str, list[Diagnostic]]:
+def sentences(
+    diagnostics: Iterable[Diagnostic], rows: Sequence[Row] = (), words: Callable[[Diagnostic], str] = message
+) -> dict[str, list[Diagnostic]]:
     """Each message once, after whatever it is about. The rows tell which systems and collections there are."""
     by_message: dict[str, list[Diagnostic]] = {}
     for each in diagnostics:
-        by_message.setdefault(message(each), []).append(each)
+        by_message.setdefault(words(each), []).append(each)
     everyone: dict[str | None, set[str | None]] = {}
     for row in rows:
         everyone.setdefault(row.get("collection"), set()).add(row.get("system"))
@@ -255,20 +304,44 @@ def annotated(output: Output) -> Output:
     scored = {
         table.name: [{**table.scope, **row} for row in table.rows] for table in output.tables if table.scope is not None
     }
-    said = sentences(output.diagnostics, [row for rows in scored.values() for row in rows])
+    said = sentences(output.diagnostics, [row for rows in scored.values() for row in rows], _fact)
     footnotes = [sentence for sentence, own in said.items() if is_footnote(own[0])]
     messages = [(each, message(each)) for each in output.diagnostics]
 
+    advice = {
+        each: " ".join(dict.fromkeys(f"{_advice(one)}." for one in said[each]))
+        for each in footnotes
+        if said[each][0].code in ADVICE
+    }
+    caveats = [each for each in footnotes if said[each][0].code in _CAVEATS]
+
+    def with_footnotes(table: Table, own: Sequence[str]) -> Table:
+        return replace(
+            table,
+            notes=[*table.notes, *own],
+            advice=[*table.advice, *dict.fromkeys(advice[each] for each in own if each in advice)],
+            caveats=[*table.caveats, *(each for each in own if each in caveats)],
+        )
+
     def with_warnings(table: Table) -> Table:
         if (rows := scored.get(table.name)) is None:
-            return table
+            return with_footnotes(table, [each for each in caveats if any(_sums_up(table, one) for one in said[each])])
         concerned = [*rows, *filter(None, map(_reference_of, rows))]
         own = [each for each in footnotes if any(one.bears_on(row) for one in said[each] for row in concerned)]
         warned = [row | {"warnings": _warnings(whole, messages)} for row, whole in zip(table.rows, rows, strict=True)]
-        return replace(table, rows=warned, notes=[*table.notes, *own])
+        return with_footnotes(replace(table, rows=warned), own)
 
     notes = [sentence for sentence in said if sentence not in footnotes]
-    return replace(output, tables=list(map(with_warnings, output.tables)), notes=notes, footnotes=footnotes)
+    tables = list(map(with_warnings, output.tables))
+    return replace(output, tables=tables, notes=notes, footnotes=footnotes, advice=advice)
+
+
+def _sums_up(table: Table, diagnostic: Diagnostic) -> bool:
+    """Whether a table without a scope, such as a leaderboard, has signed figures that it bears on."""
+    if not len(table.rows) or not any(key.partition(":")[0] == "signature" for key in table.rows[0]):
+        return False
+    rows = [*table.rows, *filter(None, map(_reference_of, table.rows))]
+    return any(diagnostic.bears_on({"collection": diagnostic.collection, **row}) for row in rows)
 
 
 def notes_table(diagnostics: Iterable[Diagnostic]) -> Table:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,15 +10,13 @@ import polars as pl
 
 from met.diagnostics import Diagnostic
 from met.errors import one_of
+from met.report.numbers import USUAL_DIGITS, bound_text, number_text
+from met.report.numbers import Kind as Kind
 from met.results import Row
-from met.statistics.significance import SIGNIFICANCE_LEVEL, is_significant, leaders
+from met.statistics.significance import is_significant, leaders
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# score: 0.2432   difference: +0.1289   share: 0.5 as 50.00%   change: 53.0 as +53.00%   number: 4 significant digits
-# p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
-type Kind = Literal["text", "count", "score", "difference", "share", "change", "number", "p"]
 
 UNDEFINED = "n/a"
 
@@ -78,17 +76,28 @@ class Table:
     attrs: Row = field(default_factory=dict)  # of its pandas frame
     advice: Sequence[str] = ()  # follows the notes, except in print: what to do next, and how to read the table
     about: Row = field(default_factory=dict)  # the `collection` or `system` that the whole table is about
+    caveats: Sequence[str] = ()  # those of the notes that print keeps, however many the others are
+    # What `layout.laid_out` sets.
+    digits: int = USUAL_DIGITS
+    label: str | None = None
+    chosen_keys: Sequence[str] = ()  # the only ones that JSON, TSV and frames carry
 
     @property
     def keys(self) -> list[str]:
+        if self.chosen_keys:
+            return list(self.chosen_keys)
+        if isinstance(self.rows, FrameRows):
+            return self.rows.frame.columns
         found = dict.fromkeys(key for row in self.rows for key in row)
         return list(found) or [column.key for column in self.columns]
 
     def frame(self) -> pd.DataFrame:
         import pandas as pd
 
-        rows = self.rows
-        frame = rows.frame.to_pandas() if isinstance(rows, FrameRows) else pd.DataFrame(list(rows), columns=self.keys)
+        if isinstance(self.rows, FrameRows):
+            frame = self.rows.frame.select(self.keys).to_pandas()
+        else:
+            frame = pd.DataFrame(list(self.rows), columns=self.keys)
         frame.attrs = dict(self.attrs.items())
         return frame
 
@@ -123,6 +132,7 @@ class Output:
     # The diagnostics in words, which `messages.annotated` fills in. Footnotes also stand under their tables.
     notes: Sequence[str] = ()
     footnotes: Sequence[str] = ()
+    advice: Mapping[str, str] = field(default_factory=dict)  # on each footnote that has some
 
     def table(self, name: str) -> Table:
         by_name = {table.name: table for table in self.tables}
@@ -141,16 +151,27 @@ class Output:
         return self.tables[0] if self.picked is None else self.table(self.picked)
 
     @property
+    def wanted(self) -> list[Table]:
+        """The tables that people get."""
+        return [self.main] if self.picked else [table for table in self.tables if not table.on_request]
+
+    @property
     def shown(self) -> list[Table]:
-        return self.once([self.main] if self.picked else [table for table in self.tables if not table.on_request])
+        return self.once(self.wanted)
+
+    def advised(self, footnote: str) -> str:
+        """With its advice, for where it stands under no table."""
+        return f"{footnote} {self.advice[footnote]}" if footnote in self.advice else footnote
 
     def once(self, tables: Sequence[Table]) -> list[Table]:
-        """With each footnote only under the first of them that has it."""
+        """With each footnote, and the advice on it, only under the first of them that has it."""
         said: set[str] = set()
+        single = {*self.footnotes, *self.advice.values()}
         found = []
         for table in tables:
-            found.append(replace(table, notes=[note for note in table.notes if note not in said]))
-            said.update(note for note in table.notes if note in self.footnotes)
+            notes, advice = ([each for each in own if each not in said] for own in (table.notes, table.advice))
+            found.append(replace(table, notes=notes, advice=advice))
+            said.update(single.intersection([*notes, *advice]))
         return found
 
 
@@ -185,25 +206,6 @@ def varying_columns(rows: Sequence[Row], keys: Sequence[str]) -> list[Column]:
     return [Column(key, key.capitalize()) for key in keys if len({row.get(key) for row in rows}) > 1]
 
 
-def _p_text(p: float) -> str:
-    """Rounding never carries a significant value up to the level."""
-    if p < 0.0001:
-        return "<0.0001"
-    return f"{min(p, SIGNIFICANCE_LEVEL - 0.0001) if is_significant(p) else p:.4f}"
-
-
-_STYLES: dict[Kind, Callable[[Any], str]] = {
-    "text": str,
-    "count": "{:,}".format,
-    "score": "{:.4f}".format,
-    "difference": "{:+.4f}".format,
-    "share": "{:.2%}".format,
-    "change": "{:+.2f}%".format,
-    "number": lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}",
-    "p": _p_text,
-}
-
-
 @dataclass(frozen=True)
 class Cell:
     text: str
@@ -223,17 +225,21 @@ def is_undefined(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
-def cell_text(row: Row, column: Column) -> str:
+def cell_text(row: Row, column: Column, digits: int = USUAL_DIGITS) -> str:
     """A key that the row lacks gives an empty cell; an undefined number gives n/a."""
     value = row.get(column.key, "")
-    if column.up_to and not all(map(is_undefined, ends := (value, row.get(column.up_to)))) and value != "":
-        low, high = (None if is_undefined(end) else _STYLES[column.kind](end) for end in ends)
+    if column.up_to and not all(map(is_undefined, ends := (value, row.get(column.up_to, math.nan)))) and value != "":
+        low, high = (None if is_undefined(end) else number_text(end, column.kind, digits) for end in ends)
         return f"[{low or '-∞'}, {high or '+∞'}]"
     if is_undefined(value):
         return _status(row, column) or ("" if column.kind == "text" else column.undefined)
     if column.kind == "p" and row.get(f"{column.key}_is_bound"):
-        return f"<{math.ceil(value * 10_000) / 10_000:.4f}"
-    return one_line(value if isinstance(value, str) else _STYLES[column.kind](value))
+        return bound_text(value, digits)
+    if isinstance(value, list):
+        return one_line("; ".join(map(str, value)))
+    if isinstance(value, str) or (column.kind == "text" and not isinstance(value, float)):
+        return one_line(str(value))
+    return number_text(value, column.kind, digits)
 
 
 def _status(row: Row, column: Column) -> str | None:
@@ -241,19 +247,19 @@ def _status(row: Row, column: Column) -> str | None:
 
 
 def cells(table: Table) -> list[list[Cell]]:
-    by_column = [_column_cells(table, column) for column in table.columns]
+    by_column = [column_cells(table, column) for column in table.columns]
     return [list(row) for row in zip(*by_column, strict=True)]
 
 
-def _column_cells(table: Table, column: Column) -> list[Cell]:
+def column_cells(table: Table, column: Column) -> list[Cell]:
     winners = _winners(table, column) if column.best else set()
     aside, marked_by = column.aside, (column.aside or column).marked_by
     return [
         Cell(
-            cell_text(row, column),
+            cell_text(row, column, table.digits),
             best=column.is_headline or place in winners,
             significant=marked_by is not None and is_significant(row.get(marked_by)),
-            aside=cell_text(row, aside) if aside and not is_undefined(row.get(aside.key)) else "",
+            aside=cell_text(row, aside, table.digits) if aside and not is_undefined(row.get(aside.key)) else "",
             letters=(row.get(column.letters_by) or "") if column.letters_by else "",
             status=_status(row, column),
         )

@@ -1,6 +1,7 @@
 """The tables of `met agree`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from met.report.tables import Chart, Column, Table, count_columns, text_columns
 from met.report.wording import uncovered_table
@@ -32,7 +33,7 @@ def _cells_table(rows: list[Row]) -> Table:
     rows = [row | {"label": f"{row['system']}, {row['mapping']}" if several else row["system"]} for row in rows]
     columns = [*text_columns(rows, "system", "other", "mapping", "basis"), Column("agreement", "agreement", "share")]
     chart = Chart("heatmap", "Share of the row's analyses that the column also gives", "other", "label", "agreement")
-    columns += count_columns("shared", "total", "forms")
+    columns += [replace(each, detail=1) for each in count_columns("shared", "total", "forms")]
     return Table("agreement", "Cross-agreement, cell by cell", columns, rows, charts=[chart], on_request=True, scope={})
 
 

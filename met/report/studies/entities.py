@@ -1,7 +1,9 @@
 """The tables of `met entities`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from met.report.messages import worded
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Table, count_columns, text_columns
 from met.results import Row
 from met.studies.entities.scores import SUBSETS, Study
@@ -51,7 +53,9 @@ def _subsets(study: Study) -> Table:
     tie = f"These tie for the best F: {', '.join(study.best)}. Missed by best: missed by each of them."
     notes = [tie if len(study.best) > 1 else f"The best system by F is {study.best[0]}."]
     if "codes" in study.rows:
-        columns += count_columns("faulty", "uncoded", "coded", "derived")
+        columns += [replace(each, detail=1) for each in count_columns("faulty", "uncoded")] + count_columns(
+            "coded", "derived"
+        )
         columns += [Column(f"{key}_share", key, "share") for key in ("relevant", "complex")]
         notes += ["Relevant (above C0D0) and complex (C + D above 0) are shares of the coded entities."]
     return Table("subsets", "Subsets of the gold entities", columns, study.rows["subsets"], notes)
@@ -59,9 +63,9 @@ def _subsets(study: Study) -> Table:
 
 def _of_codes(study: Study) -> list[Table]:
     rows, subsets = study.rows, count_columns(*(name.replace(" ", "_") for name in SUBSETS))
-    derived = (
-        [f"{study.derived:,} of the {study.coded:,} codes are derived, and not reviewed."] if study.derived else []
-    )
+    unreviewed = "{count:,} of the {total:# code} {count:is/are} derived, and not reviewed."
+    derived = [worded(unreviewed, count=study.derived, total=study.coded)] if study.derived else []
+    closed = "Closed: of the {count:entity/# entities} in any system's gap, the share that this one found."
     by_subset = [column for each in subsets for column in (each, Column(f"{each.key}_share", "share", "share"))]
     by_type = [
         *text_columns([], "subset", "type", "code"),
@@ -92,7 +96,7 @@ def _of_codes(study: Study) -> list[Table]:
             rows["gap"],
             [
                 "The gap holds the misses whose target all systems found in another form.",
-                f"Closed: of the {study.in_any_gap:,} entities in any system's gap, the share that this one found.",
+                worded(closed, count=study.in_any_gap),
             ],
             charts=[Chart("bars", "Entities in the morpho-gap", x="system", y="gap")],
         ),

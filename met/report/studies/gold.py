@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from met.report.messages import counted, worded
 from met.report.tables import Column, Table, count_columns, text_columns
 from met.results import Row
 from met.studies.gold.review import TALLIES
@@ -22,7 +23,7 @@ def sample_tables(bands: Sequence[Row], words: Sequence[Row], seed: int, is_writ
         Column("median", "median", "number"),
         *count_columns("in_band", "drawn"),
     ]
-    note = f"{len({row['word'] for row in words}):,} distinct words, with the seed {seed}."
+    note = f"{counted(len({row['word'] for row in words}), 'distinct word')}, with the seed {seed}."
     return [
         Table("bands", "Sample", columns, bands, [note], scope={}),
         Table("words", "Words", [Column("word", "word"), _POS, *count_columns("count")], words, on_request=is_written),
@@ -40,17 +41,19 @@ def tally_table(rows: Sequence[Row]) -> Table:
 
 def merge_tables(summary: Row, conflicts: Sequence[Row]) -> list[Table]:
     is_long = len(conflicts) > _MOST_CONFLICTS_SHOWN
-    rows, notes = [summary | {"conflicts": len(conflicts)}], ["--table conflicts lists them."] if is_long else []
+    rows, advice = [summary | {"conflicts": len(conflicts)}], ["--table conflicts lists them."] if is_long else []
     columns = text_columns(conflicts, "word", "analysis", "accepted_by", "rejected_by", "verdict")
     return [
-        Table("summary", "Merged list", [*_SUMMARY, *count_columns("conflicts")], rows, notes, scope={}),
+        Table("summary", "Merged list", [*_SUMMARY, *count_columns("conflicts")], rows, scope={}, advice=advice),
         Table("conflicts", "Conflicts", columns, conflicts, on_request=is_long or not conflicts),
     ]
 
 
 def votes_table(rows: Sequence[Row], analyses: int, forms: int) -> Table:
     columns = [*count_columns("systems", "analyses", "forms"), Column("kept", "kept")]
-    size = f"The silver list has {analyses:,} analyses of {forms:,} forms."
+    size = worded(
+        "The silver list has {analyses:# analysis/# analyses} of {forms:# form}.", analyses=analyses, forms=forms
+    )
     return Table("votes", "Analyses by how many systems give them", columns, rows, [size], scope={})
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from met.report.messages import worded
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Table
 from met.results import Row
 from met.studies.tagging.scores import CONFUSIONS_LISTED
@@ -30,18 +31,20 @@ def _scores(rows: Sequence[Row]) -> Table:
     columns = [
         _STAGE, *SCORE_COLUMNS, Column("no_tag", "no tag", "share"), Column("ambiguous", "ambiguous", "share"),
         Column("tags_per_ambiguous", "tags/ambiguous", "number"), Column("tags_per_token", "tags/token", "number"),
-        Column("tagset", "tagset", "count"),
+        Column("tagset", "tagset", "count", detail=1),
     ]  # fmt: skip
     sizes = {row.get("mapping"): _size(row) for row in rows}
     notes = [f"{name}: {size}" for name, size in sizes.items()] if len(set(sizes.values())) > 1 else [_size(rows[0])]
     chart = Chart("scatter", "Precision and recall of each stage", x="recall", y="precision", colour="system")
-    return Table("scores", "Tagging", columns, rows, notes, charts=[chart], scope={})
+    advice = ["--table uncovered lists those tags."] if any(row["set_aside"] for row in rows) else []
+    return Table("scores", "Tagging", columns, rows, notes, charts=[chart], scope={}, advice=advice)
 
 
 def _size(row: Row) -> str:
-    size = f"{row['tokens']:,} tokens. The gold has {row['gold_tagset']:,} distinct tags."
-    set_aside = f" {row['set_aside']:,} more are set aside for tags that the mapping does not cover: --table uncovered."
-    return size + set_aside if row["set_aside"] else size
+    size = "{tokens:# token}. The gold has {gold_tagset:# distinct tag}."
+    if row["set_aside"]:
+        size += " {set_aside:# more is/# more are} set aside for tags that the mapping does not cover."
+    return worded(size, **row)
 
 
 def _errors(rows: Sequence[Row]) -> Table:
@@ -74,6 +77,9 @@ def _confusions(rows: Sequence[Row]) -> Table:
 
 def _uncovered(rows: Sequence[Row]) -> Table:
     columns = [Column("system", "file"), Column("tag", "tag"), Column("tokens", "tokens", "count")]
-    notes = ["Tokens that bear these tags are set aside in all stages. Rename or drop the tags in the mapping."]
+    notes = ["Tokens that bear these tags are set aside in all stages."]
+    advice = ["Rename or drop the tags in the mapping."]
     title = "Tags that the mapping does not cover"
-    return Table("uncovered", title, [*columns, Column("example", "example")], rows, notes, on_request=not rows)
+    return Table(
+        "uncovered", title, [*columns, Column("example", "example")], rows, notes, on_request=not rows, advice=advice
+    )
