@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from met.report.tables import Cell, Column
 
+_SHARE_OF_NAMES = 0.4  # of the room, if they must be wrapped
 _VIRAMA = 9  # its combining class
 
 
@@ -97,7 +98,8 @@ class Medium:
         if not span.is_text:
             return max(span.widest, heading)
         if span.column.key == "system":
-            return max(min(span.widest, self.longest_name), heading)
+            wrapped = min(self.longest_name, self.room * _SHARE_OF_NAMES)
+            return max(span.widest if span.widest <= self.longest_name else wrapped, heading)
         words = set() if span.column.shrinks else {word for cell in span.cells for word in cell.text.split()}
         longest = min(max(map(self.measure, words), default=0), self.longest_name)
         return max(min(span.widest, max(longest, self.narrowest)), heading)

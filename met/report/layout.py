@@ -89,7 +89,7 @@ def _narrowed(table: Table, names: Sequence[str]) -> Table:
     columns, keys, known = list[Column](), list[str](), table.keys
     for name in names:
         columns.append(column := _column(table, name))
-        shown = (column.key, column.up_to, column.aside and column.aside.key)
+        shown = (column.key, column.up_to, column.aside.key if column.aside else None)
         keys += [name] if name in known else filter(None, shown)
     return replace(table, columns=list(dict.fromkeys(columns)), chosen_keys=list(dict.fromkeys(keys)))
 

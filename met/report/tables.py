@@ -258,7 +258,7 @@ def column_cells(table: Table, column: Column) -> list[Cell]:
         Cell(
             cell_text(row, column, table.digits),
             best=column.is_headline or place in winners,
-            significant=marked_by is not None and is_significant(row.get(marked_by)),
+            significant=marked_by is not None and is_significant(row.get(marked_by)) and not _status(row, column),
             aside=cell_text(row, aside, table.digits) if aside and not is_undefined(row.get(aside.key)) else "",
             letters=(row.get(column.letters_by) or "") if column.letters_by else "",
             status=_status(row, column),

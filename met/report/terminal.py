@@ -44,7 +44,11 @@ def _prose(text: str) -> list[str]:
     text = _shown(text)
     if text.startswith(_INDENT) or cell_len(text) <= LINE:
         return [text]
-    first, *others = _SCREEN.wrapped(text, LINE - len(_INDENT), parts_words=False)
+    return _hanging(text, LINE, parts_words=False)
+
+
+def _hanging(text: str, width: float, parts_words: bool = True) -> list[str]:
+    first, *others = _SCREEN.wrapped(text, width - len(_INDENT), parts_words)
     return [first, *(_INDENT + line for line in others)]
 
 
@@ -79,6 +83,8 @@ def _lines(cell: Cell, span: Span) -> list[str]:
         return [cell.text]
     if span.column.shrinks:
         return [set_cell_size(cell.text, int(span.width) - 1).rstrip() + "…"]
+    if span.column.key == "system":  # so that the rest of a name is not taken for another
+        return _hanging(cell.text, span.width)
     return _SCREEN.wrapped(cell.text, span.width)
 
 

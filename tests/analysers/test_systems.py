@@ -10,7 +10,7 @@ from met import MetError
 from met.analysers.analyser import Analyser
 from met.analysers.chain import Chain
 from met.analysers.spec import Spec, parse_spec
-from met.analysers.systems import Loader
+from met.analysers.systems import Loader, chosen_names
 from met.analyses import Analyses, Lexicon
 from met.text import strings
 
@@ -116,3 +116,14 @@ def test_a_later_link_learns_from_summed_counts():
     Chain([Loader().system("trunc:4").analyser, Watching()])(lexicon)
     assert seen[0].words.to_list() == ["cat", "walk"] and seen[0].counts.tolist() == [5, 4]
     assert seen[0].postings(np.array([1])).toarray().tolist() == [[3, 1]]
+
+
+def test_a_spec_for_any_language_is_named_by_its_language_or_without_one():
+    def names(*given, **loader):
+        return [each.name for each in Loader(lang="hi", keep_going=True, **loader).systems(given)]
+
+    assert names("light:{lang}", "hunspell:{lang}/x", is_only_lang=True) == ["light:hi", "hunspell:hi/x"]
+    assert names("light:{lang}", "normalise:{lang} >> snowball:{lang}") == ["light", "normalise >> snowball"]
+    assert names("out/{lang}.tsv", "cmd:stem --lang {lang}") == ["out/{lang}.tsv", "cmd:stem --lang {lang}"]
+    assert names("light:{lang}", "light=trunc:4") == ["light:{lang}", "light"]
+    assert names("light:{lang}", taken=frozenset(chosen_names(["light=trunc:4"]))) == ["light:{lang}"]

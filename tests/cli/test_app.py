@@ -95,3 +95,15 @@ def test_commands_import_only_what_they_need(pets):
     scoring = imported_by("score", pets, "trunc:3")
     assert "polars" in scoring
     assert not {"pandas", "scipy.stats", "pyterrier", "altair"} & scoring
+
+
+def test_a_second_stop_list_names_the_option_that_compares_them(cli, pets):
+    assert "--stop-list" in cli("score", pets, "trunc:3", "--stopwords", "iso", "--stopwords", "none").err
+
+
+@pytest.mark.parametrize(
+    ("format", "is_printed"), [("table", True), ("markdown", True), ("latex", False), ("tsv", False)]
+)
+def test_advice_that_is_not_printed_goes_to_standard_error(cli, format, is_printed):
+    shown = cli("analysers", "--format", format)
+    assert ("baselines stands for" in shown.out, "baselines stands for" in shown.err) == (is_printed, not is_printed)

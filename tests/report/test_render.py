@@ -1,61 +1,12 @@
 import csv
 import io
-import shutil
-import subprocess
 
 import pytest
 from markdown_it import MarkdownIt
 
 from met.report.render import render
 from met.report.tables import Column, Output, Table
-
-NAMES = ["my_v2 100% & #1", r"\input{x}$^~", "[a]", "*b*", "a|b", "<script>", "+PL", "=1+1", "cmd:stem --fast"]
-FOREIGN = ["हिन्दी", "தமிழ் a→b", "ğüéð", "τ≥😀", "\u0301"]
-COLUMNS = [Column("system", "System"), Column("gain", "Gain %", "change", best="highest", marked_by="p")]
-
-
-def result(names):
-    rows = [{"system": name, "gain": place - 2.0, "p": 0.01 if place else 0.5} for place, name in enumerate(names)]
-    return Output([Table("scores", "Scores of a_b", COLUMNS, rows, notes=["* p < 0.05, 95%"])])
-
-
-def compiled(folder, source, engine="pdflatex", packages="booktabs"):
-    """The text of the PDF, and the log."""
-    for program in (engine, "pdftotext"):
-        if not shutil.which(program):
-            pytest.skip(f"{program} is not installed")
-    document = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}" + f"\n{source}\\end{{document}}"
-    (folder / "paper.tex").write_text(document, encoding="utf-8")
-    run = subprocess.run([engine, "-interaction=nonstopmode", "paper.tex"], cwd=folder, capture_output=True)
-    log = run.stdout.decode(errors="replace")
-    assert run.returncode == 0, log
-    return subprocess.check_output(["pdftotext", "-layout", "paper.pdf", "-"], cwd=folder, encoding="utf-8"), log
-
-
-def test_latex_compiles_whatever_the_names(tmp_path):
-    every_character = ["".join(map(chr, range(start, start + 8))) for start in range(0, 0x180, 8)]
-    text, _ = compiled(tmp_path, render(result(NAMES + FOREIGN + every_character), "latex"))
-    for kept in ("100% & #1", "input{x}$", "[a]", "a|b", "<script>", "+PL", "--fast", "0939 093F", "(2 of 2)"):
-        assert kept in text
-
-
-def test_latex_marks_the_best_and_the_significant():
-    source = render(result(["a", "b", "c"]), "latex")
-    assert r"a & $-$2.00\% \\" in source
-    assert r"c & \textbf{+0.00\%}\rlap{$^{*}$} \\" in source
-
-
-def test_a_wide_latex_table_fits_the_line(tmp_path):
-    source = render(result(["wide " * 30]), "latex")
-    assert "Overfull" in compiled(tmp_path, source)[1]
-    assert "Overfull" not in compiled(tmp_path, source, packages="booktabs,graphicx")[1]
-
-
-def test_lualatex_sets_indic_text(tmp_path):
-    if not shutil.which("kpsewhich") or subprocess.run(["kpsewhich", "luaotfload.sty"], capture_output=True).returncode:
-        pytest.skip("LuaLaTeX's font loader is not installed")
-    text, log = compiled(tmp_path, render(result(["कमल", "மரம"]), "latex"), "lualatex", "booktabs,fontspec")
-    assert "कमल" in text and "மரம" in text and "Missing character" not in log
+from tests.report.shapes import FOREIGN, NAMES, paper, result
 
 
 def test_markdown_shows_names_as_typed():
@@ -75,3 +26,48 @@ def test_a_spreadsheet_sees_no_formula_but_numbers_stay_numbers():
 def test_a_significant_p_is_not_rounded_up_to_the_level():
     table = Table("tests", "Tests", [Column("p", "p", "p")], [{"p": 0.04997}, {"p": 0.05}])
     assert render(Output([table]), "table").split()[-2:] == ["0.0499", "0.0500"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# a",
+        "###",
+        "- a",
+        "+ a",
+        "---",
+        "===",
+        "1. a",
+        "12) a",
+        "1.",
+        "> a",
+        "```",
+        "~~~",
+        "    a",
+        "[a]: b",
+        "<div>",
+        "1.5 a",
+    ],
+)
+def test_markdown_keeps_a_title_cell_note_and_advice_as_text(text):
+    table = Table("t", text, [Column("a", text)], [{"a": text}], [text], advice=[text])
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(render(Output([table]), "markdown"))
+    inline = [token.children for token in tokens if token.type == "inline"]
+    assert ["".join(piece.content for piece in each) for each in inline] == [text.strip()] * 5
+    assert [token.type for token in tokens].count("list_item_open") == 2
+    assert not {"heading_open", "hr", "blockquote_open", "fence", "code_block"} & {token.type for token in tokens}
+
+
+def test_markdown_has_asides_letters_and_statuses():
+    text = render(Output([paper(3, 2)]), "markdown")
+    assert r"| system 2 | **0.3721** (+53.01%)\*<sup>ab</sup> | failed |" in text
+
+
+def test_advice_on_a_footnote_stands_once_but_each_float_keeps_the_footnote():
+    tables = [Table(name, name, [Column("a", "A")], [], ["Odd.", "Legend."], advice=["Mend it."]) for name in "ab"]
+    output = Output(tables, footnotes=["Odd."], advice={"Odd.": "Mend it."})
+    counts = {
+        each: [render(output, each).count(text) for text in ("Odd.", "Legend.", "Mend")]
+        for each in ("table", "markdown", "latex")
+    }
+    assert counts == {"table": [1, 2, 1], "markdown": [1, 2, 1], "latex": [2, 2, 0]}
