@@ -27,7 +27,7 @@ _NARROWEST_FOREIGN = 28  # one code point in its brackets
 _BOLD, _SUPERSCRIPT, _CAPTION = 1.16, 0.9, 1.5  # widths, as multiples of the table's type
 _TOLERANCE = 0.01  # for rounding in sums of widths
 _MOST_LINES = 24  # of one cell
-_NOTES, _CAVEATS = 8 * _PAGE.room, 16 * _PAGE.room  # the lengths up to which notes are printed
+_NOTES, _CAVEATS = 11 * _PAGE.room, 18 * _PAGE.room  # the lengths up to which notes are printed
 _WAITING_FLOATS = 16  # LaTeX can hold back only so many
 _SIGNED = ("model", "measure", "metric", "level", "test", "met")
 
@@ -69,13 +69,13 @@ def _floats(table: Table) -> list[str]:
     medium = _COLUMN if _COLUMN.holds(spans) else _PAGE
     is_stacked = not medium.holds(spans) and any(cell.aside for span in spans for cell in span.cells)
     spans = [_span(span.column, span.cells, is_stacked) for span in spans]
-    notes, unprinted = _notes(table)
+    shown = [span.column for span in spans]
+    notes, unprinted = _notes(table.showing(shown))
     caption_height = (_lines(table.title + " Table 10: (10 of 10)", medium.room / _CAPTION) + 1) * _LEADING * _CAPTION
     notes_height = _lines(" ".join(notes), medium.room) * _LEADING
     blocks = [_block(each, is_stacked) for each in medium.blocks(spans)]
     pages = _pages(blocks, _HEIGHT - caption_height - notes_height)
 
-    shown = [span.column for span in spans]
     if left_out := [column.heading for column in table.columns if column not in shown]:
         unprinted.append(f"--columns {EVERY_COLUMN} adds: {', '.join(left_out)}.")
     environment, floats = "table" if medium is _COLUMN else "table*", []

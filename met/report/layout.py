@@ -91,7 +91,7 @@ def _narrowed(table: Table, names: Sequence[str]) -> Table:
         columns.append(column := _column(table, name))
         shown = (column.key, column.up_to, column.aside.key if column.aside else None)
         keys += [name] if name in known else filter(None, shown)
-    return replace(table, columns=list(dict.fromkeys(columns)), chosen_keys=list(dict.fromkeys(keys)))
+    return replace(table.showing(list(dict.fromkeys(columns))), chosen_keys=list(dict.fromkeys(keys)))
 
 
 def _column(table: Table, name: str) -> Column:

@@ -209,7 +209,7 @@ ADVICE: dict[str, Wording] = {
 }
 
 # The footnotes without which a score would mislead. They stand under every table that holds it, also in print.
-_CAVEATS = ("training-topics", "words-in-both")
+_CAVEATS = ("training-topics", "words-in-both", "pool-bias")
 
 
 class _Templates(Formatter):

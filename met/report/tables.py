@@ -91,6 +91,16 @@ class Table:
         found = dict.fromkeys(key for row in self.rows for key in row)
         return list(found) or [column.key for column in self.columns]
 
+    def showing(self, columns: Sequence[Column]) -> Table:
+        """A note that begins with a heading, as `CI: …` does for `95% CI`, goes with its column."""
+
+        def explains(note: str, among: Sequence[Column]) -> bool:
+            subject = note.partition(": ")[0]
+            return any(f" {each.heading}".endswith(f" {subject}") for each in among if each.kind != "p")
+
+        notes = [note for note in self.notes if explains(note, columns) or not explains(note, self.columns)]
+        return replace(self, columns=columns, notes=notes)
+
     def frame(self) -> pd.DataFrame:
         import pandas as pd
 
