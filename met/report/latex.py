@@ -225,13 +225,15 @@ def _lines(text: str, width: float) -> int:
 
 def _notes(table: Table) -> tuple[list[str], list[str]]:
     """Those that are printed, with the signature, and those for which there is no room. Caveats come first."""
-    kept, length = set(), 0.0
-    for note in sorted(table.notes, key=lambda note: note not in table.caveats):
-        own = text_width(as_code_points(note))
-        if length + own <= (_CAVEATS if note in table.caveats else _NOTES):
-            kept.add(note)
-            length += own
-    printed, unprinted = [note for note in table.notes if note in kept], [n for n in table.notes if n not in kept]
+    notes = list(dict.fromkeys([*table.notes, *table.caveats]))
+    unprinted, length = [], 0.0
+    for note in sorted(notes, key=lambda note: note not in table.caveats):
+        longer = length + text_width(as_code_points(note))
+        if longer <= (_CAVEATS if note in table.caveats else _NOTES):
+            length = longer
+        else:
+            unprinted.append(note)
+    printed = [note for note in notes if note not in unprinted]
     if unprinted:
         printed.append(worded("{count:# further note} {count:is/are} not shown.", count=len(unprinted)))
     return [*printed, *_signature(table)], unprinted

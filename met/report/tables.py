@@ -76,7 +76,7 @@ class Table:
     attrs: Row = field(default_factory=dict)  # of its pandas frame
     advice: Sequence[str] = ()  # follows the notes, except in print: what to do next, and how to read the table
     about: Row = field(default_factory=dict)  # the `collection` or `system` that the whole table is about
-    caveats: Sequence[str] = ()  # those of the notes that print keeps, however many the others are
+    caveats: Sequence[str] = ()  # what a score must not be printed without. LaTeX has them even if `notes` do not
     # What `layout.laid_out` sets.
     digits: int = USUAL_DIGITS
     label: str | None = None
