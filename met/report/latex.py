@@ -18,18 +18,28 @@ from met.report.layout_options import EVERY_COLUMN
 from met.report.messages import worded
 from met.report.tables import Cell, Column, Table, column_cells, one_line
 
-# In points. The page is that of a one-column article or of LNCS, and the column that of ACL: the narrowest in use.
-_PAGE = Medium(text_width, room=344, gap=8, narrowest=64, longest_name=110)
-_COLUMN = replace(_PAGE, room=216)
+# In points, and the narrowest in use: the page of a one-column article or of LNCS, and the column and page of ACL.
+_PAGE = Medium(text_width, room=340, gap=8, narrowest=64, longest_name=110)
+_COLUMN, _WIDE_PAGE = replace(_PAGE, room=214), replace(_PAGE, room=446)
+_OVERHANG = 4  # how far marks may reach into the gap after their column, or beyond the room
 _HEIGHT, _LEADING, _RULES, _ROW_GAP = 520, 10, 22, 2
 _FOREIGN_GAP = 4  # vowel signs above and below push lines apart
 _NARROWEST_FOREIGN = 28  # one code point in its brackets
-_BOLD, _SUPERSCRIPT, _CAPTION = 1.16, 0.9, 1.5  # widths, as multiples of the table's type
+_BOLD, _SUPERSCRIPT, _CAPTION = 1.16, 0.92, 1.5  # widths, as multiples of the table's type
 _TOLERANCE = 0.01  # for rounding in sums of widths
 _MOST_LINES = 24  # of one cell
 _NOTES, _CAVEATS = 11 * _PAGE.room, 18 * _PAGE.room  # the lengths up to which notes are printed
 _WAITING_FLOATS = 16  # LaTeX can hold back only so many
+_FLUSH = "\\clearpage\n"
 _SIGNED = ("model", "measure", "metric", "level", "test", "met")
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    medium: Medium
+    columns: Sequence[Column]
+    blocks: Sequence[Sequence[Span]]
+    is_stacked: bool  # whether asides stand under their values
 
 
 @dataclass(frozen=True)
@@ -59,21 +69,47 @@ class _Block:
 
 
 def latex(*tables: Table) -> str:
-    floats = [each for table in tables for each in _floats(table)]
-    text = "\\clearpage\n".join(map("\n".join, batched(floats, _WAITING_FLOATS, strict=False)))
+    sources, waiting = [], 0
+    for table in tables:
+        if waiting >= _WAITING_FLOATS:
+            sources.append(_FLUSH)
+            waiting = 0
+        narrow, wide = (_fitted(table, page) for page in (_PAGE, _WIDE_PAGE))
+        floats = _floats(table, narrow)
+        source = _joined(floats)
+        if len(wide.blocks) < len(narrow.blocks):
+            source = (
+                "% The table twice: for a wide page, such as one of two columns, and for a narrow page.\n"
+                f"\\ifdim\\textwidth>{_WIDE_PAGE.room + _OVERHANG}pt\n{_joined(_floats(table, wide))}\\else\n{source}\\fi\n"
+            )
+        sources.append(source)
+        waiting += len(floats)
+    text = "\n".join(sources)
     return "\n".join([*FOREIGN_DEFINITION, text]) if FOREIGN in text else text
 
 
-def _floats(table: Table) -> list[str]:
-    spans = _PAGE.without_detail([_span(column, column_cells(table, column), False) for column in table.columns])
-    medium = _COLUMN if _COLUMN.holds(spans) else _PAGE
-    is_stacked = not medium.holds(spans) and any(cell.aside for span in spans for cell in span.cells)
+def _joined(floats: Sequence[str]) -> str:
+    return _FLUSH.join(map("".join, batched(floats, _WAITING_FLOATS, strict=False)))
+
+
+def _fitted(table: Table, page: Medium) -> _Fitted:
+    spans = page.without_detail([_span(column, column_cells(table, column), False) for column in table.columns])
+    medium = _COLUMN if _COLUMN.holds(spans) else page
+    is_stacked = not medium.holds(spans) and any(map(_has_asides, spans))
     spans = [_span(span.column, span.cells, is_stacked) for span in spans]
-    shown = [span.column for span in spans]
+    return _Fitted(medium, [span.column for span in spans], medium.blocks(spans), is_stacked)
+
+
+def _has_asides(span: Span) -> bool:
+    return any(cell.aside for cell in span.cells)
+
+
+def _floats(table: Table, fitted: _Fitted) -> list[str]:
+    medium, shown = fitted.medium, fitted.columns
     notes, unprinted = _notes(table.showing(shown))
     caption_height = (_lines(table.title + " Table 10: (10 of 10)", medium.room / _CAPTION) + 1) * _LEADING * _CAPTION
     notes_height = _lines(" ".join(notes), medium.room) * _LEADING
-    blocks = [_block(each, is_stacked) for each in medium.blocks(spans)]
+    blocks = [_block(each, fitted.is_stacked) for each in fitted.blocks]
     pages = _pages(blocks, _HEIGHT - caption_height - notes_height)
 
     if left_out := [column.heading for column in table.columns if column not in shown]:
@@ -118,22 +154,24 @@ def _span(column: Column, cells: Sequence[Cell], is_stacked: bool) -> Span:
     def width(text: str) -> float:
         return text_width(text if column.kind == "text" else text.replace("-", "−"))
 
-    widest = max((width(cell.text) * (_BOLD if cell.best else 1) for cell in cells), default=0)
-    aside = max((width(f" ({cell.aside})") for cell in cells if cell.aside), default=0)
-    widest = max(widest, aside) if is_stacked else widest + aside
+    value = max((width(cell.text) * (_BOLD if cell.best else 1) for cell in cells), default=0)
+    aside = max((width(f"({cell.aside})") for cell in cells if cell.aside), default=0)
+    marks = max((text_width(_star(cell) + cell.letters) * _SUPERSCRIPT for cell in cells), default=0)
+    widest = value + aside + (width(" ") if aside else 0)
+    if is_stacked and aside:  # the value is centred, so its letters have room over the aside
+        widest, marks = max(value, aside), marks - max(aside - value, 0) / 2
     heading = one_line(column.heading)
     if any(map(is_foreign, (heading, *(cell.text for cell in cells)))):
         widest = max(widest, _NARROWEST_FOREIGN)
-    marks = max((text_width(_star(cell) + cell.letters) for cell in cells), default=0)
-    return _PAGE.span(column, heading, cells, widest, math.ceil(marks * _SUPERSCRIPT))
+    return _PAGE.span(column, heading, cells, widest, max(math.ceil(marks - _OVERHANG), 0))
 
 
 def _block(spans: Sequence[Span], is_stacked: bool) -> _Block:
     alignment = "@{}"
     for span in spans:
-        alignment += "l" if span.is_text else "r"
+        alignment += "l" if span.is_text else "c" if is_stacked and _has_asides(span) else "r"
         if span.margin:
-            alignment += rf"@{{\hspace{{{span.margin + (0 if span is spans[-1] else _PAGE.gap):g}pt}}}}"
+            alignment += rf"@{{\hspace{{{span.margin + (_OVERHANG if span is spans[-1] else _PAGE.gap):g}pt}}}}"
     head = _line([_boxed(span.heading, span, "b") for span in spans])
     if is_stacked:
         rows = [_stacked(cells, spans) for cells in zip(*(span.cells for span in spans), strict=True)]
@@ -141,7 +179,7 @@ def _block(spans: Sequence[Span], is_stacked: bool) -> _Block:
         rows = [_line(cells) for cells in zip(*map(_inline, spans), strict=True)]
     if any(row.height > _LEADING for row in rows):
         rows = [_Set(f"{row.source}[{_ROW_GAP}pt]", row.height + _ROW_GAP) for row in rows]
-    return _Block(alignment if spans[-1].margin else alignment + "@{}", head, rows)
+    return _Block(alignment, head, rows)
 
 
 def _line(cells: Sequence[_Set]) -> _Set:
@@ -207,7 +245,7 @@ def _boxed(text: str, span: Span, position: Literal["t", "b"], is_bold: bool = F
         return _Set(_bold(escape(text), is_bold))
     while (lines := _lines(text, room)) > _MOST_LINES:
         text = text[: len(text) * _MOST_LINES // lines - 2] + "…"
-    ragged = r"\raggedright" if span.is_text else r"\raggedleft"
+    ragged = r"\raggedright" if span.is_text else r"\centering" if _has_asides(span) else r"\raggedleft"
     source = _bold(_prose(text, room), is_bold)
     height = lines * _LEADING + (_FOREIGN_GAP if is_foreign(text) else 0)
     return _Set(rf"\parbox[{position}]{{{span.width:.1f}pt}}{{{ragged}\strut {source}\strut}}", height)

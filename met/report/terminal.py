@@ -21,7 +21,11 @@ def terminal(table: Table) -> str:
     spans = [_span(column, column_cells(table, column)) for column in table.columns]
     kept = _SCREEN.without_detail(spans)
     left_out = [span.heading for span in spans if all(span is not each for each in kept)]
-    notes = [*table.showing([span.column for span in kept]).notes, *table.advice, *([_how_to_see(left_out)] if left_out else [])]
+    notes = [
+        *table.showing([span.column for span in kept]).notes,
+        *table.advice,
+        *([_how_to_see(left_out)] if left_out else []),
+    ]
     parts = [
         _prose(table.title),
         *map(_block, _SCREEN.blocks(kept)),

@@ -64,7 +64,7 @@ def leaderboard(systems, collections, name="system "):
 
 def paper(systems, collections, name="system "):
     """The first system is the reference, and the last failed on the second collection."""
-    names = ["hi", "bn", "ta", *(f"office-help-{at}" for at in range(collections))][:collections]
+    names = ["hi", "bn", "ta", *(f"help-{at}" for at in range(collections))][:collections]
     columns = [
         Column(
             f"score:{each}", each, "score", "highest", letters_by=f"letters:{each}", status_by=f"status:{each}",

@@ -104,11 +104,16 @@ def test_width_decides_the_float_the_detail_and_the_stacking():
     assert "\\\\\n & (+53.01\\%)\\rlap{$^{*}$} &" in latex(paper(3, 5))
 
 
+def test_a_wide_page_gets_fewer_blocks(tmp_path):
+    counts = [compiled(tmp_path, latex(paper(3, 7)), page=page)[0].count("System") for page in PAGES.values()]
+    assert counts == [2, 1]
+
+
 def test_notes_are_bounded_but_caveats_stay_and_advice_goes():
     source = latex(replace(scores(3), notes=[*NOTES, ILLUSTRATION], caveats=[ILLUSTRATION]))
     printed = [line for line in source.splitlines() if not line.startswith("%")]
-    assert ILLUSTRATION in printed and "21 further notes are not shown." in printed
-    assert source.count("% system") == 21 and "--table" not in source
+    assert ILLUSTRATION in printed and "19 further notes are not shown." in printed
+    assert source.count("% system") == 19 and "--table" not in source
 
 
 def test_the_signature_has_what_rows_share_and_changes_with_any_of_them():
@@ -124,5 +129,5 @@ def test_the_signature_has_what_rows_share_and_changes_with_any_of_them():
 
 
 def test_only_the_first_float_of_a_table_has_its_label():
-    source = latex(laid_out(scores(90), label="tab:all"))
-    assert source.count(r"\label") == 1 and r"(1 of 3)}\label{tab:all}" in source
+    source = latex(laid_out(scores(90), columns="system,score", label="tab:all"))
+    assert source.count(r"\label") == 1 and r"(1 of 2)}\label{tab:all}" in source
