@@ -88,6 +88,11 @@ def test_lualatex_sets_indic_text(tmp_path):
     assert "कमल" in text and "மரம" in text and "Missing character" not in log
 
 
+def test_indic_text_takes_no_more_floats_than_it_needs(tmp_path):
+    table = Table("words", "Words", [Column("word", "Word")], [{"word": "மரங்களிலிருந்து"}] * 25)
+    assert "1 of" not in compiled(tmp_path, latex(table), "lualatex")[0]
+
+
 def test_marks_intervals_and_statuses():
     source = latex(result(["a", "b", "c", "d"]).main)
     assert r"a & $-$2.00\% \\" in source
@@ -110,15 +115,16 @@ def test_a_wide_page_gets_fewer_blocks(tmp_path):
 
 
 def test_notes_are_bounded_but_caveats_stay_and_advice_goes():
-    source = latex(replace(scores(3), notes=[*NOTES, ILLUSTRATION], caveats=[ILLUSTRATION]))
-    printed = [line for line in source.splitlines() if not line.startswith("%")]
-    assert ILLUSTRATION in printed and "19 further notes are not shown." in printed
-    assert source.count("% system") == 19 and "--table" not in source
+    source = latex(
+        replace(laid_out(scores(3), columns="system,score"), notes=[*NOTES, ILLUSTRATION], caveats=[ILLUSTRATION])
+    )
+    assert f"{ILLUSTRATION} 18 further notes are not shown." in source
+    assert source.count("% system") == 18 and "--table" not in source
 
 
 def test_the_signature_has_what_rows_share_and_changes_with_any_of_them():
     def signature(table):
-        return re.search("Signature: (.*)", latex(table))[1].split(r" \textbar{} ")
+        return re.search(r"Signature: (.*)\\par", latex(table))[1].split(r" \textbar{} ")
 
     table = paper(3, 2)
     *shared, digest = signature(table)
@@ -130,4 +136,4 @@ def test_the_signature_has_what_rows_share_and_changes_with_any_of_them():
 
 def test_only_the_first_float_of_a_table_has_its_label():
     source = latex(laid_out(scores(90), columns="system,score", label="tab:all"))
-    assert source.count(r"\label") == 1 and r"(1 of 2)}\label{tab:all}" in source
+    assert source.count(r"\label") == 1 and r"(1 of 3)}\label{tab:all}" in source
