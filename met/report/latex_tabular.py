@@ -109,13 +109,13 @@ def _inline(span: Span) -> list[Piece]:
     longest = max((cell.aside for cell in span.cells), key=len, default="")
     found = []
     for cell in span.cells:
-        aside = ""
+        end = _raised(_star(cell), cell.letters)
         if cell.aside:
             padding = "0" * (len(longest) - len(cell.aside))
-            aside = " " + (rf"\hphantom{{{padding}}}" if padding else "") + _bracketed(cell.aside)
+            end = " " + (rf"\hphantom{{{padding}}}" if padding else "") + _bracketed(cell.aside) + end
         elif longest:
-            aside = rf" \hphantom{{{_bracketed(longest)}}}"
-        found.append(_followed(_value(cell, span), aside + _raised(_star(cell), cell.letters)))
+            end += rf" \hphantom{{{_bracketed(longest)}}}"
+        found.append(_followed(_value(cell, span), end))
     return found
 
 
