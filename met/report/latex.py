@@ -10,7 +10,19 @@ from itertools import batched
 
 from met._util.digest import digest, short
 from met.report.fitting import Medium
-from met.report.latex_tabular import LEADING, OVERHANG, PAGE, Tabular, has_asides, most_lines, prose, span_of, tabular
+from met.report.latex_tabular import (
+    LEADING,
+    OVERHANG,
+    PAGE,
+    STACK,
+    STACK_DEFINITION,
+    Tabular,
+    has_asides,
+    most_lines,
+    prose,
+    span_of,
+    tabular,
+)
 from met.report.latex_text import FOREIGN, FOREIGN_DEFINITION, SIZE, as_code_points, text_width
 from met.report.layout_options import EVERY_COLUMN
 from met.report.messages import worded
@@ -42,7 +54,8 @@ def latex(*tables: Table) -> str:
         sources.append(_for_any_page(table))
         waiting += sources[-1].count(r"\caption{")
     text = "\n".join(sources)
-    return "\n".join([*FOREIGN_DEFINITION, text]) if FOREIGN in text else text
+    definitions = {FOREIGN: FOREIGN_DEFINITION, STACK: [STACK_DEFINITION]}
+    return "\n".join([*(line for command, lines in definitions.items() if command in text for line in lines), text])
 
 
 def _for_any_page(table: Table) -> str:

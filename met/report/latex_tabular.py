@@ -14,7 +14,9 @@ from met.report.tables import Cell, Column, one_line
 PAGE = Medium(text_width, room=340, gap=8, narrowest=64, longest_name=110)
 OVERHANG = 4  # how far marks may reach into the gap after their column, or beyond the room
 LEADING = 10
-_RULES, _ROW_GAP = 22, 2
+STACK = r"\metstack"
+STACK_DEFINITION = rf"\providecommand{{{STACK}}}[2]{{\begin{{tabular}}[t]{{@{{}}c@{{}}}}#1\\#2\end{{tabular}}}}"
+_RULES, _ROW_GAP = 22, 3
 _FOREIGN_GAP = 3  # vowel signs above and below push lines apart
 _NARROWEST_FOREIGN = 28  # one code point in its brackets
 _BOLD, _SUPERSCRIPT = 1.16, 0.92  # widths, as multiples of the plain type's
@@ -75,12 +77,9 @@ def tabular(spans: Sequence[Span], is_stacked: bool) -> Tabular:
         alignment += "l" if span.is_text else "c" if is_stacked and has_asides(span) else "r"
         if span.margin:
             alignment += rf"@{{\hspace{{{span.margin + (OVERHANG if span is spans[-1] else PAGE.gap):g}pt}}}}"
-    if is_stacked:
-        rows = [_stacked(cells, spans) for cells in zip(*(span.cells for span in spans), strict=True)]
-    else:
-        rows = [_line(cells) for cells in zip(*map(_inline, spans), strict=True)]
+    rows = [_line(cells) for cells in zip(*map(_stacked if is_stacked else _inline, spans), strict=True)]
     if any(row.height > LEADING for row in rows):
-        rows = [_followed(row, f"[{_ROW_GAP}pt]", _ROW_GAP) for row in rows]
+        rows[:-1] = [_followed(row, rf" \addlinespace[{_ROW_GAP}pt]", _ROW_GAP) for row in rows[:-1]]
     return Tabular(alignment, _line([_boxed(span.heading, span, "b") for span in spans]), rows)
 
 
@@ -119,15 +118,16 @@ def _inline(span: Span) -> list[Piece]:
     return found
 
 
-def _stacked(cells: Sequence[Cell], spans: Sequence[Span]) -> Piece:
-    """Two lines: the values with their letters, and the asides with their stars."""
-    values, asides = [], []
-    for cell, span in zip(cells, spans, strict=True):
-        values.append(_followed(_value(cell, span), _raised("" if cell.aside else _star(cell), cell.letters)))
-        asides.append(Piece(_bracketed(cell.aside) + _raised(_star(cell)) if cell.aside else ""))
-    if not any(cell.aside for cell in cells):
-        return _line(values)
-    return _followed(_line(values), f"\n{_line(asides).source}", LEADING)
+def _stacked(span: Span) -> list[Piece]:
+    """A value with its letters, over its aside with the star."""
+    found = []
+    for cell in span.cells:
+        value = _followed(_value(cell, span), _raised("" if cell.aside else _star(cell), cell.letters))
+        if cell.aside:
+            source = f"{STACK}{{{value.source}}}{{{_bracketed(cell.aside)}{_raised(_star(cell))}}}"
+            value = Piece(source, value.height + LEADING, value.height_in_code_points + LEADING)
+        found.append(value)
+    return found
 
 
 def _value(cell: Cell, span: Span) -> Piece:

@@ -106,7 +106,7 @@ def test_width_decides_the_float_the_detail_and_the_stacking():
     wide = latex(scores(3))
     assert r"\begin{table*}" in wide and "% --columns all adds: Baseline MAP, p raw, Wins" in wide
     assert "& Wins" in latex(laid_out(scores(3), columns="all"))
-    assert "\\\\\n & (+53.01\\%)\\rlap{$^{*}$} &" in latex(paper(3, 5))
+    assert r"\metstack{\textbf{0.3721}\rlap{$^{\mathrm{ab}}$}}{(+53.01\%)\rlap{$^{*}$}}" in latex(paper(3, 5))
 
 
 def test_a_wide_page_gets_fewer_blocks(tmp_path):
