@@ -10,7 +10,7 @@ import pytest
 import met
 from met.report.messages import FOOTNOTES, NOTES
 
-UNJUDGED = "1 of 2 topics have no judgments"
+UNJUDGED = "1 of 2 topics has no judgments"
 SYSTEMS = [f"trunc:{length}" for length in range(3, 9)]
 
 

@@ -108,7 +108,7 @@ def test_a_topic_without_text_is_named_and_counts_in_every_measure(cli, make_col
     expected = {"Judged@1": 0.5, "NumRel": 2, "NumQ": 2, "NumRet": 1, "IPrec@0.0": 0.5}
     scored = cli("score", folder, "none", *(f"--measure={name}" for name in expected), "--format", "json")
     assert {row["measure"]: row["score"] for row in scored.rows} == expected
-    assert scored.err.count("1 topics have no title and retrieve nothing: '2'") == 1
+    assert scored.err.count("1 topic has no title and retrieves nothing: '2'") == 1
 
 
 def test_a_utf8_file_is_not_garbled_by_the_collections_encoding(write):

@@ -118,7 +118,7 @@ def test_topics_that_lack_the_field_are_noted_in_the_results(campaign):
     (campaign.path / "data/hi/topics.tsv").write_text("qid\ttitle\tdesc\n" + lines, encoding="utf-8")
     campaign.edit("repeats", 'fields = "desc"\nrepeats')
     met.run.result(campaign.config)
-    assert any("no desc and retrieve nothing" in line for line in campaign.stored()["languages"][0]["notes"])
+    assert any("no desc and retrieves nothing" in line for line in campaign.stored()["languages"][0]["notes"])
 
 
 def test_a_fault_in_met_itself_fails_one_system_and_is_not_remembered(campaign, monkeypatch):

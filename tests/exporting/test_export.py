@@ -47,7 +47,7 @@ def test_a_dictionary_lacks_the_words_that_only_topics_hold(cli, make_collection
     rows = cli("export", folder, "snowball:english >> trunc:3", "--to", "python", "--out", out, "--format", "json").rows
     assert [(row["is_exported"], row["score"], row["unseen"]) for row in rows] == [(True, 0.5, 0.5), (False, 1, 0.5)]
     assert runpy.run_path(str(out / "stemmer.py"))["RULES"].exceptions == {"cats": "cat", "dogs": "dog"}
-    shown = cli("export", folder, "snowball:english", "--to", "python", "--out", out).out
+    shown = " ".join(cli("export", folder, "snowball:english", "--to", "python", "--out", out).out.split())
     assert all(part in shown for part in ("never seen 50.0% of the query words", "a dictionary of 2 words", "Next: "))
 
 

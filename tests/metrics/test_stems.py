@@ -91,7 +91,7 @@ def test_a_multiword_token_has_its_host_s_lemma_or_is_counted_as_left_out(cli, w
     gold, system = write("a.conllu", treebank(*lines)), write("mine.tsv", "dámelo\tdar\nconmigo\tyo\nmar\tmar\n")
     scored = cli("morph", gold, system, "--metric", "lemma", "--format", "json")
     assert (scored.rows[0]["words"], scored.rows[0]["accuracy"]) == (3, 1)
-    assert "1 of 4 tokens are multiword tokens" in scored.err
+    assert "1 of 4 tokens is a multiword token" in scored.err
 
 
 @pytest.mark.parametrize("mark", ["*{}", "{}+?", "{} +?", "{}??", "<unknown>", "{}<UNK>", "{} +UNKNOWN"])

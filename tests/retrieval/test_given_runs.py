@@ -38,7 +38,7 @@ def test_scores_are_trec_evals_whatever_the_ranks_and_the_order_of_lines(write, 
     assert dict(zip(rows["measure"], rows["score"], strict=True)) == pytest.approx(
         {str(m): v for m, v in expected.items()}
     )
-    assert "1 of 8 topics are not in the run, and score 0: 'q0'" in rows["warnings"][0]
+    assert "1 of 8 topics is not in the run, and scores 0: 'q0'" in rows["warnings"][0]
 
 
 def test_a_run_that_met_wrote_scores_as_its_system_did(data, tmp_path):
@@ -124,7 +124,7 @@ def test_a_faulty_run_is_refused(score, text, message):
 def test_depth_cuts_a_run_in_trec_evals_order(score):
     row = score("1 Q0 a 1 1 t\n1 Q0 b 2 1 t\n2 Q0 c 1 1 t\n", depth=1)
     assert row["score"] == 0.25
-    assert any("only the first 1 count" in each for each in row["warnings"])
+    assert any("only the first counts" in each for each in row["warnings"])
 
 
 def test_a_run_that_stops_early_says_so_where_the_measure_reads_on(data, tmp_path):

@@ -106,7 +106,7 @@ def test_the_terminal_cuts_a_long_query_and_programs_get_it_whole(cli, tiny, wri
     query = "universe " + "x" * 100
     write("tiny/topics.tsv", f"1\t{query}\n2\tcat\n3\tdog\n")
     (line,) = (each for each in cli("explain", tiny, "trunc:4").out.splitlines() if each.startswith("1 "))
-    assert len(line) == 110
+    assert len(line) == 100
     assert "x…" in line and line.endswith("+0.5000")
     assert cli("explain", tiny, "trunc:4", "--format", "json").rows[-1]["query"] == query
 
