@@ -140,6 +140,9 @@ NOTES: dict[str, Wording] = {
     "uncoded-entities": "{count:,} of the {total:# gold entity/# gold entities} {count:has/have} no code, and "
     "{count:is/are} left out of the tables of codes: {examples:first3}. Each needs a code, or a target and --analyser",
     "unused-codes": "{file}: {count:# row matches/# rows match} no entity that is scored: {examples:first3}",
+    # Figures
+    "no-font": "no installed font has the letters of {examples:first3}, so PDF and PNG figures lack them. Install the "
+    "Noto fonts",
     # What is stored
     "entry-in-use": "{folder} is in use, and is kept",
     "stored-note": "{text}",
