@@ -1,95 +1,159 @@
-"""Tables as LaTeX, for the booktabs package. Any text compiles under pdfLaTeX and LuaLaTeX."""
+"""Tables as LaTeX floats, for the booktabs package, which fit articles of one column or two.
 
-import re
-import unicodedata
+The type has one size. What is too wide for a column spans the page; what is too wide for that loses its detail, has
+its asides stacked, and goes on in blocks. What is too long goes on in further floats, since a float cannot break.
+"""
 
-from met.report.tables import Cell, Column, Table, cells, one_line
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import batched
 
-_ROWS_A_PAGE = 36
-_WIDE = 60  # characters in a row
-# \resizebox is in graphicx, which most papers load. Without it a wide table still compiles.
-_FIT = r"\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0"
-
-FOREIGN = r"\metscript"
-FOREIGN_DEFINITION = (
-    r"% Text in other scripts needs LuaLaTeX, \usepackage{fontspec} and the Noto Sans fonts.",
-    "% Without fontspec it is printed as code points. Define the next command first to choose other fonts.",
-    rf"\providecommand{{{FOREIGN}}}[3]{{\ifdefined\fontspec{{\if\relax#1\relax\else"
-    r"\fontspec{Noto Sans #1}[Script=#1,Renderer=HarfBuzz]\fi#2}\else{\ttfamily\tiny[#3]}\fi}",
+from met._util.digest import digest, short
+from met.report.fitting import Medium
+from met.report.latex_tabular import (
+    LEADING,
+    OVERHANG,
+    PAGE,
+    STACK,
+    STACK_DEFINITION,
+    Tabular,
+    has_asides,
+    most_lines,
+    prose,
+    span_of,
+    tabular,
 )
+from met.report.latex_text import FOREIGN, FOREIGN_DEFINITION, SIZE, as_code_points, text_width
+from met.report.layout_options import EVERY_COLUMN
+from met.report.messages import worded
+from met.report.tables import Column, Table, column_cells, one_line
 
-_SCRIPTS = {
-    "Arabic", "Armenian", "Bengali", "Devanagari", "Ethiopic", "Georgian", "Gujarati", "Gurmukhi", "Hebrew", "Kannada",
-    "Khmer", "Malayalam", "Myanmar", "Oriya", "Sinhala", "Tamil", "Telugu", "Thai",
-}  # fmt: skip
-_ESCAPES = (
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "\xa0": "~", "…": r"\dots{}", "–": "{--}", "—": "{---}"}
-    | {"‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "·": r"$\cdot$", "×": r"$\times$", "±": r"$\pm$", "−": "$-$"}
-    | {"→": r"$\rightarrow$", "↔": r"$\leftrightarrow$", "≤": r"$\leq$", "≥": r"$\geq$", "∅": r"$\emptyset$"}
-)
-_TRANSLATION = str.maketrans(_ESCAPES)
-# What every engine sets as it is: ASCII, and the Latin-1 letters that the default font encoding has.
-_FOREIGN_RUN = re.compile(f"([^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ{re.escape(''.join(_ESCAPES))}]+)")
+# In points. ACL's column and an A4 article's two columns are the narrowest of their kinds.
+_COLUMN, _WIDE_PAGE = replace(PAGE, room=214), replace(PAGE, room=446)
+_HEIGHT = 520
+_CAPTION = 1.5  # the most that its type is larger by
+_NOTES, _CAVEATS = 11 * PAGE.room, 18 * PAGE.room  # the lengths up to which notes are printed
+_WAITING_FLOATS = 16  # LaTeX can hold back only so many
+_FLUSH = "\\clearpage\n"
+_SIGNED = ("model", "measure", "metric", "level", "test", "met")
 
 
-def latex(table: Table) -> str:
-    """A long table is split into one float a page, since a float cannot break."""
-    body = cells(table)
-    pages = [body[start : start + _ROWS_A_PAGE] for start in range(0, len(body) or 1, _ROWS_A_PAGE)]
-    floats = [_float(table, page, number, len(pages)) for number, page in enumerate(pages, 1)]
-    text = "\\clearpage\n".join(floats)
-    return "\n".join([*FOREIGN_DEFINITION, text]) if FOREIGN in text else text
+@dataclass(frozen=True)
+class _Fitted:
+    medium: Medium
+    columns: Sequence[Column]
+    blocks: Sequence[Tabular]
 
 
-def _float(table: Table, body: list[list[Cell]], number: int, pages: int) -> str:
-    headings = [Cell(column.heading) for column in table.columns]
-    width = sum(max(len(cell.text) for cell in column) + 2 for column in zip(headings, *body, strict=True))
-    alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
-    tabular = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        _line([escape(column.heading) for column in table.columns]),
-        r"\midrule",
-        *(_line([_cell(cell, column) for cell, column in zip(row, table.columns, strict=True)]) for row in body),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    if width > _WIDE:
-        tabular = [r"\footnotesize\setlength{\tabcolsep}{4pt}\sbox0{%", *tabular[:-1], tabular[-1] + "}", _FIT]
-    caption = table.title + (f" ({number} of {pages})" if pages > 1 else "")
-    notes = []
-    if table.notes and number == pages:
-        notes = [r"\par\smallskip\raggedright\footnotesize", *(escape(note) + r"\par" for note in table.notes)]
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{escape(caption)}}}", *tabular, *notes, r"\end{table}"]
-    return "\n".join(lines) + "\n"
+def latex(*tables: Table) -> str:
+    sources, waiting = [], 0
+    for table in tables:
+        if waiting >= _WAITING_FLOATS:
+            sources.append(_FLUSH)
+            waiting = 0
+        sources.append(_for_any_page(table))
+        waiting += sources[-1].count(r"\caption{")
+    text = "\n".join(sources)
+    definitions = {FOREIGN: FOREIGN_DEFINITION, STACK: [STACK_DEFINITION]}
+    return "\n".join([*(line for command, lines in definitions.items() if command in text for line in lines), text])
 
 
-def _line(texts: list[str]) -> str:
-    return " & ".join(texts) + r" \\"
+def _for_any_page(table: Table) -> str:
+    narrow, wide = _fitted(table, PAGE), _fitted(table, _WIDE_PAGE)
+    if len(wide.blocks) >= len(narrow.blocks):
+        return _for_any_engine(table, narrow)
+    test = rf"\ifdim\textwidth>{_WIDE_PAGE.room + OVERHANG}pt % a wide page takes fewer blocks"
+    return f"{test}\n{_for_any_engine(table, wide)}\\else\n{_for_any_engine(table, narrow)}\\fi\n"
 
 
-def _cell(cell: Cell, column: Column) -> str:
-    text = escape(cell.text)
-    if column.kind != "text" and text.startswith("-"):
-        text = "$-$" + text[1:]
-    return (rf"\textbf{{{text}}}" if cell.best else text) + (r"\rlap{$^{*}$}" if cell.significant else "")
+def _for_any_engine(table: Table, fitted: _Fitted) -> str:
+    def joined(floats: Sequence[str]) -> str:
+        return _FLUSH.join(map("".join, batched(floats, _WAITING_FLOATS, strict=False)))
+
+    in_script, in_code_points = _floats(table, fitted, False), _floats(table, fitted, True)
+    if in_script == in_code_points:
+        return joined(in_script)
+    return f"\\ifdefined\\fontspec\n{joined(in_script)}\\else % in code points\n{joined(in_code_points)}\\fi\n"
 
 
-def escape(text: str) -> str:
-    pieces = _FOREIGN_RUN.split(unicodedata.normalize("NFC", one_line(text)))
-    return "".join(_foreign(piece) if place % 2 else _native(piece) for place, piece in enumerate(pieces))
+def _fitted(table: Table, page: Medium) -> _Fitted:
+    spans = page.without_detail([span_of(column, column_cells(table, column), False) for column in table.columns])
+    medium = _COLUMN if _COLUMN.holds(spans) else page
+    if is_stacked := not medium.holds(spans) and any(map(has_asides, spans)):
+        spans = [span_of(span.column, span.cells, True) for span in spans]
+    return _Fitted(
+        medium, [span.column for span in spans], [tabular(each, is_stacked) for each in medium.blocks(spans)]
+    )
 
 
-def _native(text: str) -> str:
-    """Doubled hyphens, as in --fast, and doubled quotes and commas are kept from joining into one glyph."""
-    return "{}".join(piece.translate(_TRANSLATION) for piece in re.split(r"(?<=[-',])(?=[-',])", text))
+def _floats(table: Table, fitted: _Fitted, in_code_points: bool) -> list[str]:
+    notes, comments = _notes(table.showing(fitted.columns))
+    if left_out := [column.heading for column in table.columns if column not in fitted.columns]:
+        comments.append(f"--columns {EVERY_COLUMN} adds: {', '.join(left_out)}.")
+    paragraphs = [each for each in (" ".join(notes), _signature(table)) if each]
+    caption_lines = 1 + most_lines(f"Table 10: {table.title} (10 of 10)", fitted.medium.room / _CAPTION)
+    lines_of_text = caption_lines * _CAPTION + sum(most_lines(each, fitted.medium.room) for each in paragraphs)
+    pages = _pages(fitted.blocks, _HEIGHT - lines_of_text * LEADING, in_code_points)
+    environment, floats = "table" if fitted.medium is _COLUMN else "table*", []
+    for number, page in enumerate(pages, 1):
+        caption = table.title + (f" ({number} of {len(pages)})" if pages[1:] else "")
+        lines = [
+            rf"\begin{{{environment}}}",
+            r"\centering",
+            rf"\caption{{{prose(caption)}}}" + (rf"\label{{{table.label}}}" if table.label and number == 1 else ""),
+            rf"\smallskip\fontsize{{{SIZE}}}{{{LEADING}}}\selectfont\setlength{{\tabcolsep}}{{{PAGE.gap / 2:g}pt}}",
+            *(block.source for block in page),
+            *(rf"\raggedright {prose(each)}\par" for each in paragraphs),
+            *(f"% {one_line(each)}" for each in comments if number == 1),
+            rf"\end{{{environment}}}",
+        ]
+        floats.append("\n".join(lines) + "\n")
+    return floats
 
 
-def _foreign(run: str) -> str:
-    scripts = (unicodedata.name(character, "?").split()[0].title() for character in run)
-    script = next((script for script in scripts if script in _SCRIPTS), "")
-    code_points = " ".join(f"{ord(character):04X}" for character in run)
-    return f"{FOREIGN}{{{script}}}{{{run}}}{{{code_points}}}"
+def _pages(blocks: Sequence[Tabular], room: float, in_code_points: bool) -> list[list[Tabular]]:
+    """A block is split only if it is longer than a page."""
+    parts: list[Tabular] = []
+    for block in blocks:
+        parts.append(replace(block, rows=block.rows[:1]))
+        for row in block.rows[1:]:
+            if (longer := replace(block, rows=[*parts[-1].rows, row])).height(in_code_points) <= room:
+                parts[-1] = longer
+            else:
+                parts.append(replace(block, rows=[row]))
+    pages: list[list[Tabular]] = [[]]
+    for part in parts:
+        if pages[-1] and sum(each.height(in_code_points) for each in (*pages[-1], part)) > room:
+            pages.append([])
+        pages[-1].append(part)
+    return pages
+
+
+def _notes(table: Table) -> tuple[list[str], list[str]]:
+    """Those that are printed, and those for which there is no room. Caveats have the first claim to it."""
+    notes = list(dict.fromkeys([*table.notes, *table.caveats]))
+    unprinted, length = [], 0.0
+    for note in sorted(notes, key=lambda note: note not in table.caveats):
+        longer = length + text_width(as_code_points(note))
+        if longer <= (_CAVEATS if note in table.caveats else _NOTES):
+            length = longer
+        else:
+            unprinted.append(note)
+    printed = [note for note in notes if note not in unprinted]
+    if unprinted:
+        printed.append(worded("{count:# further note} {count:is/are} not shown.", count=len(unprinted)))
+    return printed, unprinted
+
+
+def _signature(table: Table) -> str:
+    """What the rows' signatures share that a reader needs, and a digest of them all, whatever their order."""
+    signed = (value for row in table.rows for key, value in row.items() if key.partition(":")[0] == "signature")
+    if not (signatures := sorted(set(filter(None, signed)))):
+        return ""
+    settings = [dict(part.partition(":")[::2] for part in each.split("|")) for each in signatures]
+    shared = []
+    for key in _SIGNED:
+        values = {each.get(key) for each in settings if key in each or key != "test"}  # a reference is not tested
+        if len(values) == 1 and (value := values.pop()):
+            shared.append(f"{key}:{value}")
+    return f"Signature: {' | '.join([*shared, f'digest:{short(digest(signatures))}'])}"
