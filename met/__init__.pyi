@@ -39,6 +39,12 @@ def agree(
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Compare analysers with each other, with no gold.
 
@@ -53,6 +59,12 @@ def agree(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: agreement, matrix, uncovered, tokenisation, coverage, card. The first is returned as a pandas frame, with
     the columns system, other, mapping, agreement, shared, total, forms, basis, level, label, warnings.
@@ -74,6 +86,12 @@ def analyse(
     column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Give a system's analyses of the term list as a submission, and its strength.
 
@@ -89,6 +107,12 @@ def analyse(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: analyses, strength. The first is returned as a pandas frame, with the columns word, analysis.
     `analyse.tables(...)` returns them all, by name.
@@ -100,12 +124,24 @@ def cache_entries(
     clear: bool = False,
     kind: str | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """List or clear the cache. MET_CACHE moves it.
 
     clear: Remove it, and list what was removed. Files that met did not make stay.
     kind: Only entries of this kind, such as counts.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: entries. The first is returned as a pandas frame, with the columns kind, label, entries, bytes, size.
     `cache_entries.tables(...)` returns them all, by name.
@@ -127,6 +163,12 @@ def check(
     column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """List every problem of a submission, before it is sent.
 
@@ -145,6 +187,12 @@ def check(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: problems, summary. The first is returned as a pandas frame, with the columns line, severity, problem, word,
     detail. `check.tables(...)` returns them all, by name.
@@ -161,6 +209,12 @@ def collect(
     encoding: Encodings | None = None,
     mirror: str | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Make a known-item collection: titles are the topics.
 
@@ -172,6 +226,12 @@ def collect(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     mirror: Download from here, not https://github.com.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: collection. The first is returned as a pandas frame, with the columns out, language, documents, topics,
     judgments, stop_words. `collect.tables(...)` returns them all, by name.
@@ -190,6 +250,12 @@ def entities(
     encoding: Encodings | None = None,
     table: str | None = None,
     report: PathName | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Score entity recognisers, and tell whether they fail where morphology is hard.
 
@@ -204,6 +270,12 @@ def entities(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     report: Also write a self-contained HTML report.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, types, levels, subsets, entities, codes, codes-by-type, complexity, gap, gap-examples, faults. The
     first is returned as a pandas frame, with the columns system, precision, recall, f, gold, predicted, right,
@@ -236,6 +308,12 @@ def explain(
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Show why topics lost, and which suffixes to merge or part. Naming a table computes only that one.
 
@@ -263,6 +341,12 @@ def explain(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: topics, merges, merge-suffixes, missed, missed-suffixes, terms, words, documents. The first is returned as a
     pandas frame, with the columns topic, query, baseline, score, gain, cause, cause_word, cause_partner, cause_term,
@@ -298,6 +382,12 @@ def export(
     column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Write a system for OpenSearch, Solr or Python, and score what was written.
 
@@ -330,6 +420,12 @@ def export(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, files. The first is returned as a pandas frame, with the columns collection, language, system,
     model, measure, against, baseline, score, difference, change, postings, vocabulary, postings_ratio, topics, test,
@@ -342,11 +438,23 @@ def init(
     folder: PathName,
     *,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Start a campaign with a commented config.
 
     folder: The campaign's folder. It need not exist.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: files. The first is returned as a pandas frame, with the columns path, purpose. `init.tables(...)` returns
     them all, by name.
@@ -381,6 +489,12 @@ def learn(
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Learn a stemmer as a short file of rules, and give its cross-validated score.
 
@@ -413,6 +527,12 @@ def learn(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, rules, folds. The first is returned as a pandas frame, with the columns collection, language,
     system, model, measure, against, baseline, score, difference, change, topics, test, p_raw, p, p_is_bound, ci_low,
@@ -425,11 +545,23 @@ def list_analysers(
     *,
     lang: str | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """List the analysers that a spec can name, with their languages and parameters.
 
     lang: The language, such as ta or Tamil.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: analysers, suffix-lists. The first is returned as a pandas frame, with the columns name, spec, summary,
     languages, languages_in_brief, parameters, needs. `list_analysers.tables(...)` returns them all, by name.
@@ -456,6 +588,12 @@ def morph(
     encoding: Encodings | None = None,
     table: str | None = None,
     report: PathName | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Score systems against gold analyses. Each metric adds its own figures to the columns.
 
@@ -481,6 +619,12 @@ def morph(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     report: Also write a self-contained HTML report.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, METRIC, affixes, categories, differences, pos, golden, superfluous, uncovered, words. The first is
     returned as a pandas frame, with the columns system, metric, precision, recall, f, language, gold, level, words,
@@ -499,6 +643,12 @@ def redraw(
     equivalence: float | str | None = None,
     detect: float | str | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Draw a campaign's tables and report again, without the corpora.
 
@@ -510,6 +660,12 @@ def redraw(
     equivalence: Test whether systems differ by less than this, such as 0.01 or 5%.
     detect: Say how many topics it takes to see this difference, such as 0.02 or 5%.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
     strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
@@ -574,6 +730,12 @@ def rewrite(
     column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Write the corpus and topics as a system rewrites them, for any other engine.
 
@@ -591,6 +753,12 @@ def rewrite(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: files. The first is returned as a pandas frame, with the columns file, records. `rewrite.tables(...)`
     returns them all, by name.
@@ -629,6 +797,12 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Run a campaign: all systems in all languages, with tables and a report.
 
@@ -642,6 +816,12 @@ def run(
     jobs: The most tasks at once. Default: one a core, as memory allows.
     scheduler: Run the tasks on this Dask cluster, which shares your files.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
     strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
@@ -688,6 +868,12 @@ def score(
     postings: bool | Literal["enlarged"] = True,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Score systems by retrieval, against no stemming, and say whether each gain is more than chance.
 
@@ -726,6 +912,12 @@ def score(
         only the reference and the systems that give words several terms.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
     strength-and-gain, models, sensitivity, explain-NAME. The first is returned as a pandas frame, with the columns
@@ -746,6 +938,12 @@ def tagging(
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Score the stages of a tagger, and find the one that lost each right tag.
 
@@ -758,6 +956,12 @@ def tagging(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: scores, errors, features, confusions, uncovered. The first is returned as a pandas frame, with the columns
     system, precision, recall, f, no_tag, ambiguous, tags_per_ambiguous, tags_per_token, tagset, tokens, tags, right,
@@ -779,6 +983,12 @@ def terms(
     column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Give the term list to hand to participants, in code point order.
 
@@ -794,6 +1004,12 @@ def terms(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: terms. The first is returned as a pandas frame, with the columns word, count. `terms.tables(...)` returns
     them all, by name.
@@ -826,6 +1042,12 @@ def tune(
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
+    columns: str | Sequence[str] | None = None,
+    digits: int | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    caption: str | None = None,
+    label: str | None = None,
 ) -> pd.DataFrame:
     """Search a system's parameters, with the choice cross-validated over topics.
 
@@ -854,6 +1076,12 @@ def tune(
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
+    columns: The columns to give, in order, by their keys or headings; or all.
+    digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+    sort: Order the rows by this column, best first.
+    reverse: Turn the order of the rows round.
+    caption: The table's title, as plain text.
+    label: The table's label in LaTeX, such as tab:scores.
 
     Tables: tuned, curve, folds. The first is returned as a pandas frame, with the columns collection, language, system,
     model, measure, against, baseline, score, difference, change, topics, test, p_raw, p, p_is_bound, ci_low, ci_high,
@@ -922,6 +1150,12 @@ class gold:
         seed: int = 0,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Hide gold words in running text: as plain text (ts.txt), tokens (uul.txt) and sorted types (uts.txt).
 
@@ -932,6 +1166,12 @@ class gold:
         seed: The seed of everything random. Default: 0.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: files. The first is returned as a pandas frame, with the columns file, lines, gold_words, planted, left_out,
         warnings. `hide.tables(...)` returns them all, by name.
@@ -944,6 +1184,12 @@ class gold:
         out: PathName | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Tally a reviewed sheet, and turn its fully judged words into a gold list.
 
@@ -951,6 +1197,12 @@ class gold:
         out: Write the gold list here.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: tallies. The first is returned as a pandas frame, with the columns pos, possible, false, undecided,
         unjudged, added, miss, non_word, precision, recall, warnings. `import_review.tables(...)` returns them all, by name.
@@ -967,6 +1219,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Merge several lists into one, and show where they conflict.
 
@@ -980,6 +1238,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: summary, conflicts. The first is returned as a pandas frame, with the columns forms, analyses,
         analyses_per_form, lemmas, non_words, undecided, conflicts, warnings. `merge.tables(...)` returns them all, by name.
@@ -996,6 +1260,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Write analysers' proposals as a sheet to judge in a spreadsheet.
 
@@ -1011,6 +1281,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: files. The first is returned as a pandas frame, with the columns file, stage, words, unrecognised, rows,
         new_rows, warnings. `review.tables(...)` returns them all, by name.
@@ -1031,6 +1307,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Draw words by frequency band and part of speech.
 
@@ -1046,6 +1328,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: bands, words. The first is returned as a pandas frame, with the columns pos, types, frequent, median,
         in_band, drawn, warnings. `sample.tables(...)` returns them all, by name.
@@ -1062,6 +1350,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """List the analyses that several systems agree on.
 
@@ -1075,6 +1369,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: votes. The first is returned as a pandas frame, with the columns systems, analyses, forms, kept, warnings.
         `silver.tables(...)` returns them all, by name.
@@ -1090,6 +1390,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Split gold into train.tsv and test.tsv, with no lemma in both.
 
@@ -1100,6 +1406,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: files. The first is returned as a pandas frame, with the columns file, words, lemmas, warnings.
         `split.tables(...)` returns them all, by name.
@@ -1113,6 +1425,12 @@ class gold:
         lang: str | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
+        columns: str | Sequence[str] | None = None,
+        digits: int | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        caption: str | None = None,
+        label: str | None = None,
     ) -> pd.DataFrame:
         """Count a list's forms and analyses, and weigh its parts of speech.
 
@@ -1121,6 +1439,12 @@ class gold:
         lang: The language, such as ta or Tamil.
         encoding: The encoding of all files, or of one part. Default: UTF-8.
         table: Give only this table.
+        columns: The columns to give, in order, by their keys or headings; or all.
+        digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
+        sort: Order the rows by this column, best first.
+        reverse: Turn the order of the rows round.
+        caption: The table's title, as plain text.
+        label: The table's label in LaTeX, such as tab:scores.
 
         Tables: summary, ambiguity, pos. The first is returned as a pandas frame, with the columns forms, analyses,
         analyses_per_form, lemmas, non_words, undecided, warnings. `stats.tables(...)` returns them all, by name.

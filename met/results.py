@@ -175,11 +175,15 @@ class Results:
         output = self._showing(table)
         return chart_of(output.drawn(table), output.tables)
 
-    def to_latex(self, table: str | None = None) -> str:
-        """A table for the booktabs package, by default the main one."""
-        from met.report.render import render
+    def to_latex(self, table: str | None = None, **layout: Any) -> str:
+        """A table for the booktabs package, by default the main one.
 
-        return render(self._showing(table), "latex")
+        It takes the keywords `columns`, `digits`, `sort`, `reverse`, `caption` and `label`, as the commands do.
+        """
+        from met.report.latex import latex
+        from met.report.layout import laid_out
+
+        return latex(laid_out(self._showing(table).main, **layout))
 
     def to_html(self) -> str:
         """The whole report, as one page."""

@@ -237,7 +237,9 @@ class Command(WithOptions):
                 output: Output = self.call(values)
                 output = messages.annotated(replace(output, diagnostics=[*diagnostics, *output.diagnostics]))
                 if report:
-                    html.write_report(output, report)
+                    with collecting() as of_report:
+                        html.write_report(output, report)
+                    output = replace(output, notes=[*output.notes, *messages.sentences(of_report)])
         except MetError:
             messages.log(messages.sentences(diagnostics))
             raise

@@ -55,7 +55,7 @@ def export(
 
     destination, found = Destination(to, out, name), Found(collection, parts, names_of(retrieval.search))
     found.declare("")
-    named = Loader(parts.encoding, lang=found.language).system(system)
+    named = Loader(parts.encoding, lang=found.language, is_only_lang=True).system(system)
     require_exportable(named)
     named = replace(named, analyser=named.analyser.opened())
     loaded, has_score = _held_out(found, named.analyser)

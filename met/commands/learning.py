@@ -67,7 +67,7 @@ def learn(
     refuse_tuned(retrieval.models, "met learn")
     claim_file(out)
     loaded = Found(collection, parts, names_of(retrieval.search)).load()
-    loader = Loader(parts.encoding, loaded.language, lang=loaded.language or loaded.name)
+    loader = Loader(parts.encoding, loaded.language, lang=loaded.language or loaded.name, is_only_lang=True)
     base, reference = (None if each is None else loader.system(each) for each in (from_, comparison.against))
     if base:
         require_words(base, "--from")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from met.analysers.external.runs import GivenRun
-from met.analysers.systems import LANG, Loader, System, Unusable, is_baselines
+from met.analysers.systems import LANG, Loader, System, Unusable, chosen_names, is_baselines
 from met.collection.parts import no_documents
 from met.diagnostics import about, diagnose
 from met.errors import MetError, one_of, quote
@@ -46,6 +46,10 @@ def line_up(
     """Each dataset's systems, and the name of the reference if one is asked for."""
     submissions = _submissions(experiment, languages)
     loaders = {data: _loader(experiment, data, language, keep_going) for data, language in languages.items()}
+    given = _items([experiment.systems, *(data.options.systems for data in languages)])
+    taken = frozenset({*chosen_names(given), *(each.system for each in submissions)})
+    is_only_lang = len({loader.lang for loader in loaders.values()}) == 1
+    loaders = {data: replace(loader, is_only_lang=is_only_lang, taken=taken) for data, loader in loaders.items()}
     listed = {}
     for data, loader in loaders.items():
         with about(collection=data.name):

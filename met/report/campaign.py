@@ -88,7 +88,7 @@ def as_printed(output: Output, note: str | None) -> Output:
         main = _with_failures(main, next(table for table in others if table.name == "failures").rows)
     tables = [main, *others]
     last = [table for table in tables if not table.on_request][-1]  # on a terminal, the first will have scrolled away
-    return replace(output, tables=[_noted(table, note) if table is last else table for table in tables])
+    return replace(output, tables=[_noted(table, note, in_print_only=table is not last) for table in tables])
 
 
 def claim_views(folder: OutputFolder, names: str) -> None:
@@ -111,7 +111,7 @@ def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[
                 folder.write(f"{name}.md", markdown(_noted(table, note)))
                 folder.write(f"{name}.tex", latex(_noted(table, note)))
         page = replace(output, tables=[headed if table is opening else table for table in output.tables])
-        write_report(page, folder.path / REPORT_NAME)
+        write_report(page, folder.path / REPORT_NAME, tables_in=_TABLES)
     written = [name for files in drafts.files.values() for name, draft in files.items() if draft]
     for subfolder in (_TABLES, _PLOTS):
         folder.prune(subfolder, keep=written)
@@ -139,8 +139,10 @@ def work_table(steps: Sequence[Row], title: str, notes: Sequence[str]) -> Table:
     return Table("work", title, [Column(key, key.capitalize()) for key in rows[0]], rows, notes)
 
 
-def _noted(table: Table, note: str | None) -> Table:
-    return replace(table, notes=[*table.notes, note]) if note else table
+def _noted(table: Table, note: str | None, in_print_only: bool = False) -> Table:
+    if not note:
+        return table
+    return replace(table, notes=table.notes if in_print_only else [*table.notes, note], caveats=[*table.caveats, note])
 
 
 def _failures(results: Results) -> list[Row]:

@@ -41,8 +41,11 @@ class Medium:
         return Span(column, heading, cells, widest, max(widest, self.measure(heading)), margin)
 
     def without_detail(self, spans: Sequence[Span]) -> list[Span]:
+        """The last details to go stay if wrapping the headings makes room for them."""
         kept = list(spans)
         while self._excess(kept) > 0 and (most := max(span.column.detail for span in kept)):
+            if most == 1 and self.holds(kept):
+                break
             kept = [span for span in kept if span.column.detail < most]
         return kept
 
@@ -125,19 +128,18 @@ class Medium:
         if self.measure(word) <= width:
             return [word]
         parts = re.findall(r".+?(?:[-/,:_=(|]+|$)", word)
-        return [piece for part in parts for piece in ([part] if self.measure(part) <= width else _letters(part))]
+        return [piece for part in parts for piece in ([part] if self.measure(part) <= width else syllables(part))]
 
 
-def _letters(word: str) -> list[str]:
-    """Each with its marks. A virama holds a conjunct together."""
-    letters = [word[0]]
-    for character in word[1:]:
-        is_joined = unicodedata.combining(letters[-1][-1]) == _VIRAMA
-        if is_joined or unicodedata.category(character).startswith("M"):
-            letters[-1] += character
-        else:
-            letters.append(character)
-    return letters
+def syllables(text: str) -> list[str]:
+    """The pieces that must stay whole: a letter or a conjunct, with its signs."""
+    pieces = [""]
+    for before, letter in zip(" " + text, text, strict=False):
+        is_joined = unicodedata.combining(before) == _VIRAMA or before == "\u200d"
+        if pieces[-1] and not is_joined and not unicodedata.category(letter).startswith(("M", "Cf")):
+            pieces.append("")
+        pieces[-1] += letter
+    return pieces
 
 
 def _labels(spans: Sequence[Span]) -> list[int]:

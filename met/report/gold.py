@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.levels import LEVELS
@@ -108,7 +109,7 @@ def _metric_table(name: str, rows: Sequence[Row]) -> Table:
     metric, first = METRICS[name], rows[0]
     title, notes = metric.title, []
     if _golds(rows) == 1:
-        title += f" on {first['gold']}: {counted(first['words'], 'word')}"
+        title += f" on {PurePath(first['gold']).name}: {counted(first['words'], 'word')}"
         if len({row["level"] for row in rows}) == 1:
             title += f", by {_LEVEL_NAMES.get(first['level'], first['level'])}"
     if "repeats" in metric.options:

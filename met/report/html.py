@@ -32,7 +32,7 @@ _SET_APART = ("failures", "notes")  # the page has these as sentences
 
 
 def report_html(output: Output, title: str | None = None) -> str:
-    from met.report.charts import figures  # altair takes a second to import
+    from met.report.charts import figures
 
     return _page(replace(output, title=title or output.title), _excerpts(output), figures(output.tables), {})
 
@@ -107,7 +107,7 @@ def _page(
         views=views,
         grids=Grids(views),
         other_failures=[failure for failure in output.failures if not failure.endswith(reasons)],
-        footnotes=output.footnotes,
+        footnotes=[*output.footnotes, *output.advice.values()],
         wholes={name: quote(file, errors="surrogateescape") for name, file in wholes.items()},
         style=_page_file("report.css"),
         on_dark=ON_DARK,

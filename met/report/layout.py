@@ -1,6 +1,5 @@
 """A table as the user wants it: its columns, digits, order, caption and label."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 from met.errors import MetError, unknown
 from met.options import refusal
 from met.report.layout_options import EVERY_COLUMN, Layout
-from met.report.numbers import Kind
+from met.report.numbers import Kind, natural_order
 from met.report.tables import Column, FrameRows, Output, Table, is_undefined
 from met.results import Row
 
@@ -138,12 +137,7 @@ def _ordered(table: Table, layout: Layout) -> Sequence[Row]:
     ordered: list[Row] = []
     for own in groups.values():
         ordered += sorted(
-            filter(has_value, own), key=lambda row: _natural(row[key]) if is_text else row[key], reverse=falls
+            filter(has_value, own), key=lambda row: natural_order(str(row[key])) if is_text else row[key], reverse=falls
         )
         ordered += (row for row in own if not has_value(row))
     return ordered
-
-
-def _natural(value: object) -> list[str | int]:
-    """So that topic 9 comes before topic 10."""
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"(\d{1,18})", str(value).casefold()))]

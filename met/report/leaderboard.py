@@ -29,7 +29,7 @@ from met.statistics.leaderboard import Leaderboard
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 
 _MEAN_GAIN = Column("mean_change", "Mean gain", "change", best="highest", marked_by="p", letters_by="groups")
-_OF_THE_MEAN = ("covers", "mean_change", "mean_postings_ratio", "p", "p_is_bound", "signature")
+_OF_THE_MEAN = ("against", "covers", "mean_change", "mean_postings_ratio", "p", "p_is_bound", "signature")
 _OF_A_CELL = ("score", "change", "shift", "p", "signature")
 
 
@@ -50,7 +50,7 @@ def leaderboard_table(compared: Comparisons, board: Leaderboard, across: AllPair
         Column("ci_low", "95% CI", "change", up_to="ci_high", detail=1),
         *P_COLUMNS,
         *cost_columns(rows, "mean_postings_ratio"),
-        Column("mean_rank", "Mean rank", "number", best="lowest", detail=3),
+        Column("mean_rank", "Mean rank", "ratio", best="lowest", detail=3),
         *(replace(each, status_by=f"status:{name}") for name in collections for each in gain_columns(test, name)),
     ]
     chart = Chart(
@@ -117,7 +117,7 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
     title = f"{score_name(scores)} and its {gain} over {reference_name(scores)}{shared_setting(scores, ['model'])}"
     notes = [significance_note(test), *_notes(compared, board.rows, bool(within.rows))]
     named = [row | {"system": system_name(row["system"])} for row in rows]
-    return Table("paper", title, columns, named, notes, SETTING, on_request=True)
+    return Table("paper", title, columns, named, notes, SETTING, on_request=True, opens_report=len(collections) > 1)
 
 
 def _letters(across: AllPairs, row: Row) -> Row:

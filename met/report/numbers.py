@@ -1,14 +1,15 @@
 """Numbers as people read them: never with an exponent, and never as a zero with a sign."""
 
 import math
+import re
 from decimal import Decimal
 from typing import Literal
 
 from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, is_significant
 
 # score: 0.2432   difference: +0.1289   share: 0.5 as 50.00%   change: 53.0 as +53.00%   number: 4 significant digits
-# p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
-type Kind = Literal["text", "count", "score", "difference", "share", "change", "number", "p"]
+# ratio: 2.45   p: 0.0003, or <0.0003 in a row whose KEY_is_bound is true
+type Kind = Literal["text", "count", "score", "difference", "share", "change", "number", "ratio", "p"]
 
 USUAL_DIGITS = 4
 _FEWEST_OF_P = 2  # those of the level itself
@@ -28,6 +29,8 @@ def number_text(value: float, kind: Kind, digits: int = USUAL_DIGITS) -> str:
             return _rounded(value * 100, sign, max(digits - 2, 0)) + "%"
         case "change":
             return _rounded(value, sign, max(digits - 2, 0)) + "%"
+        case "ratio":
+            return _rounded(value, sign, max(digits - 2, 1))
         case "count" if isinstance(value, int):
             return f"{value:,}"
         case _:
@@ -38,6 +41,12 @@ def bound_text(p: float, digits: int = USUAL_DIGITS) -> str:
     """For a p-value of which only an upper bound is known."""
     digits = max(digits, _FEWEST_OF_P)
     return f"<{max(math.ceil(round(p * 10**digits, 6)), 1) / 10**digits:.{digits}f}"
+
+
+def natural_order(name: str) -> tuple[list[str | float], str]:
+    """A key to sort by, under which trunc:9 comes before trunc:10."""
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name.casefold())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 def _rounded(value: float, sign: str, decimals: int) -> str:

@@ -226,7 +226,7 @@ def cost(compared: Comparisons) -> Table:
         _SYSTEM,
         *varying_columns(rows, FAMILY),
         *gain_columns(compared.results.test),
-        Column("postings_ratio", "Postings ratio", "number"),
+        Column("postings_ratio", "Postings ratio", "ratio"),
         Column("postings", "Postings", "count", detail=1),
         Column("vocabulary", "Vocabulary", "count", detail=2),
         Column("efficient", "Efficient"),

@@ -183,7 +183,7 @@ def _strength(compared: Comparisons) -> Table:
         Column("system", "System"),
         *varying_columns(rows, FAMILY),
         Column("postings", "Postings", "count"),
-        Column("postings_ratio", "Postings ratio", "number"),
+        Column("postings_ratio", "Postings ratio", "ratio"),
         Column("vocabulary", "Vocabulary", "count"),
         Column("words_per_class", "Words per class", "number"),
         *gain_columns(compared.results.test),

@@ -69,7 +69,9 @@ class Table:
     charts: Sequence[Chart] = ()
     on_request: bool = False  # too long for a terminal: shown only when --table names it
     findings: Sequence[str] = ()  # sentences for the top of the HTML report
-    excerpt_by: str | None = None  # if the report must cut the table, it keeps the rows where this is furthest from 0
+    excerpt_by: str | None = (
+        None  # if the report must cut the table, it keeps the rows where this is highest and lowest
+    )
     opens_report: bool = False  # comes first in the HTML report, though it is not the main table
     # Set for rows of scores, which then get `warnings`: what all of them are about, beyond their own keys.
     scope: Row | None = None
@@ -245,6 +247,8 @@ def cell_text(row: Row, column: Column, digits: int = USUAL_DIGITS) -> str:
         return _status(row, column) or ("" if column.kind == "text" else column.undefined)
     if column.kind == "p" and row.get(f"{column.key}_is_bound"):
         return bound_text(value, digits)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, list):
         return one_line("; ".join(map(str, value)))
     if isinstance(value, str) or (column.kind == "text" and not isinstance(value, float)):

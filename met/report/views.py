@@ -157,7 +157,7 @@ class Views:
             own = [each for each in output.diagnostics if getattr(each, view.kind) == view.name]
             view.notes = list(sentences(own, [row for section in view.sections for row in section.rows]))
         placed = {note for view in self for each in view.sections if each.is_whole for note in each.table.notes}
-        self.more.notes = [note for note in (*output.notes, *output.footnotes) if note not in placed]
+        self.more.notes = [output.advised(note) for note in (*output.notes, *output.footnotes) if note not in placed]
 
 
 def _subjects(tables: Sequence[Table]) -> Iterator[Row]:

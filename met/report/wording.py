@@ -34,7 +34,7 @@ def test_columns(test: str) -> list[Column]:
 
 def cost_columns(rows: Sequence[Row], key: str = "postings_ratio") -> list[Column]:
     """To stand beside the gain, if any of these systems enlarges the index."""
-    return [Column(key, "Postings ratio", "number")] if any(_is_enlarged(row.get(key)) for row in rows) else []
+    return [Column(key, "Postings ratio", "ratio")] if any(_is_enlarged(row.get(key)) for row in rows) else []
 
 
 def cost_notes(rows: Sequence[Row], key: str = "postings_ratio") -> list[str]:

@@ -114,3 +114,13 @@ def test_a_stored_interval_that_contradicts_its_test_is_left_out(cli, shared, wr
 def test_an_interval_on_few_wins_and_losses_is_marked(cli):
     assert "often too narrow" in cli("score", DEMO, "trunc:20").out
     assert "often too narrow" not in cli("score", DEMO, "trunc:4", "none").out
+
+
+def test_a_spec_for_any_language_has_one_natural_name(data):
+    def names(**options):
+        scores = met.score(data / "hi", "light:{lang}", "trunc:4", **options)
+        return set(scores["system"]), set(scores["against"])
+
+    assert names(against="light:{lang}") == ({"light:hi", "trunc:4"}, {"light:hi"})
+    for against in ("light", "light:{lang}"):
+        assert names(also=data / "bn", against=against) == ({"light", "trunc:4"}, {"light"})

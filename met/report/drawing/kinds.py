@@ -259,7 +259,7 @@ def _scatter(plot: Plot) -> Spec:
 def _axis(plot: Plot, field: str, length: float) -> tuple[Spec, list[float]]:
     """Its encoding, and how far along it each point is. Ratios that range widely get a log scale."""
     values, column = plot.values(field), plot.columns[field]
-    if column.kind == "number" and 0 < _LOG_FROM * min(values) <= max(values):
+    if column.kind in ("number", "ratio") and 0 < _LOG_FROM * min(values) <= max(values):
         logs = list(map(math.log10, values))
         low, high = _padded(logs, 0.12)
         multiples = (1, 2, 5) if high - low < 2.5 else (1,)

@@ -2,17 +2,16 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from met.report.drawing.fonts import text_width
+from met.report.fitting import syllables
 
 type Point = tuple[float, float]
 
 _MOST_LINES = 3
-_VIRAMA = 9  # its combining class
 _DOT = 6  # the room of a marker, from its centre
 _BESIDE, _LEADERS = 8, (18, 28, 40, 54, 70, 90, 115, 145)  # how far from its point a label may be
 _DIRECTIONS = sorted(range(0, 360, 15), key=lambda angle: abs(90 - angle % 180), reverse=True)  # level ones first
@@ -22,7 +21,7 @@ def wrapped(text: str, room: float) -> list[str]:
     """Broken after spaces and punctuation, or else between syllables."""
     lines = [""]
     for word in re.split(r"(?<=[ ,:/|_(-])(?! )", text):
-        for piece in [word] if text_width(word.rstrip()) <= room else _syllables(word):
+        for piece in [word] if text_width(word.rstrip()) <= room else syllables(word):
             if lines[-1] and text_width((lines[-1] + piece).rstrip()) > room:
                 lines.append("")
             lines[-1] += piece
@@ -48,21 +47,10 @@ def widest(lines: Sequence[str]) -> float:
 def _without_middle(name: str, room: float) -> str:
     if text_width(name) <= room:
         return name
-    pieces, kept = _syllables(name), 1
+    pieces, kept = syllables(name), 1
     while text_width("".join([*pieces[: kept + 1], "…", *pieces[-kept - 1 :]])) <= room:
         kept += 1
     return "".join([*pieces[:kept], "…", *pieces[-kept:]])
-
-
-def _syllables(text: str) -> list[str]:
-    """The pieces that must stay whole: a letter or a conjunct, with its signs."""
-    pieces = [""]
-    for before, letter in zip(" " + text, text, strict=False):
-        is_joined = unicodedata.combining(before) == _VIRAMA or before == "\u200d"
-        if pieces[-1] and not is_joined and not unicodedata.category(letter).startswith(("M", "Cf")):
-            pieces.append("")
-        pieces[-1] += letter
-    return pieces
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The sizes, colours and shapes that all figures share."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from met.report.numbers import natural_order
 
 # Lengths are in SVG pixels. In print WIDTH is 8 cm, and the text 7.2 pt.
 WIDTH, TEXT_SIZE, LINE_HEIGHT = 378, 12, 14
@@ -60,11 +61,5 @@ def markers(names: Iterable[str]) -> dict[str, Marker]:
     colours = list(_COLOURS)
     return {
         name: Marker(colours[place % len(colours)], _SHAPES[place % len(_SHAPES)])
-        for place, name in enumerate(sorted(set(names), key=_natural))
+        for place, name in enumerate(sorted(set(names), key=natural_order))
     }
-
-
-def _natural(name: str) -> tuple[list[str | float], str]:
-    """trunc:9 comes before trunc:10."""
-    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)
-    return [float(part) if place % 2 else part for place, part in enumerate(parts)], name
