@@ -87,10 +87,10 @@ def _percentage(given: str) -> str:
 def _amount(given: str) -> str:
     """A difference in the measure, or a share of the reference's score."""
     number = re.fullmatch(r"\s*((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e-?\d+)?)\s*(%?)\s*", given)
-    if not number or not 0 < (value := float(number[1].replace(",", "."))) < (100 if number[2] else 1):
+    if not number or not 1e-6 <= (value := float(number[1].replace(",", "."))) < (100 if number[2] else 1):
         raise MetError(
-            "a difference is a number between 0 and 1, such as 0.01, or a share of the reference's score, such as "
-            f"5%, not {quote(given)}"
+            "a difference is a number from 0.000001 up to 1, such as 0.01, or a share of the reference's score, "
+            f"such as 5%, not {quote(given)}"
         )
     return f"{value:g}{number[2]}"
 

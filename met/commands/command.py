@@ -235,11 +235,11 @@ class Command(WithOptions):
 
                     html.claim_report(report)
                 output: Output = self.call(values)
-                output = messages.annotated(replace(output, diagnostics=[*diagnostics, *output.diagnostics]))
+                own = output.diagnostics
                 if report:
-                    with collecting() as of_report:
-                        html.write_report(output, report)
-                    output = replace(output, notes=[*output.notes, *messages.sentences(of_report)])
+                    page = replace(output, diagnostics=[*diagnostics, *own])
+                    html.write_report(messages.annotated_for_a_page(page), report)
+                output = messages.annotated(replace(output, diagnostics=[*diagnostics, *own]))  # writing may add some
         except MetError:
             messages.log(messages.sentences(diagnostics))
             raise

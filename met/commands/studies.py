@@ -171,6 +171,7 @@ def entities(
     from met.io.morphology.entity_codes import SHEET
     from met.io.sheets import claim_sheet
     from met.io.source import Source
+    from met.report.messages import counted
     from met.report.studies.entities import entity_tables
     from met.report.tables import Output
     from met.studies.entities.annotations import LEVELS, SCHEMES, gold_entities, predicted_entities
@@ -196,9 +197,8 @@ def entities(
     tables = entity_tables(study(reference, listed, predicted))
     if sheet:
         added = write_review(sheet, listed, reference.file.tokens)
-        closing = [
-            f"{sheet}: {added:,} rows added. Fill in target, code (or ok) and fault, then pass the sheet to --codes"
-        ]
+        advice = "Fill in target, code (or ok) and fault, then pass the sheet to --codes"
+        closing = [f"{sheet}: {counted(added, 'row')} added. {advice}"]
     return Output(tables, f"Entities against {Path(gold).name}", closing=closing)
 
 

@@ -13,7 +13,7 @@ from met.report.gold import gold_tables
 from met.report.html import MOST_ROWS, claim_report, write_report
 from met.report.latex import latex
 from met.report.listings import strength_table
-from met.report.messages import annotated, notes_table
+from met.report.messages import annotated, annotated_for_a_page, notes_table
 from met.report.render import as_tsv, markdown
 from met.report.retrieval import retrieval_tables
 from met.report.tables import Column, Output, Table, varying_columns
@@ -100,8 +100,8 @@ def claim_views(folder: OutputFolder, names: str) -> None:
 
 def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[str]:
     """Write the tables and the report, and return the names of their files. The folder must be reserved."""
-    output = annotated(output)
-    opening = next((table for table in output.tables if table.opens_report), output.tables[0])
+    output, page = annotated(output), annotated_for_a_page(output)
+    opening = next((table for table in page.tables if table.opens_report), page.tables[0])
     headed = replace(opening, findings=[*filter(None, [note]), *opening.findings])
     with guarded() as drafts:
         for table in output.tables:
@@ -110,7 +110,7 @@ def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[
             if len(table.rows) <= MOST_ROWS:
                 folder.write(f"{name}.md", markdown(_noted(table, note)))
                 folder.write(f"{name}.tex", latex(_noted(table, note)))
-        page = replace(output, tables=[headed if table is opening else table for table in output.tables])
+        page = replace(page, tables=[headed if table is opening else table for table in page.tables])
         write_report(page, folder.path / REPORT_NAME, tables_in=_TABLES)
     written = [name for files in drafts.files.values() for name, draft in files.items() if draft]
     for subfolder in (_TABLES, _PLOTS):

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 
 from met._util.digest import signature
+from met.report.numbers import number_text
 from met.report.tables import Column, Table
 from met.results import Explained, Results, Row
 from met.statistics.comparisons import Pair
@@ -165,7 +166,7 @@ def _topics(explanation: Explained, found: Sequence[Row], top: int | None) -> Ta
         f"{gains.count(0):,} level.",
         f"Model: {own.model}. Stop list: {explanation.stop_list}. Coverage: {coverage}.",
     ]
-    gain = f"{_mean(explanation)} {(own.score or 0) - (other.score or 0):+.4f}"
+    gain = f"{_mean(explanation)} {number_text((own.score or 0) - (other.score or 0), 'difference')}"
     title = f"{own.collection}: {own.system} against {other.system} ({gain}), {own.measure} by topic"
     scope = {"collection": own.collection, "system": own.system, "model": own.model, "against": other.system}
     table = _ends(Table("topics", title, columns, rows, notes, scope=scope), None if focus else top, "gain")

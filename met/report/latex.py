@@ -35,7 +35,7 @@ _CAPTION = 1.5  # the most that its type is larger by
 _NOTES, _CAVEATS = 11 * PAGE.room, 18 * PAGE.room  # the lengths up to which notes are printed
 _WAITING_FLOATS = 16  # LaTeX can hold back only so many
 _FLUSH = "\\clearpage\n"
-_SIGNED = ("model", "measure", "metric", "level", "test", "met")
+_SIGNED = ("model", "measure", "metric", "level", "split", "test", "met")
 
 
 @dataclass(frozen=True)

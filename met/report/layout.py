@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from pydantic import ValidationError
@@ -90,11 +91,25 @@ def _narrowed(table: Table, names: Sequence[str]) -> Table:
         columns.append(column := _column(table, name))
         shown = (column.key, column.up_to, column.aside.key if column.aside else None)
         keys += [name] if name in known else filter(None, shown)
-    return replace(table.showing(list(dict.fromkeys(columns))), chosen_keys=list(dict.fromkeys(keys)))
+    narrowed = table.showing(list(dict.fromkeys(columns)))
+    return replace(
+        narrowed, columns=_with_named_intervals(narrowed.columns, table), chosen_keys=list(dict.fromkeys(keys))
+    )
+
+
+def _with_named_intervals(chosen: Sequence[Column], table: Table) -> list[Column]:
+    """An interval that no longer follows its figure says what it is of."""
+    figures = {interval: figure for figure, interval in pairwise(table.columns) if interval.up_to}
+    return [
+        column
+        if figures.get(column, before) == before
+        else replace(column, heading=f"{column.heading} of {figures[column].heading.lower()}")
+        for before, column in zip([None, *chosen], chosen, strict=False)
+    ]
 
 
 def _column(table: Table, name: str) -> Column:
-    """By its key, or else by its heading or key in any letter case."""
+    """By its key, or else by its heading, its collection or its key in any letter case."""
     by_key = {key: _plain_column(table, key) for key in table.keys}
     for column in table.columns:
         by_key[column.key] = column
@@ -103,6 +118,7 @@ def _column(table: Table, name: str) -> Column:
         if column.aside:
             by_key[column.aside.key] = replace(column.aside, heading=f"{column.heading} {column.aside.heading}".strip())
     by_name = by_key | {column.heading: column for column in reversed(table.columns) if column.heading not in by_key}
+    by_name = {each.key.partition(":")[2]: each for each in reversed(table.columns) if ":" in each.key} | by_name
     in_any_case = {each.lower(): column for each, column in by_name.items()}
     if found := by_name.get(name) or in_any_case.get(name.strip().lower()):
         return found

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from met._util.digest import signature
+from met.languages import language_name
 from met.report.findings import overall_findings
 from met.report.messages import listed
 from met.report.questions import tuning_notes
@@ -29,7 +30,7 @@ from met.statistics.leaderboard import Leaderboard
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 
 _MEAN_GAIN = Column("mean_change", "Mean gain", "change", best="highest", marked_by="p", letters_by="groups")
-_OF_THE_MEAN = ("against", "covers", "mean_change", "mean_postings_ratio", "p", "p_is_bound", "signature")
+_OF_THE_MEAN = ("mean_change", "mean_postings_ratio", "p", "p_is_bound", "signature")
 _OF_A_CELL = ("score", "change", "shift", "p", "signature")
 
 
@@ -76,15 +77,14 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
     """The references come first, and last the systems that failed everywhere."""
     scores, collections, test = compared.scores, compared.collections, compared.results.test
     cells = {key: row for key, (row,) in rows_by(scores, *FAMILY, "system").items()}
-    for family, (reference, *_) in compared.families().items():
-        cells[*family, reference.system] = {
-            "score": reference.score,
-            "signature": signature(reference.settings, compared.results.met),
-        }
+    references = dict.fromkeys(row["against"] for row in scores)
+    for each in compared.results.evaluations:
+        key = each.collection, each.model, each.measure, each.system
+        if each.system in references and (key not in cells or cells[key]["against"] == each.system):
+            cells[key] = {"score": each.score, "signature": signature(each.settings, compared.results.met)}
     rows: list[Row] = []
     for setting, standings in rows_by(board.rows, *SETTING).items():
         means = {row["system"]: row for row in standings if row["system"] != row["against"]}
-        references = (row["against"] for row in scores)
         for system in dict.fromkeys(
             [*references, *means, *(each.system for each in compared.results.systems if each.is_listed)]
         ):
@@ -94,14 +94,18 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
                 row |= {f"{key}:{name}": cell.get(key) for key in _OF_A_CELL if key != "shift" or test == RANK_TEST}
                 row[f"status:{name}"] = None if cell else compared.status(name, system) or "missing"
                 row |= {f"groups:{name}": within.letters.get((name, *setting, system))} if within.rows else {}
-            rows.append(row | {key: means.get(system, {}).get(key) for key in _OF_THE_MEAN} | _letters(across, row))
+            mean = means.get(system, {})
+            row["against"] = mean.get("against")
+            if mean.get("collections") == len(collections):  # a mean over fewer would not compare with the others
+                row |= {key: mean[key] for key in _OF_THE_MEAN} | _letters(across, row)
+            rows.append(row | {key: row.get(key) for key in _OF_THE_MEAN})
     columns = [
         Column("system", "System"),
         *varying_columns(rows, SETTING),
         *(
             Column(
                 f"score:{name}",
-                name,
+                _heading(compared, name),
                 "score",
                 "highest",
                 aside=gain_columns(test, name)[-1],
@@ -120,6 +124,11 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
     return Table("paper", title, columns, named, notes, SETTING, on_request=True, opens_report=len(collections) > 1)
 
 
+def _heading(compared: Comparisons, collection: str) -> str:
+    """A collection that is named by its language's code is headed by the language."""
+    return language_name(collection) if compared.datasets[collection].language == collection else collection
+
+
 def _letters(across: AllPairs, row: Row) -> Row:
     return {"groups": across.letters.get((row["model"], row["measure"], row["system"]))} if across.rows else {}
 
@@ -130,7 +139,7 @@ def _notes(compared: Comparisons, rows: Sequence[Row], has_letters: bool) -> lis
         notes.append("Mean gain: the mean of the collections' % improvements.")
         if compared.results.test == RANK_TEST:
             notes[-1] += f" It is tested by the {TEST_NAMES[DEFAULT_TEST]}, as ranks cannot test a mean."
-    notes += [*cost_notes(rows, "mean_postings_ratio"), *tuning_notes(compared.results)]
+    notes += [*cost_notes(rows, "mean_postings_ratio"), *tuning_notes(compared)]
     if len(with_scores(scores)) < len(scores):
         notes.append("A collection on which the measure has no score counts as missed, by every system.")
     if any(row["collections"] < len(compared.collections) for row in rows):

@@ -269,6 +269,14 @@ def _filled(wording: Wording, diagnostic: Diagnostic) -> str:
     return worded(wording, **diagnostic.facts) if isinstance(wording, str) else wording(**diagnostic.facts)
 
 
+def without_folders(diagnostic: Diagnostic) -> Diagnostic:
+    """For what is published: a file that was named by its absolute path has only its name."""
+    file = diagnostic.facts.get("file")
+    if not isinstance(file, str) or not Path(file).is_absolute():
+        return diagnostic
+    return replace(diagnostic, facts={**diagnostic.facts, "file": Path(file).name})
+
+
 def is_footnote(diagnostic: Diagnostic) -> bool:
     return diagnostic.code in FOOTNOTES
 
@@ -339,6 +347,10 @@ def annotated(output: Output) -> Output:
     notes = [sentence for sentence in said if sentence not in footnotes]
     tables = list(map(with_warnings, output.tables))
     return replace(output, tables=tables, notes=notes, footnotes=footnotes, advice=advice)
+
+
+def annotated_for_a_page(output: Output) -> Output:
+    return annotated(replace(output, diagnostics=list(map(without_folders, output.diagnostics))))
 
 
 def _sums_up(table: Table, diagnostic: Diagnostic) -> bool:

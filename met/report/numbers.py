@@ -19,7 +19,7 @@ def number_text(value: float, kind: Kind, digits: int = USUAL_DIGITS) -> str:
     """`digits` are the decimals of a score. A percentage has two fewer, and so is as precise."""
     sign = "+" if kind in ("difference", "change") else ""
     if math.isinf(value):
-        return "-∞" if value < 0 else f"{sign}∞"
+        return ("-∞" if value < 0 else f"{sign}∞") + ("%" if kind in ("share", "change") else "")
     match kind:
         case "p":
             return _p_text(value, max(digits, _FEWEST_OF_P))

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.report.findings import stop_list_findings
-from met.report.messages import counted, listed, message, sentences
+from met.report.messages import counted, listed
 from met.report.tables import Chart, Column, Table, varying_columns
 from met.report.wording import (
     LETTERS_NOTE,
     P_COLUMNS,
-    cost_columns,
     gain_columns,
     interval_note,
     reference_name,
@@ -31,19 +29,18 @@ UNJUDGED = Column("unjudged", "Unjudged@10", "share")
 _SYSTEM, _AGAINST = Column("system", "System"), Column("against", "Against")
 _CHANCE = f"{POWER:.0%} power at p < {SIGNIFICANCE_LEVEL}, before correction"
 _MOST_ROWS_SHOWN = 30
-_REDRAWN = ("against", "test", "equivalence", "detect")  # what `met report` can change
 
 
-def legend(results: Results, rows: Sequence[Row]) -> list[str]:
+def legend(compared: Comparisons, rows: Sequence[Row]) -> list[str]:
     """For what the options add to a table of scores."""
-    notes = [LETTERS_NOTE] if any(row.get("groups") for row in rows) else []
+    results, notes = compared.results, [LETTERS_NOTE] if any(row.get("groups") for row in rows) else []
     notes += _equivalence_notes(results, rows)
     if results.detect:
         notes.append(f"Topics needed: to detect a difference of {results.detect} ({_CHANCE}).")
     if shares := {row["baseline_unjudged"] for row in rows if "unjudged" in row}:
         own = "" if len(shares) > 1 else f" It is {shares.pop():.2%} for {reference_name(rows)}."
         notes.append(f"Unjudged@10: the share of the top ten that has no judgment.{own}")
-    return notes + tuning_notes(results)
+    return notes + tuning_notes(compared)
 
 
 def verdict(row: Row) -> str | None:
@@ -103,7 +100,7 @@ def _groups(rows: Sequence[Row]) -> str:
     return "; ".join(f"({letter}) {listed(members[letter])}" for _, letter in shared) or "no two systems"
 
 
-def leaderboard_pairs(found: Sequence[Row]) -> Table | None:
+def leaderboard_pairs(found: Sequence[Row], results: Results) -> Table | None:
     if not found:
         return None
     rows: list[Row] = [row | {"verdict": verdict(row)} for row in found]
@@ -121,73 +118,19 @@ def leaderboard_pairs(found: Sequence[Row]) -> Table | None:
         "Difference: in mean gain, so in % of the reference's score. Systems that miss a collection take no part.",
         interval_note("the difference"),
     ]
+    if results.equivalence:
+        notes.append("Equivalence is not tested for mean gains, but only within each collection.")
     title = f"Every system against every other, by mean gain{shared_setting(rows)}"
     return Table("leaderboard-pairs", title, columns, rows, notes, on_request=True)
 
 
-def stop_lists(compared: Comparisons) -> Table | None:
-    """The collection's own list comes first. A list is shown once, however often it was given."""
-    results = compared.results
-    if not results.stop_lists:
-        return None
-    rows, notes, seen = [], [], set[tuple[str, object]]()
-    for given, under in [(None, results), *results.stop_lists.items()]:
-        own = Comparisons(replace(under, **{key: getattr(results, key) for key in _REDRAWN})) if given else compared
-        lists = {(each.collection, _stop_words(under, each.collection)) for each in under.datasets} - seen
-        fresh = {collection for collection, _ in lists}
-        seen |= lists
-        rows += [
-            {"stop_list": own.datasets[row["collection"]].stop_list, "given": given} | row
-            for row in own.scores
-            if row["collection"] in fresh
-        ]
-        known = {(each.collection, each.system, message(each)) for each in results.diagnostics}
-        further = [
-            each
-            for each in under.diagnostics
-            if each.collection in fresh and (each.collection, each.system, message(each)) not in known
-        ]
-        notes += [f"Under {given}: {sentence}".removesuffix(".") + "." for sentence in sentences(further, own.scores)]
-    places = {key: at for at, key in enumerate(rows_by(rows, *FAMILY, "system"))}
-    rows.sort(key=lambda row: places[*(row[key] for key in FAMILY), row["system"]])
-    name, test = score_name(rows), results.test
-    is_ambiguous = len(rows_by(rows, "collection", "stop_list")) < len(rows_by(rows, "collection", "given"))
-    columns = [
-        _SYSTEM,
-        *varying_columns(rows, (*FAMILY, "against")),
-        Column("stop_list", "Stop list"),
-        *([Column("given", "File")] if is_ambiguous else []),
-        Column("baseline", "Baseline" if name == "Score" else f"Baseline {name}", "score"),
-        Column("score", name, "score"),
-        *gain_columns(test),
-        *cost_columns(rows),
-        *test_columns(test),
-    ]
-    tested = "shift" if test == RANK_TEST else "difference"
-    caption = f"{tested.capitalize()} and 95% interval (filled: significant after Holm's correction), by stop list"
-    chart = Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), (*FAMILY, "stop_list"))
-    legend = [
-        significance_note(test),
-        interval_note(f"the {tested}"),
-        "Each stop list applies to the reference too.",
-    ]
-    title = f"The gain over {reference_name(rows)} under each stop list{shared_setting(rows)}"
-    return Table(
-        "stop-lists", title, columns, rows, [*legend, *notes], charts=[chart], findings=stop_list_findings(rows)
-    )
-
-
-def _stop_words(results: Results, collection: str) -> frozenset[str | None]:
-    """The digests of the stop lists that its systems were scored with."""
-    return frozenset(each.settings.get("stop") for each in results.evaluations if each.collection == collection)
-
-
-def tuning_notes(results: Results) -> list[str]:
-    tuned = next((each.settings for each in results.evaluations if each.choices), None)
+def tuning_notes(compared: Comparisons) -> list[str]:
+    tuned = next((each.settings for each in compared.results.evaluations if each.choices), None)
     if tuned is None:
         return []
     measure = score_name([{"measure": tuned["tuned_by"]}])
-    return [f"A model with lists of values is tuned for each system and the reference, by cross-validated {measure}."]
+    whom = f"each system but the runs ({listed(compared.runs)})" if compared.runs else "each system and the reference"
+    return [f"A model with lists of values is tuned for {whom}, by cross-validated {measure}."]
 
 
 def model_choices(results: Results) -> Table:
@@ -210,7 +153,8 @@ def model_choices(results: Results) -> Table:
 
 def unjudged(results: Results) -> Table:
     rows = unjudged_rows(results.evaluations)
-    columns = [_SYSTEM, *varying_columns(rows, FAMILY[:2]), UNJUDGED, Column("suffers", "Suffers")]
+    where = [Column("collection", "Collection")] if len(results.datasets) > 1 else []  # not all may be pooled
+    columns = [_SYSTEM, *where, *varying_columns(rows, ["model"]), UNJUDGED, Column("suffers", "Suffers")]
     notes = [
         "An unjudged document counts as not relevant. A system suffers if its share is at least "
         f"{100 * SUFFERS_FROM:g} points above the lowest."

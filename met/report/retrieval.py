@@ -7,6 +7,7 @@ from met.report import questions
 from met.report.findings import collection_findings
 from met.report.leaderboard import leaderboard_table, paper_table
 from met.report.messages import listed
+from met.report.stop_lists import stop_lists_table
 from met.report.tables import Chart, Column, Output, Table, varying_columns
 from met.report.wording import (
     collection_name,
@@ -44,8 +45,8 @@ def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]
         *([leaderboard_table(compared, board, across)] if are_several or wanted == "leaderboard" else []),
         *([paper_table(compared, board, within, across)] if are_several or wanted == "paper" else []),
         questions.all_pairs(within.rows, results),
-        questions.leaderboard_pairs(across.rows),
-        questions.stop_lists(compared),
+        questions.leaderboard_pairs(across.rows, results),
+        stop_lists_table(compared),
         questions.model_choices(results),
         questions.unjudged(results),
         questions.cost(compared),
@@ -55,7 +56,12 @@ def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]
         *_correlations(compared),
         questions.sensitivity(compared),
     ]
-    return [table for table in tables if table and table.rows]
+    halves = _halves(compared)
+    return [
+        replace(table, notes=[*table.notes, *halves], caveats=[*table.caveats, *halves])
+        for table in tables
+        if table and table.rows
+    ]
 
 
 def _scores(compared: Comparisons, pairs: AllPairs) -> Table:
@@ -65,7 +71,7 @@ def _scores(compared: Comparisons, pairs: AllPairs) -> Table:
     notes = [significance_note(test), interval_note(f"the {called.lower()}")]
     if any(_rests_on_few(row) for row in rows):
         notes.append(f"An interval that rests on fewer than {FEWEST_TO_DETECT} wins and losses is often too narrow.")
-    notes += [*cost_notes(rows), *questions.legend(results, rows)]
+    notes += [*cost_notes(rows), *questions.legend(compared, rows)]
     caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
     charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
     if len(collections) > 1:
@@ -77,7 +83,7 @@ def _scores(compared: Comparisons, pairs: AllPairs) -> Table:
         f"{subject} against {reference_name(rows)}{shared_setting(rows)}",
         _score_columns(rows, results),
         rows,
-        [*notes, *_halves(compared), *_stop_lists(compared)],
+        [*notes, *_stop_lists(compared)],
         FAMILY,
         charts,
         findings=[*collection_findings(compared, pairs), *power],

@@ -91,7 +91,7 @@ def evaluate(indexing: Indexing, system: str, options: Retrieval, files: RunFile
     measuring = _Measuring(collection, system, options, files, collection.docnos, collection.judged)
     queries, own = indexing.queries(topics, fields), own_documents(collection, topics, fields)
     settings = {model: settings_of(model, engine) for model in options.models}
-    every = [each for own_settings in settings.values() for each in own_settings]
+    every = [engine.model_name(each) for own_settings in settings.values() for each in own_settings]
     runs = runs_without(own, engine, request_of(indexing.fields, queries, options), every, measuring.deepest)
     own = own[topics["id"].is_in(scored["id"].implode()).to_numpy()]
     diagnose_own_documents(own)

@@ -27,12 +27,14 @@ def is_tuned(model: str) -> bool:
 
 
 def settings_of(model: str, engine: Engine) -> list[str]:
-    """The canonical name of each setting. A model without lists has one."""
-    return list(dict.fromkeys(map(engine.model_name, parse_grid(model).specs if is_tuned(model) else [model])))
+    """Each setting once, with the values of the lists as they are written. A model without lists has one."""
+    return list(
+        {engine.model_name(each): each for each in (parse_grid(model).specs if is_tuned(model) else [model])}.values()
+    )
 
 
 def canonical_name(model: str, engine: Engine) -> str:
-    first, *others = settings_of(model, engine)
+    first, *others = map(engine.model_name, settings_of(model, engine))
     if not others:
         return first
     spaced = re.sub(r"\s+", "", model).replace(",", ", ")

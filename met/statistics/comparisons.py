@@ -10,7 +10,7 @@ from typing import Any
 
 from met._util.digest import signature
 from met.languages import language_name
-from met.results import BASELINE, Evaluation, Results, Row
+from met.results import BASELINE, NO_MODEL, Evaluation, Results, Row
 from met.statistics.holm import corrected
 from met.statistics.paired import RANK_TEST, compare, could_hide, equivalence_p, topic_differences, topics_needed
 from met.statistics.resampling import Floats
@@ -196,6 +196,12 @@ class Comparisons:
                     whose = dict(zip(keys, values, strict=True))
                     rows.append(whose | {"part": part, "systems": len(defined)} | asdict(found))
         return rows
+
+    @cached_property
+    def runs(self) -> list[str]:
+        """The systems that are another engine's runs. They stand under every model, and none ranked them."""
+        given = (each for each in self.results.evaluations if each.settings.get("engine") == NO_MODEL)
+        return list(dict.fromkeys(each.system for each in given))
 
     @cached_property
     def collections(self) -> list[str]:

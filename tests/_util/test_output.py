@@ -58,7 +58,8 @@ def everything():
 @pytest.fixture
 def run(cli, pets, write, tmp_path, monkeypatch):
     """Runs a command line among the inputs. Each report has one plot, which takes no time."""
-    plot = SimpleNamespace(name="plot-1", caption="A plot", svg="<svg/>")
+    plot = SimpleNamespace(name="plot-1", caption="A plot", svg="<svg/>", about={})
+    monkeypatch.setattr("met.report.charts.figure_files", lambda drawn: {f"{each.name}.svg": b"" for each in drawn})
     monkeypatch.setattr("met.report.charts.figures", lambda tables: {table.name: [plot] for table in tables})
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():

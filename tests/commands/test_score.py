@@ -60,7 +60,7 @@ def test_the_report_has_every_part(cli, tmp_path):
     report = tmp_path / "out" / "report.html"
     assert cli("score", DEMO, "trunc:4", "trunc:2", "--explain", "--report", report).status == 0
     page = report.read_text(encoding="utf-8")
-    for part in ("Gain by topic", "Strength against gain", "trunc:4 on ta: the topics that moved most", "seed:0"):
+    for part in ("Gain by topic", "Gain against postings", "trunc:4 on ta: the topics that moved most", "seed:0"):
         assert part in page
     assert len(list((report.parent / "report-plots").glob("*.svg"))) == page.count("<svg") >= 3
 
@@ -99,7 +99,7 @@ def test_under_wilcoxon_only_the_shift_has_a_star(cli, write):
 
 def test_tuning_says_when_settings_tie(cli):
     printed = cli("tune", DEMO, "trunc:[40, 50]", "--format", "markdown").out
-    assert "trunc:40 and trunc:50" in printed and "Best" not in printed and "| **" not in printed
+    assert "trunc:40 and trunc:50" in printed and "Best" not in printed and printed.count("| **") == 1
 
 
 def test_a_stored_interval_that_contradicts_its_test_is_left_out(cli, shared, write):

@@ -244,4 +244,4 @@ def test_the_demo_is_labelled_as_an_illustration(tmp_path, cli):
     out = tmp_path / "runs/demo"
     for text in (outcome.err, *((out / name).read_text("utf-8") for name in ("report.html", "tables/pairs.tex"))):
         assert "These results are illustrations" in text
-    assert (out / "report-plots/leaderboard-1.svg").exists()
+    assert (out / "report-plots/leaderboard-mean-gain-intervals.pdf").exists()

@@ -183,6 +183,7 @@ def test_plots_that_are_no_longer_drawn_are_removed(campaign, monkeypatch):
     def figures(tables):
         return {table.name: [Figure(table.name, "", "<svg/>", {})] for table in tables}
 
+    monkeypatch.setattr("met.report.charts.figure_files", lambda drawn: {f"{each.name}.svg": b"" for each in drawn})
     monkeypatch.setattr("met.report.charts.figures", figures)
     met.run.result(campaign.config)
     assert "report-plots/system-example.svg" in campaign.files()

@@ -62,8 +62,10 @@ def _program(name, variable=None):
 def _chromium(downloads, is_dark, has_scripts):
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = _program("chromium"), True
-    for flag in ("headless", "no-sandbox", "no-proxy-server", "disable-background-networking", "disable-dev-shm-usage"):
+    for flag in ("headless", "no-proxy-server", "disable-background-networking", "disable-dev-shm-usage"):
         options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium has no sandbox for root
+        options.add_argument("--no-sandbox")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     options.add_experimental_option("prefs", {"download.default_directory": downloads})
     driver = webdriver.Chrome(options, webdriver.ChromeService(_program("chromedriver")))

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 
 import pytest
 import vl_convert
-from playwright.sync_api import sync_playwright
 
 from met.diagnostics import collecting
 from met.errors import MetError
@@ -18,6 +17,7 @@ from met.report.drawing import fonts
 from met.report.drawing.labels import shortened, wrapped
 from met.report.drawing.style import HEAT_GAIN, HEAT_INK, HEAT_LOSS, markers
 from met.report.tables import Chart, Column, Table
+from tests.report.browsers import started
 
 COLUMNS = [
     Column("system", "System"),
@@ -81,11 +81,16 @@ def run(program, *arguments, content):
 
 
 @pytest.fixture(scope="module")
-def page():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+def showing(tmp_path_factory):
+    """Shows a figure in Chromium, and gives the browser."""
+    folder = tmp_path_factory.mktemp("figures")
+
+    def show(svg):
+        (folder / "figure.html").write_text(f"<meta charset=utf-8><body style='margin: 0'>{svg}", encoding="utf-8")
+        return browser.open(folder / "figure.html")
+
+    with started("chromium", folder) as browser:
+        yield show
 
 
 @pytest.fixture
@@ -217,10 +222,9 @@ BOXES = """() => [...document.querySelectorAll('svg, text:not([opacity="0"])')].
 
 
 @pytest.mark.parametrize("names", NAMES)
-def test_no_text_is_clipped_or_overlaps_and_all_fits_a_column(page, names):
+def test_no_text_is_clipped_or_overlaps_and_all_fits_a_column(showing, names):
     for figure in drawn(table(NAMES[names], *CHARTS)):
-        page.set_content(figure.svg)
-        (_, left, top, right, bottom), *boxes = page.evaluate(BOXES)
+        (_, left, top, right, bottom), *boxes = showing(figure.svg).run(f"return ({BOXES})()")
         assert 12 * (8 / 2.54 * 72) / (right - left) >= 7, figure.name
         for place, (text, *one) in enumerate(boxes):
             assert left <= one[0] and top <= one[1] and one[2] <= right and one[3] <= bottom, (figure.name, text)
@@ -314,21 +318,23 @@ STRAY_INK = """async ([sources, width, height, bands]) => {
 }"""
 
 
-def test_indic_text_is_as_a_browser_sets_it(page, noto):
+def test_indic_text_is_as_a_browser_sets_it(showing, noto):
     figure = drawn(table(INDIC, INTERVALS))[0]
     _, pdf, png = figure_files([figure]).values()
     families = ", ".join(f"Noto Sans {each}" for each in ("Bengali", "Gujarati", "Devanagari", "Oriya", "Tamil"))
     svg = figure.svg.replace('font-family="', f'font-family="{families}, ').encode()
-    page.set_content(f"<body style='margin: 0'>{svg.decode()}")
-    size = page.locator("svg").bounding_box()
-    bands = [page.get_by_text(name).evaluate("each => each.getBoundingClientRect().toJSON()") for name in INDIC]
+    page = showing(svg.decode())
+    (_, size), *boxes = page.run(
+        "return [...document.querySelectorAll('svg, text')].map(each => [each.textContent, each.getBoundingClientRect().toJSON()])"
+    )
+    bands = [next(box for text, box in boxes if name in text) for name in INDIC]
 
     def stray_ink(picture):
         sources = [
             f"data:image/{kind};base64,{base64.b64encode(each).decode()}"
             for kind, each in (("svg+xml", svg), ("png", picture))
         ]
-        return page.evaluate(STRAY_INK, [sources, size["width"], size["height"], bands])
+        return page.run(f"return ({STRAY_INK})(arguments)", sources, size["width"], size["height"], bands)
 
     assert max(stray_ink(png)) < 0.02
     assert max(stray_ink(run("pdftoppm", "-png", "-r", "360", content=pdf))) < 0.02

@@ -99,3 +99,26 @@ def test_tuning_plots_the_numbers_along_the_axis_and_stresses_the_honest_score(d
     assert [(row["value"], row["others"]) for row in output.table("curve").rows[2:4]] == [(5, "trunc"), (3, "ngram")]
     bold = [cell.text for table in output.tables for line in cells(table) for cell in line if cell.best]
     assert bold == [f"{output.main.rows[0]['score']:.4f}"]
+
+
+def test_a_reference_that_comes_second_is_the_runner_up():
+    evaluations = [each for place in ("hi", "ta") for each in family({"none": 0, "a": 0.105, "b": 0.1, "c": 0}, place)]
+    evaluations += [
+        each for place in ("hi", "ta") for each in family({"none": 0, "a": 0, "b": 0.3, "c": 0.1}, place, "BM25")
+    ]
+    found = tables(evaluations, against="b", test="t")
+    for table in (found["scores"], found["leaderboard"]):
+        own = next(row for row in table.rows if row["system"] == "a")
+        assert "runner-up, b, is" in table.findings[0] and f"could be chance (p = {own['p']:.4f}" in table.findings[0]
+        assert table.findings[0].endswith("under BM25, it goes to b.")
+
+
+def test_no_lead_is_claimed_below_the_reference():
+    (finding, *_) = tables(family({"none": 0.3, "a": 0.2, "b": 0}))["scores"].findings
+    assert "the nearest to no stemming is a" in finding and "runner-up" not in finding
+
+
+def test_the_paper_table_has_each_reference_wherever_it_was_scored():
+    evaluations = [*family({"none": 0, "a": 0.1, "part": 0.05}), *family({"none": 0, "a": 0.3}, "ta")]
+    rows = {row["system"]: row for row in tables(evaluations, against="part")["paper"].rows}
+    assert (rows["no stemming"]["score:hi"], rows["part"]["status:ta"]) == (evaluations[0].score, "missing")

@@ -17,7 +17,7 @@ def systems(table):
 
 def test_columns_by_key_or_heading_pick_and_order_every_format():
     table = laid_out(scores(2), columns="MAP, system,95% ci,wins,postings", digits=1)
-    assert "| MAP | System | 95% CI | Wins | postings |" in markdown(table)
+    assert "| MAP | System | 95% CI of difference | Wins | postings |" in markdown(table)
     assert "| **0.2**<sup>a</sup> | system 1 | \\[-0.1, 0.0\\] | 1,200 | 12,345 |" in markdown(table)
     keys = ["score", "system", "ci_low", "ci_high", "wins", "postings"]
     assert list(json.loads(as_json(table))[1]) == list(table.frame()) == as_tsv(table).split()[:6] == keys

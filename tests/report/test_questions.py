@@ -66,7 +66,7 @@ def test_what_is_read_once_cannot_serve_several_stop_lists(pets, tmp_path):
         met.score(parts, "trunc:3", stop_list="none")
 
 
-@pytest.mark.parametrize("margin", ["5", "0", "-0.1", "100%", "small", "nan"])
+@pytest.mark.parametrize("margin", ["5", "0", "-0.1", "100%", "small", "nan", "1e-300"])
 def test_a_margin_that_would_prove_anything_or_nothing_is_refused(cli, pets, margin):
     outcome = cli("score", pets, "trunc:3", f"--equivalence={margin}")
     assert outcome.status == 2 and "such as 0.01" in outcome.err
@@ -121,3 +121,36 @@ def test_a_system_is_efficient_unless_another_is_as_good_for_less():
 
 def test_the_table_of_costs_counts_every_systems_postings(cli, data):
     assert "n/a" not in cli("score", data / "ta", "trunc:4", "ngram:3", "--table", "cost").out
+
+
+def test_a_run_takes_no_stop_list_and_no_tuning(data, tmp_path):
+    met.score(data / "ta", "trunc:4", out=tmp_path / "out")
+    (run,) = (tmp_path / "out").glob("trunc*.run")
+    output = met.score.result(data / "ta", f"old=run:{run}", "trunc:2", stop_list="none", model="BM25(b=[0.3, 0.75])")
+    scores, lists = output.table("scores"), output.table("stop-lists")
+    assert {(row["system"], row["applies_to"]) for row in lists.rows} == {("old", "reference"), ("trunc:2", "both")}
+    assert "the gain of trunc:2" in lists.findings[0] and "Applies to" in [each.heading for each in lists.columns]
+    assert "the best is old" in scores.findings[0] and "BM25" not in scores.findings[0]
+    assert "but the runs (old)" in " ".join(scores.notes)
+    assert {row["setting"] for row in output.table("model-choices").rows} <= {"BM25(b=0.3)", "BM25(b=0.75)"}
+
+
+@pytest.mark.parametrize("table", ["paper", "leaderboard", "all-pairs", "cost"])
+def test_every_table_for_print_names_its_half_of_the_topics(cli, data, table):
+    arguments = ["--also", data / "hi", "--split", "dev", "--table", table, "--format", "latex"]
+    assert "the dev half" in cli("score", data / "ta", "trunc:4", *arguments).out
+
+
+def test_an_interval_that_is_parted_from_its_figure_names_it(cli, data):
+    def shown(columns):
+        return cli("score", data / "ta", "trunc:4", "--columns", columns).out
+
+    assert "95% CI of difference" in shown("change,ci_low") and "95% CI of" not in shown("difference,ci_low")
+
+
+def test_no_folder_of_the_authors_is_published(cli, data, write, tmp_path):
+    short, stop = write("few.tsv", "किसानों\tकिसान\n"), write("stop.txt", "पानी\n")
+    arguments = ["--stop-list", stop, "--table", "stop-lists", "--format", "latex", "--report", tmp_path / "r.html"]
+    outcome = cli("score", data / "hi", short, *arguments)
+    page = (tmp_path / "r.html").read_text()
+    assert "few.tsv lacks" in page and tmp_path.name not in page + outcome.out.replace("\\", "")

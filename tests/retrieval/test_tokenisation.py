@@ -151,7 +151,7 @@ def test_terrier_refuses_what_it_would_score_otherwise(java, pets, system, optio
 
 def test_topics_that_lose_every_token_are_pointed_out(pets):
     rows = met.score(pets, met.on_texts(lambda text: text.replace("cat", "").split()))
-    assert rows["warnings"][0] == ["1 of 2 topics are left with no token, and score 0: '1'"]
+    assert rows["warnings"][0] == ["1 of 2 topics is left with no token, and scores 0: '1'"]
 
 
 def test_tuning_takes_a_reference_that_segments(japanese, write):

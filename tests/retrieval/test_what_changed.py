@@ -28,14 +28,14 @@ def test_ngrams_enlarge_the_index_in_the_table_of_strength(cli, folder):
     (row,) = cli("score", folder, "ngram:3", "--table", "strength-and-gain", "--format", "json").rows
     assert (row["postings"], row["vocabulary"], row["words_per_class"]) == (15, 13, None)
     shown = cli("score", folder, "ngram:3", "--table", "strength-and-gain").out
-    assert "2.143" in shown and "compression" not in shown
+    assert "2.14" in shown and "compression" not in shown
 
 
 def test_an_enlarged_index_has_its_cost_beside_its_gain(cli, folder):
     lines = cli("score", folder, "trunc:4", "ngram:3").out.splitlines()
     shown = {line.split()[0]: line.split()[4] for line in lines if line.startswith(("trunc:4", "ngram:3"))}
-    assert shown == {"trunc:4": "n/a", "ngram:3": "2.143"}
-    assert " 3 " in cli("score", folder, "ngram:3", "--against", "trunc:4").out
+    assert shown == {"trunc:4": "n/a", "ngram:3": "2.14"}
+    assert " 3.00 " in cli("score", folder, "ngram:3", "--against", "trunc:4").out
     assert "Postings" not in cli("score", folder, "trunc:4").out
 
 

@@ -40,7 +40,7 @@ def test_the_score_follows_from_met_score_and_the_folds():
 def test_the_command_shows_the_curve_and_writes_a_report(cli, tmp_path):
     outcome = cli("tune", DEMO, "yass(threshold=[0.5, 2], distance=[d2, d3])", "--report", tmp_path / "tune.html")
     assert "yass(distance=d3, threshold=0.5)" in outcome.out and "Cross-validated MAP" in outcome.out
-    assert "MAP by threshold" in (tmp_path / "tune.html").read_text(encoding="utf-8")
+    assert "MAP on all topics, by threshold" in (tmp_path / "tune.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
