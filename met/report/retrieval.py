@@ -104,6 +104,7 @@ def _score_row(row: Row, pairs: AllPairs) -> Row:
 def _score_columns(rows: Sequence[Row], results: Results) -> list[Column]:
     """What an option asked for stays where room is short."""
     name, keys = score_name(rows), {key for row in rows for key in row}
+    is_biased = any(each.code == "pool-bias" for each in results.diagnostics)
     is_partial = any(row["coverage"] is not None and row["coverage"] < 1 for row in rows)
     columns = [
         Column("system", "System"),
@@ -115,7 +116,7 @@ def _score_columns(rows: Sequence[Row], results: Results) -> list[Column]:
         *test_columns(results.test),
         *(questions.EQUIVALENCE_COLUMNS if results.equivalence else ()),
         *([questions.TOPICS_NEEDED] if results.detect else ()),
-        *([questions.UNJUDGED] if "unjudged" in keys else ()),
+        *([replace(questions.UNJUDGED, detail=0 if is_biased else 2)] if "unjudged" in keys else ()),
         Column("wins", "Wins", "count", detail=3),
         Column("ties", "Ties", "count", detail=5),
         Column("losses", "Losses", "count", detail=3),
