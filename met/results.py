@@ -123,9 +123,8 @@ class Results:
     note: str | None = None
     met: str = __version__  # the version that scored the systems
     all_pairs: bool = False
-    equivalence: str | None = (
-        None  # like `detect`, a difference in the measure or a percentage of the reference's score
-    )
+    # Each of these two is a difference in the measure, or a percentage of the reference's score.
+    equivalence: str | None = None
     detect: str | None = None
     stop_lists: Mapping[str, Results] = field(default_factory=dict)  # the same experiment under each of these
 
@@ -204,8 +203,9 @@ class Results:
     def _showing(self, table: str | None) -> Output:
         """Some tables are made only when they are asked for."""
         from met.report.campaign import results_output
+        from met.report.retrieval import MADE_IF_WANTED
 
-        output = self._output if table is None or table in self else results_output(self, table)
+        output = results_output(self, table) if table in MADE_IF_WANTED and table not in self else self._output
         return output.picking(table)
 
     @cached_property

@@ -211,8 +211,9 @@ def _known_table(
 
 def _printed(output: Output, results: Results, folder: OutputFolder, table: str | None) -> Output:
     from met.report.campaign import REPORT_NAME, as_printed, campaign_output
+    from met.report.retrieval import MADE_IF_WANTED
 
-    if table and all(each.name != table for each in output.tables):
+    if table in MADE_IF_WANTED and all(each.name != table for each in output.tables):
         output = campaign_output(results, table)
     closing = [*filter(None, [results.note]), f"the report is {folder.path / REPORT_NAME}"]
     return replace(as_printed(output, results.note), closing=closing)

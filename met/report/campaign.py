@@ -53,9 +53,7 @@ def campaign_output(results: Results, wanted: str | None = None) -> Output:
     """The main table is that of retrieval; without retrieval, the gold's; without either, the data statistics."""
     retrieval, gold = retrieval_tables(results, wanted), gold_tables(results, "gold")
     failures = _failures(results)
-    for name, under in results.stop_lists.items():
-        further = (row for row in _failures(under) if not any(_is_same_work(row, each) for each in _failures(results)))
-        failures += [row | {"reason": f"under the stop list {name}: {row['reason']}"} for row in further]
+    failures += _further_failures(results, failures)
     strengths = [
         {"collection": each.collection, "system": each.system, **each.strength}
         for each in results.systems
@@ -154,8 +152,15 @@ def _failures(results: Results) -> list[Row]:
     return [row for row in rows if row["reason"]]
 
 
-def _is_same_work(failure: Row, other: Row) -> bool:
-    return failure["collection"] == other["collection"] and other["system"] in (None, failure["system"])
+def _further_failures(results: Results, known: Sequence[Row]) -> list[Row]:
+    """Those that only a further stop list brings."""
+    failed = {(row["collection"], row["system"]) for row in known}
+    return [
+        row | {"reason": f"under the stop list {name}: {row['reason']}"}
+        for name, under in results.stop_lists.items()
+        for row in _failures(under)
+        if failed.isdisjoint((row["collection"], system) for system in (None, row["system"]))
+    ]
 
 
 def _failure_table(rows: Sequence[Row]) -> Table:

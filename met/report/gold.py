@@ -10,7 +10,7 @@ from met.metrics.scoring import METRICS
 from met.report.gold_findings import gold_findings
 from met.report.messages import counted
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
-from met.report.wording import P_COLUMNS, interval_note, uncovered_table
+from met.report.wording import P_COLUMNS, interval_column, interval_note, uncovered_table
 from met.results import BASELINE, Results, Row
 from met.statistics.significance import SIGNIFICANCE_LEVEL
 
@@ -157,7 +157,7 @@ def _differences(rows: Sequence[Row], whose: Sequence[Column]) -> Table:
         Column("metric", "Metric"),
         Column("against", "Against"),
         Column("difference", "Difference", "difference", marked_by="p"),
-        Column("ci_low", "95% CI", "difference", up_to="ci_high"),
+        interval_column(),
         *P_COLUMNS,
     ]
     is_bootstrap = any(row.get("interval") == "bootstrap" for row in rows)

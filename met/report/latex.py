@@ -59,7 +59,8 @@ def latex(*tables: Table) -> str:
 
 
 def _for_any_page(table: Table) -> str:
-    narrow, wide = _fitted(table, PAGE), _fitted(table, _WIDE_PAGE)
+    narrow = _fitted(table, PAGE)
+    wide = _fitted(table, _WIDE_PAGE) if narrow.blocks[1:] else narrow
     if len(wide.blocks) >= len(narrow.blocks):
         return _for_any_engine(table, narrow)
     test = rf"\ifdim\textwidth>{_WIDE_PAGE.room + OVERHANG}pt % a wide page takes fewer blocks"

@@ -13,6 +13,7 @@ from met.report.layout_options import EVERY_COLUMN, Layout
 from met.report.numbers import Kind, natural_order
 from met.report.tables import Column, FrameRows, Output, Table, is_undefined
 from met.results import Row
+from met.statistics.comparisons import grouped
 
 # Of keys that rows hold though no column shows them. In `p:hi`, what follows the colon does not matter.
 _KINDS: dict[str, Kind] = {
@@ -147,9 +148,7 @@ def _ordered(table: Table, layout: Layout) -> Sequence[Row]:
     def has_value(row: Row) -> bool:
         return not is_undefined(row.get(key)) and (is_text or not isinstance(row[key], str))
 
-    groups: dict[tuple[object, ...], list[Row]] = {}
-    for row in rows:
-        groups.setdefault(() if is_text else tuple(map(row.get, table.groups)), []).append(row)
+    groups = grouped(rows, lambda row: () if is_text else tuple(map(row.get, table.groups)))
     ordered: list[Row] = []
     for own in groups.values():
         ordered += sorted(

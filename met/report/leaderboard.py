@@ -16,6 +16,8 @@ from met.report.wording import (
     cost_columns,
     cost_notes,
     gain_columns,
+    interval_chart,
+    interval_column,
     interval_note,
     reference_name,
     score_name,
@@ -48,16 +50,13 @@ def leaderboard_table(compared: Comparisons, board: Leaderboard, across: AllPair
         *varying_columns(rows, (*SETTING, "against")),
         *([Column("collections", "Collections", "count", detail=5)] if is_ragged else []),
         _MEAN_GAIN,
-        Column("ci_low", "95% CI", "change", up_to="ci_high", detail=1),
+        interval_column("change", detail=1),
         *P_COLUMNS,
         *cost_columns(rows, "mean_postings_ratio"),
         Column("mean_rank", "Mean rank", "ratio", best="lowest", detail=3),
         *(replace(each, status_by=f"status:{name}") for name in collections for each in gain_columns(test, name)),
     ]
-    chart = Chart(
-        "intervals", "Mean gain and 95% interval (filled: significant after Holm's correction)", "mean_change",
-        "system", "p", ("ci_low", "ci_high"), panels=(*SETTING, "scope", "against"),
-    )  # fmt: skip
+    chart = interval_chart(_MEAN_GAIN, (*SETTING, "scope", "against"))
     by_rank = Chart("bars", "Mean rank (1 is best)", "system", "mean_rank", panels=(*SETTING, "scope"))
     notes = [significance_note(test), interval_note("the mean gain"), *_notes(compared, rows, bool(across.rows))]
     return Table(
@@ -74,6 +73,33 @@ def leaderboard_table(compared: Comparisons, board: Leaderboard, across: AllPair
 
 
 def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, across: AllPairs) -> Table:
+    scores, collections, test = compared.scores, compared.collections, compared.results.test
+    rows = _paper_rows(compared, board, within, across)
+    columns = [
+        Column("system", "System"),
+        *varying_columns(rows, SETTING),
+        *(
+            Column(
+                f"score:{name}",
+                _heading(compared, name),
+                "score",
+                "highest",
+                aside=gain_columns(test, name)[-1],
+                letters_by=f"groups:{name}",
+                status_by=f"status:{name}",
+            )
+            for name in collections
+        ),
+        *([replace(_MEAN_GAIN, best=None, undefined="")] if collections[1:] else []),
+        *(replace(each, undefined="") for each in cost_columns(rows, "mean_postings_ratio")),
+    ]
+    gain = "shift" if test == RANK_TEST else "gain"
+    title = f"{score_name(scores)} and its {gain} over {reference_name(scores)}{shared_setting(scores, ['model'])}"
+    notes = [significance_note(test), *_notes(compared, board.rows, bool(within.rows))]
+    return Table("paper", title, columns, rows, notes, SETTING, on_request=True, opens_report=len(collections) > 1)
+
+
+def _paper_rows(compared: Comparisons, board: Leaderboard, within: AllPairs, across: AllPairs) -> list[Row]:
     """The references come first, and last the systems that failed everywhere."""
     scores, collections, test = compared.scores, compared.collections, compared.results.test
     cells = {key: row for key, (row,) in rows_by(scores, *FAMILY, "system").items()}
@@ -99,29 +125,7 @@ def paper_table(compared: Comparisons, board: Leaderboard, within: AllPairs, acr
             if mean.get("collections") == len(collections):  # a mean over fewer would not compare with the others
                 row |= {key: mean[key] for key in _OF_THE_MEAN} | _letters(across, row)
             rows.append(row | {key: row.get(key) for key in _OF_THE_MEAN})
-    columns = [
-        Column("system", "System"),
-        *varying_columns(rows, SETTING),
-        *(
-            Column(
-                f"score:{name}",
-                _heading(compared, name),
-                "score",
-                "highest",
-                aside=gain_columns(test, name)[-1],
-                letters_by=f"groups:{name}",
-                status_by=f"status:{name}",
-            )
-            for name in collections
-        ),
-        *([replace(_MEAN_GAIN, best=None, undefined="")] if collections[1:] else []),
-        *(replace(each, undefined="") for each in cost_columns(rows, "mean_postings_ratio")),
-    ]
-    gain = "shift" if test == RANK_TEST else "gain"
-    title = f"{score_name(scores)} and its {gain} over {reference_name(scores)}{shared_setting(scores, ['model'])}"
-    notes = [significance_note(test), *_notes(compared, board.rows, bool(within.rows))]
-    named = [row | {"system": system_name(row["system"])} for row in rows]
-    return Table("paper", title, columns, named, notes, SETTING, on_request=True, opens_report=len(collections) > 1)
+    return [row | {"system": system_name(row["system"])} for row in rows]
 
 
 def _heading(compared: Comparisons, collection: str) -> str:

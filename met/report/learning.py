@@ -12,11 +12,10 @@ from met.learning.learning import Learning
 from met.report.messages import counted
 from met.report.numbers import number_text
 from met.report.tables import Column, Output, Table, varying_columns
-from met.report.wording import TEST_NAMES, gain_columns, reference_name, score_name, shared_setting
+from met.report.wording import TEST_NAMES, gain_columns, interval_columns, reference_name, score_name, shared_setting
 from met.results import Results, Row
 from met.rules import Place, Rules
 from met.statistics.comparisons import SETTING
-from met.statistics.paired import RANK_TEST
 from met.statistics.tuning import fold_rows
 
 _IDLE = ("changes-nothing", "changes-no-query")
@@ -84,16 +83,13 @@ def _examples(examples: Sequence[Row]) -> str:
 
 def _scores(rows: Sequence[Row], title: str, stop_list: str) -> Table:
     name, first = score_name(rows), rows[0]
-    # The interval follows what it is of: a rank test's shift, or else the difference.
-    difference = [] if first["test"] == RANK_TEST else [Column("difference", "Difference", "difference")]
     columns = [
         Column("system", "System"),
         *varying_columns(rows, SETTING),
         Column("baseline", f"Baseline {name}", "score"),
         Column("score", f"Cross-validated {name}", "score"),
         *gain_columns(first["test"]),
-        *difference,
-        Column("ci_low", "95% CI", "difference", up_to="ci_high"),
+        *interval_columns(first["test"]),
         Column("p", "p", "p"),
     ]
     notes = [

@@ -10,20 +10,22 @@ from met.report.wording import (
     LETTERS_NOTE,
     P_COLUMNS,
     gain_columns,
+    interval_column,
     interval_note,
     reference_name,
     score_name,
     shared_setting,
     significance_note,
-    test_columns,
+    tested_column,
 )
 from met.results import Results, Row
 from met.statistics.comparisons import FAMILY, SETTING, Comparisons, rows_by
-from met.statistics.paired import FEWEST_TO_DETECT, POWER, RANK_TEST
+from met.statistics.paired import FEWEST_TO_DETECT, POWER
 from met.statistics.pooling import SUFFERS_FROM, unjudged_rows
 from met.statistics.significance import SIGNIFICANCE_LEVEL, is_significant
 
-EQUIVALENCE_COLUMNS = (Column("p_equivalence", "p equivalence", "p", detail=2), Column("verdict", "Verdict"))
+_VERDICT = Column("verdict", "Verdict")
+EQUIVALENCE_COLUMNS = (Column("p_equivalence", "p equivalence", "p", detail=2), _VERDICT)
 TOPICS_NEEDED = Column("topics_needed", "Topics needed", "count")
 UNJUDGED = Column("unjudged", "Unjudged@10", "share")
 _SYSTEM, _AGAINST = Column("system", "System"), Column("against", "Against")
@@ -68,18 +70,23 @@ def all_pairs(found: Sequence[Row], results: Results) -> Table | None:
     if not found:
         return None
     rows, test = [row | {"verdict": verdict(row)} for row in found], results.test
-    name, tested = score_name(rows), "shift" if test == RANK_TEST else "difference"
+    name, tested = score_name(rows), tested_column(test)
     columns = [
         *varying_columns(rows, FAMILY),
         _SYSTEM,
         Column("score", name, "score", letters_by="groups", detail=2),
         _AGAINST,
         Column("baseline", f"Its {name}", "score", letters_by="against_groups", detail=2),
-        Column(tested, tested.capitalize(), "difference", marked_by="p"),
-        *(each for each in test_columns(test) if each.key != "difference"),
-        *(EQUIVALENCE_COLUMNS if results.equivalence else EQUIVALENCE_COLUMNS[1:]),
+        replace(tested, marked_by="p"),
+        interval_column(detail=1),
+        *P_COLUMNS,
+        *(EQUIVALENCE_COLUMNS if results.equivalence else [_VERDICT]),
     ]
-    notes = [significance_note(test, "all pairs"), interval_note(f"the {tested}"), *_equivalence_notes(results, rows)]
+    notes = [
+        significance_note(test, "all pairs"),
+        interval_note(f"the {tested.key}"),
+        *_equivalence_notes(results, rows),
+    ]
     families = rows_by(rows, *FAMILY).values()
     if len(families) == 1:
         notes.append(f"Cannot be told apart: {_groups(rows)}.")
@@ -109,9 +116,9 @@ def leaderboard_pairs(found: Sequence[Row], results: Results) -> Table | None:
         _SYSTEM,
         _AGAINST,
         Column("difference", "Difference", "change", marked_by="p"),
-        Column("ci_low", "95% CI", "change", up_to="ci_high", detail=1),
+        interval_column("change", detail=1),
         *P_COLUMNS,
-        EQUIVALENCE_COLUMNS[1],
+        _VERDICT,
     ]
     notes = [
         significance_note(rows[0]["test"], "all pairs"),

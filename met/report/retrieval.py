@@ -10,29 +10,33 @@ from met.report.messages import listed
 from met.report.stop_lists import stop_lists_table
 from met.report.tables import Chart, Column, Output, Table, varying_columns
 from met.report.wording import (
+    P_COLUMNS,
     collection_name,
     cost_columns,
     cost_notes,
     gain_columns,
+    interval_chart,
+    interval_columns,
     interval_note,
     reference_name,
     score_name,
     shared_setting,
     significance_note,
-    test_columns,
+    tested_column,
 )
 from met.results import NO_MODEL, Results, Row
 from met.statistics.all_pairs import AllPairs, across_collections, within_collections
 from met.statistics.comparisons import FAMILY, Comparisons, rows_by
 from met.statistics.leaderboard import Leaderboard
-from met.statistics.paired import FEWEST_TO_DETECT, RANK_TEST
+from met.statistics.paired import FEWEST_TO_DETECT
 
+MADE_IF_WANTED = ("leaderboard", "paper", "all-pairs", "leaderboard-pairs")
 _SYSTEMS, _TAU = Column("systems", "Systems", "count"), Column("tau", "Kendall's tau", "difference")
 _TAU_NOTE = "Kendall's tau is +1 for the same order of systems and -1 for the reverse, and n/a if all systems tie."
 
 
 def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]:
-    """Every table that these results allow, `scores` first. Some are made only if they are `wanted`."""
+    """Every table that these results allow, `scores` first. One of MADE_IF_WANTED may need to be `wanted`."""
     compared = Comparisons(results)
     if not compared.pairs:
         return []
@@ -67,13 +71,12 @@ def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]
 def _scores(compared: Comparisons, pairs: AllPairs) -> Table:
     results, collections = compared.results, compared.collections
     rows, test = [_score_row(row, pairs) for row in compared.scores], results.test
-    tested, called = ("shift", "Shift") if test == RANK_TEST else ("difference", "Difference")
-    notes = [significance_note(test), interval_note(f"the {called.lower()}")]
+    tested = tested_column(test)
+    notes = [significance_note(test), interval_note(f"the {tested.key}")]
     if any(_rests_on_few(row) for row in rows):
         notes.append(f"An interval that rests on fewer than {FEWEST_TO_DETECT} wins and losses is often too narrow.")
     notes += [*cost_notes(rows), *questions.legend(compared, rows)]
-    caption = f"{called} and 95% interval (filled: significant after Holm's correction)"
-    charts = [Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), FAMILY)]
+    charts = [interval_chart(tested, FAMILY)]
     if len(collections) > 1:
         charts.insert(0, Chart("heatmap", "% improvement", "collection", "system", "change", panels=FAMILY[1:]))
     power = questions.power_sentences(compared) if len(rows_by(rows, *FAMILY)) == 1 else []
@@ -113,7 +116,8 @@ def _score_columns(rows: Sequence[Row], results: Results) -> list[Column]:
         Column("score", name, "score", best="highest", letters_by="groups"),
         *gain_columns(results.test),
         *cost_columns(rows),
-        *test_columns(results.test),
+        *interval_columns(results.test, detail=1),
+        *P_COLUMNS,
         *(questions.EQUIVALENCE_COLUMNS if results.equivalence else ()),
         *([questions.TOPICS_NEEDED] if results.detect else ()),
         *([replace(questions.UNJUDGED, detail=0 if is_biased else 2)] if "unjudged" in keys else ()),

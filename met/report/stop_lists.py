@@ -6,21 +6,23 @@ from pathlib import PurePath
 
 from met.report.findings import stop_list_findings
 from met.report.messages import message, sentences, without_folders
-from met.report.tables import Chart, Column, Table, varying_columns
+from met.report.tables import Column, Table, varying_columns
 from met.report.wording import (
+    P_COLUMNS,
     cost_columns,
     gain_columns,
+    interval_chart,
+    interval_columns,
     interval_note,
     reference_name,
     score_name,
     shared_setting,
     significance_note,
-    test_columns,
+    tested_column,
 )
 from met.results import Evaluation, Results, Row
 from met.retrieval.tokenisation import OWN_STOP_WORDS
 from met.statistics.comparisons import FAMILY, Comparisons, rows_by
-from met.statistics.paired import RANK_TEST
 
 _REDRAWN = ("against", "test", "equivalence", "detect")  # what `met report` can change
 # By whether the system and the reference take the collection's stop list.
@@ -32,7 +34,7 @@ def stop_lists_table(compared: Comparisons) -> Table | None:
     if not results.stop_lists:
         return None
     rows, remarks = _rows_and_remarks(compared)
-    name, tested = score_name(rows), "shift" if results.test == RANK_TEST else "difference"
+    name, tested = score_name(rows), tested_column(results.test)
     is_ambiguous = len(rows_by(rows, "collection", "stop_list")) < len(rows_by(rows, "collection", "given"))
     is_one_sided = any(row["applies_to"] != "both" for row in rows)
     columns = [
@@ -45,14 +47,14 @@ def stop_lists_table(compared: Comparisons) -> Table | None:
         Column("score", name, "score"),
         *gain_columns(results.test),
         *cost_columns(rows),
-        *test_columns(results.test),
+        *interval_columns(results.test, detail=1),
+        *P_COLUMNS,
     ]
     reach = "Each stop list applies to the reference too."
     if is_one_sided:
         reach = "No stop list applies to a run or a chain. The gain is then between sides with different stop words."
-    notes = [significance_note(results.test), interval_note(f"the {tested}"), reach, *remarks]
-    caption = f"{tested.capitalize()} and 95% interval (filled: significant after Holm's correction), by stop list"
-    chart = Chart("intervals", caption, tested, "system", "p", ("ci_low", "ci_high"), (*FAMILY, "stop_list"))
+    notes = [significance_note(results.test), interval_note(f"the {tested.key}"), reach, *remarks]
+    chart = interval_chart(tested, (*FAMILY, "stop_list"), ", by stop list")
     title = f"The gain over {reference_name(rows)} under each stop list{shared_setting(rows)}"
     return Table("stop-lists", title, columns, rows, notes, charts=[chart], findings=stop_list_findings(rows))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.report.tables import Column, Table, text_columns
+from met.report.tables import Chart, Column, Kind, Table, text_columns
 from met.results import BASELINE, NO_MODEL, Row
 from met.statistics.paired import DEFAULT_TEST, RANK_TEST
 from met.statistics.significance import SIGNIFICANCE_LEVEL
@@ -26,10 +26,25 @@ def gain_columns(test: str, collection: str | None = None) -> list[Column]:
     return [replace(change, marked_by=None), shift] if test == RANK_TEST else [change]
 
 
-def test_columns(test: str) -> list[Column]:
-    """To follow `gain_columns`. The interval stands beside what it is of: the difference, or a rank test's shift."""
-    difference = [] if test == RANK_TEST else [Column("difference", "Difference", "difference", detail=1)]
-    return [*difference, Column("ci_low", "95% CI", "difference", up_to="ci_high", detail=1), *P_COLUMNS]
+def tested_column(test: str) -> Column:
+    """What a test's p and interval are of."""
+    key = "shift" if test == RANK_TEST else "difference"
+    return Column(key, key.capitalize(), "difference")
+
+
+def interval_column(kind: Kind = "difference", detail: int = 0) -> Column:
+    return Column("ci_low", "95% CI", kind, up_to="ci_high", detail=detail)
+
+
+def interval_columns(test: str, detail: int = 0) -> list[Column]:
+    """To follow `gain_columns`, so that the interval stands beside what it is of. Those end in a rank test's shift."""
+    difference = [] if test == RANK_TEST else [replace(tested_column(test), detail=detail)]
+    return [*difference, interval_column(detail=detail)]
+
+
+def interval_chart(of: Column, panels: Sequence[str], remark: str = "") -> Chart:
+    caption = f"{of.heading} and 95% interval (filled: significant after Holm's correction){remark}"
+    return Chart("intervals", caption, of.key, "system", "p", ("ci_low", "ci_high"), panels)
 
 
 def cost_columns(rows: Sequence[Row], key: str = "postings_ratio") -> list[Column]:

@@ -20,6 +20,7 @@ FAMILY = ("collection", "model", "measure")  # the systems that share these are 
 SETTING = ("model", "measure")
 OF_A_METRIC = ("metric", "level", "mapping")
 SYSTEM_FACTS = ("coverage", "topic_coverage", "query_coverage", "changed", "postings", "vocabulary", "index_bytes")
+_REFERENCE_POINT = 0, 1  # its gain and postings ratio
 _FEWEST_TO_CORRELATE = 3
 _CORRELATED = ("precision", "recall", "f", "accuracy", "ui", "oi", "errt")
 
@@ -137,14 +138,10 @@ class Comparisons:
         keys = (*FAMILY, "system", "score", "change", "shift", "p", "p_is_bound", "postings", "postings_ratio")
         rows = []
         for family in rows_by((row for row in with_scores(self.scores) if row["postings_ratio"]), *FAMILY).values():
-            *points, _ = everyone = [
-                *((round(row["difference"], DECIMALS), row["postings_ratio"]) for row in family),
-                (0, 1),
-            ]
+            points = [(round(row["difference"], DECIMALS), row["postings_ratio"]) for row in family]
             for row, (gain, cost) in zip(family, points, strict=True):
-                is_beaten = any(
-                    other >= gain and its <= cost and (other, its) != (gain, cost) for other, its in everyone
-                )
+                others = {*points, _REFERENCE_POINT} - {(gain, cost)}
+                is_beaten = any(its_gain >= gain and its_cost <= cost for its_gain, its_cost in others)
                 rows.append(
                     {key: row[key] for key in (*keys, "vocabulary", "signature")} | {"efficient": not is_beaten}
                 )
