@@ -84,6 +84,8 @@ def analyse(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -105,6 +107,8 @@ def analyse(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -161,6 +165,8 @@ def check(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -185,6 +191,8 @@ def check(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -305,6 +313,8 @@ def explain(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -338,6 +348,8 @@ def explain(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
@@ -380,6 +392,8 @@ def export(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -418,6 +432,8 @@ def export(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -486,6 +502,8 @@ def learn(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -524,6 +542,8 @@ def learn(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
@@ -691,6 +711,8 @@ def retriever(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
 ) -> Retriever:
     """A `pt.Transformer` that ranks as `met.score` does, for any query text. It needs no Java.
@@ -710,6 +732,8 @@ def retriever(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     """
 
@@ -728,6 +752,8 @@ def rewrite(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -751,6 +777,8 @@ def rewrite(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -862,6 +890,8 @@ def score(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     out: PathName | None = None,
     explain: bool = False,
@@ -905,6 +935,8 @@ def score(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     out: Write TREC runs and per-topic scores here.
     explain: Explain the topics that each system moved most.
@@ -981,6 +1013,8 @@ def terms(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     table: str | None = None,
     columns: str | Sequence[str] | None = None,
@@ -1002,6 +1036,8 @@ def terms(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -1039,6 +1075,8 @@ def tune(
     lang: str | None = None,
     scripts: str | Sequence[str] | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -1073,6 +1111,8 @@ def tune(
     lang: The language, such as ta or Tamil.
     scripts: Analyse only words in these scripts, such as Devanagari. Default: all.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of all files, or of one part. Default: UTF-8.
     report: Also write a self-contained HTML report.
     table: Give only this table.
@@ -1129,6 +1169,8 @@ class Experiment(_model.Experiment):
         lang: str | None = None,
         scripts: str | Sequence[str] | None = None,
         column: ColumnChoices | None = None,
+        selector: str | None = None,
+        exclude: str | Sequence[str] | None = None,
         encoding: Encodings | None = None,
         gold: GoldLike | None = None,
         **config_keys: Any,

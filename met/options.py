@@ -123,6 +123,14 @@ Columns = Annotated[
     ),
     checked_by("met.io.source:columns_by_role"),
 ]
+Selector = Annotated[
+    str | None,
+    Option("The CSS selector for the content of HTML pages, such as 'main article'.", "CSS"),
+    checked_by("met.io.html_pages:checked_selector"),
+]
+Exclude = Annotated[
+    Many[str], Option("Leave out the documents' files or folders that fit, such as '*.css'.", "PATTERN")
+]
 StopWords = Annotated[
     Given, Option("A stop list; iso takes the language's from Stopwords ISO.", "FILE|iso|none", accepts="StopWordsLike")
 ]
@@ -202,6 +210,8 @@ class Parts(Options):
         checked_by("met.languages:script_names"),
     ] = ()
     column: Columns = None
+    selector: Selector = None
+    exclude: Exclude = ()
     encoding: Encoding = None
 
 

@@ -31,9 +31,10 @@ from met.analysers.text_analyser import TextAnalyser
 from met.analyses import Analyses, Lexicon
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, printable, quote, unknown
+from met.io.archives import plain_name
 from met.io.morphology.held import held_table, is_table
 from met.io.rule_files import is_rule_file, read_rules
-from met.io.source import Encodings, PathName, Source, column_names, plain_name
+from met.io.source import Encodings, PathName, Source, column_names
 from met.results import BASELINE
 
 if TYPE_CHECKING:

@@ -15,9 +15,8 @@ from met._util.cache import DOWNLOADS, cached
 from met._util.progress import progress
 from met.collection.known_item import KnownItems
 from met.errors import MetError, one_of, quote
-from met.io.archives import files_under, members
+from met.io.archives import BLOCK_BYTES, files_under, members
 from met.io.ir.usfm import read_sections
-from met.io.source import BLOCK_BYTES
 from met.languages import language_code
 
 GITHUB = "https://github.com"

@@ -48,7 +48,7 @@ class Corpus:
         state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
         packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
         size = None if packed else sum(file.size for file in files)
-        key = [str(source.path.resolve()), source.encoding, source.columns]
+        key = [str(source.path.resolve()), source.encoding, source.columns, source.selector, source.exclude]
         return cls(str(source), partial(batches, files, source, fields), fields, key, state, size)
 
     def read(self) -> Iterator[pl.DataFrame]:

@@ -41,6 +41,7 @@ _ENOUGH_TO_OVERRULE = 20  # topics, to show that Cranfield's judgments were renu
 class Judgments:
     topics: pl.Series  # the topic set: those that are both given and judged, in the order given
     qrels: pl.DataFrame  # of those topics: topic, docno, grade, and `document`: the position in the collection, or null
+    weights: pl.Series | None = None  # how often each of `topics` is asked, if the user says; floats above 0
 
     @property
     def digest(self) -> str:

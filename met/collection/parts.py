@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from met._util.output import reads
@@ -71,6 +71,7 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
     """The parts are paths here."""
     paths = {part: path for part in _NAMES if (path := getattr(parts, part)) is not None}
     language, scripts, column, encoding = parts.lang, parts.scripts, parts.column or {}, parts.encoding or {}
+    selector, exclude = parts.selector, parts.exclude
     split, place = parts.split, None if collection is None else user_path(collection)
     if place is None:
         name = Path(parts.docs or ".").resolve().parent.name
@@ -95,6 +96,7 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
                 split or described.split,
             )
             encoding = encoding if "" in encoding else (described.encoding or {}) | encoding
+            selector, exclude = selector or described.selector, exclude or described.exclude
             column = (described.column or {}) | column
             paths = {part: path for part in _NAMES if (path := getattr(described, part)) is not None} | paths
         if description.name == DESCRIPTION:
@@ -102,6 +104,8 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
     if "docs" not in paths and paths.get("qrels", UNREAD) is UNREAD:
         raise no_documents(place)
     sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items() if path is not UNREAD}
+    if "docs" in sources:
+        sources["docs"] = replace(sources["docs"], selector=selector, exclude=exclude)
     if "qrels" in sources and sources["qrels"].path.is_dir():
         sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding, column)
     stop_list: Source | str | None = sources.get("stopwords")

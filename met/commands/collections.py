@@ -108,10 +108,11 @@ def check(
     from met.analysers.systems import Loader
     from met.analyses import Lexicon
     from met.collection.load import load_collection
+    from met.io.archives import plain_name
     from met.io.morphology.submission import submission_lines
     from met.io.morphology.word_lists import read_word_list
     from met.io.rule_files import is_rule_file
-    from met.io.source import Source, plain_name
+    from met.io.source import Source
     from met.report.listings import problem_tables
     from met.report.messages import counted
     from met.report.tables import Output

@@ -55,8 +55,8 @@ def learn(
     from met.diagnostics import diagnose
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
+    from met.io.archives import plain_name
     from met.io.ir.document_fields import names_of
-    from met.io.source import plain_name
     from met.learning.learning import Learning
     from met.report.learning import learning_output, rules_text
     from met.retrieval.tuned_models import refuse_tuned

@@ -206,8 +206,9 @@ def _texts(given: Any, encoding: Any) -> dict[str, pl.DataFrame]:
     """The word counts of all the texts together, and of those under each label."""
     import polars as pl
 
+    from met.io.archives import plain_name
     from met.io.morphology.word_lists import read_word_counts
-    from met.io.source import Source, plain_name
+    from met.io.source import Source
     from met.studies.agreement import ALL
 
     def with_label(text: Any) -> tuple[str, Any]:

@@ -19,10 +19,11 @@ from met.collection.parts import under
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError, examples, printable
 from met.experiment.model import Experiment
+from met.io.archives import plain_name
 from met.io.ir.document_fields import names_of
 from met.io.morphology.held import Held, held_table, held_words, is_table
 from met.io.morphology.word_lists import read_word_list
-from met.io.source import Source, plain_name
+from met.io.source import Source
 from met.languages import language_named_by
 from met.options import Dataset, GoldParts, Metrics
 from met.text import fold, strings

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from met.errors import MetError, quote
-from met.io.source import DECOMPRESSORS, user_path
+from met.io.archives import DECOMPRESSORS
+from met.io.source import user_path
 from met.languages import language_name
 
 SYSTEM, LANG = "{system}", "{lang}"

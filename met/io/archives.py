@@ -1,18 +1,31 @@
-"""The files in a folder, tar or zip, streamed. Nothing is unpacked to disk."""
+"""The files in a folder, tar or zip, streamed and decompressed within the limits. Nothing is unpacked to disk."""
 
+import bz2
+import gzip
+import lzma
 import os
 import re
 import stat
 import tarfile
 import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, cast
+from pathlib import Path, PurePath
+from typing import IO, Any, cast
 
 from met import limits
 from met.errors import MetError
-from met.io.source import DECOMPRESSORS, Allowance, decompressed, reporting_damage
+
+BLOCK_BYTES = 8 * limits.MEGABYTE
+DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE: tuple[type[Exception], ...]
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+with suppress(ImportError):  # a zip's members may be Zstandard, unless Python was built without it
+    from compression.zstd import ZstdError
+
+    _DAMAGE += (ZstdError,)
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
 PACKED_SUFFIXES = (*DECOMPRESSORS, ".tar", ".zip")
@@ -33,6 +46,48 @@ class Member:
 
     name: str  # for one in an archive: the archive's path, a slash, and the path inside
     blocks: Iterator[bytes]
+
+
+class Allowance:
+    """What one file on disk may still expand to, over all its members."""
+
+    def __init__(self, file: object, size: int) -> None:
+        self._file = file
+        self._block = min(BLOCK_BYTES, max(8 * size, 4096))  # a large buffer for each of many small files is slow
+        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * size)
+
+    def spend(self, size: int) -> None:
+        self._left -= size
+        if self._left < 0:
+            raise MetError(
+                f"{self._file} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
+                "If you trust it, decompress it first"
+            )
+
+    def blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        while block := stream.read(self._block):
+            self.spend(len(block))
+            yield block
+
+
+def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+    opener = DECOMPRESSORS.get(name[name.rfind(".") :].lower())
+    return opener(stream) if opener else stream
+
+
+def plain_name(path: PurePath) -> PurePath:
+    """The path without a compression suffix."""
+    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+
+
+@contextmanager
+def reporting_damage(file: object) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise MetError(f"{file} is damaged, cut short or not what its suffix says ({error})") from error
+    except OSError as error:
+        raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
 
 
 def files_under(path: Path) -> list[File]:

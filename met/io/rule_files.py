@@ -14,7 +14,8 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, one_of, quote
-from met.io.source import Source, decompressed, reporting_damage
+from met.io.archives import decompressed, reporting_damage
+from met.io.source import Source
 from met.options import HALVES
 from met.rules import (
     DIGEST_LETTERS,

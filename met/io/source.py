@@ -1,18 +1,14 @@
 """An input file: its bytes, decompressed within the limits, as UTF-8 text and as numbered lines."""
 
-import bz2
 import codecs
-import gzip
-import lzma
+import glob
 import os
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
-from typing import IO, Any
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,6 +17,7 @@ from met import limits
 from met._util.buffers import is_text
 from met._util.output import reads
 from met.errors import MetError, one_of, quote
+from met.io.archives import Allowance, decompressed, plain_name, reporting_damage
 
 type PathName = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
@@ -32,19 +29,11 @@ type NamedColumns = tuple[tuple[str, tuple[str, ...]], ...]
 
 PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
 _PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
-BLOCK_BYTES = 8 * limits.MEGABYTE
-DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".tgz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _NOT_TEXT = {
-    b"PK\x03\x04": "a zip archive or a workbook. Give a text file, such as CSV UTF-8",
     b"\x1f\x8b": "gzipped. End its name with .gz",
     b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",
+    b"PK\x03\x04": "a zip archive. End its name with .zip",
 }
-_DAMAGE: tuple[type[Exception], ...]
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
-with suppress(ImportError):  # a zip's members may be Zstandard, unless Python was built without it
-    from compression.zstd import ZstdError
-
-    _DAMAGE += (ZstdError,)
 
 
 @dataclass(frozen=True)
@@ -56,6 +45,8 @@ class Source:
     part: str = "systems"  # which --encoding applies
     content: bytes | None = None
     columns: NamedColumns = ()
+    selector: str | None = None  # of documents: the CSS selector for the content of HTML
+    exclude: tuple[str, ...] = ()  # of a folder or an archive: patterns of files to leave out
 
     @classmethod
     def of(cls, path: PathName, part: str, encodings: Encodings = None, columns: ColumnChoices = None) -> Source:
@@ -71,6 +62,11 @@ class Source:
     def suffix(self) -> str:
         """The suffix that tells the format, in lower case: `.tsv` for `a.TSV.gz`."""
         return plain_name(self.path).suffix.lower()
+
+    def leaves_out(self, name: str) -> bool:
+        """Whether a pattern fits this file within the path, or a folder that holds it."""
+        inside = name.removeprefix(str(self.path)).replace(os.sep, "/").lstrip("/")
+        return bool(self.exclude and _any_of(self.exclude).match(inside))
 
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
@@ -133,6 +129,13 @@ class Source:
         return f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as utf-16 or cp1252)"
 
 
+@cache
+def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """A pattern may begin at any depth."""
+    whole = (f"**/{each.removeprefix('./').strip('/')}{end}" for each in patterns for end in ("", "/**"))
+    return re.compile("(?i)" + "|".join(glob.translate(each, recursive=True, seps="/") for each in whole))
+
+
 def user_path(path: PathName) -> Path:
     """With `~` expanded. Unlike pathlib, os.path leaves a name such as `~draft.tsv` alone."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
@@ -147,48 +150,6 @@ def first_bad_byte(data: bytes) -> int | None:
     except UnicodeDecodeError as error:
         return error.start
     return data.find(b"\0")
-
-
-class Allowance:
-    """What one file on disk may still expand to, over all its members."""
-
-    def __init__(self, file: object, size: int) -> None:
-        self._file = file
-        self._block = min(BLOCK_BYTES, max(8 * size, 4096))  # a large buffer for each of many small files is slow
-        self._limit = self._left = max(limits.EXPANSION_BYTES, limits.EXPANSION_RATIO * size)
-
-    def spend(self, size: int) -> None:
-        self._left -= size
-        if self._left < 0:
-            raise MetError(
-                f"{self._file} expands to over {limits.megabytes(self._limit)}, the limit for a file of its size. "
-                "If you trust it, decompress it first"
-            )
-
-    def blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
-        while block := stream.read(self._block):
-            self.spend(len(block))
-            yield block
-
-
-def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
-    opener = DECOMPRESSORS.get(name[name.rfind(".") :].lower())
-    return opener(stream) if opener else stream
-
-
-def plain_name(path: PurePath) -> PurePath:
-    """The path without a compression suffix."""
-    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
-
-
-@contextmanager
-def reporting_damage(file: object) -> Iterator[None]:
-    try:
-        yield
-    except _DAMAGE as error:
-        raise MetError(f"{file} is damaged, cut short or not what its suffix says ({error})") from error
-    except OSError as error:
-        raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
 
 
 def encodings_by_part(encodings: Encodings) -> dict[str, str]:

@@ -33,7 +33,7 @@ def many_shards(monkeypatch):
     monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
     monkeypatch.setattr(stream, "BLOCK_BYTES", 1)
     monkeypatch.setattr(stream, "BATCH_BYTES", 1)
-    monkeypatch.setattr("met.io.source.BLOCK_BYTES", 300)
+    monkeypatch.setattr("met.io.archives.BLOCK_BYTES", 300)
     for threshold in ("_POSTINGS_KEPT", "_POSTINGS_PER_BLOCK"):
         monkeypatch.setattr(term_index, threshold, 3)
     monkeypatch.setattr("met.retrieval.indexing._FEW_UNITS", 3)
@@ -84,7 +84,7 @@ def test_scores_equal_those_of_rewriting_and_counting(seed, make_collection, req
 def test_a_tie_at_the_cut_goes_to_the_documents_read_first(sharded, make_collection, request, monkeypatch):
     if sharded:
         request.getfixturevalue("many_shards")
-        monkeypatch.setattr("met.io.source.BLOCK_BYTES", 4000)
+        monkeypatch.setattr("met.io.archives.BLOCK_BYTES", 4000)
     documents = {f"d{n}": "x y" for n in range(1500)} | {"best": "x x"}
     runs, _ = runs_of(make_collection(documents, {"1": "x"}, {"1": {"d3": 1}}), "none", ["TF_IDF"])
     assert set(runs["TF_IDF"]["1"]) == {"best", *(f"d{n}" for n in range(999))}

@@ -12,7 +12,7 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, printable
-from met.io.archives import File, Member, members
+from met.io.archives import BLOCK_BYTES, File, Member, members, plain_name
 from met.io.columns import Named, named_columns
 from met.io.ir.document_fields import parting, with_text
 from met.io.ir.document_formats import (
@@ -29,7 +29,7 @@ from met.io.ir.document_formats import (
 )
 from met.io.layout import Layout
 from met.io.markup import decode_entities, without_html
-from met.io.source import BLOCK_BYTES, Source, first_bad_byte, plain_name
+from met.io.source import Source, first_bad_byte
 
 BATCH_BYTES = 48 * limits.MEGABYTE
 _HEAD_BYTES = 4096

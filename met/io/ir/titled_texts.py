@@ -13,12 +13,12 @@ from met import limits
 from met._util.progress import progress
 from met.diagnostics import diagnose
 from met.errors import MetError
-from met.io.archives import Member, files_under, members
+from met.io.archives import Member, files_under, members, plain_name
 from met.io.columns import Columns, Named, how_to_name, named_columns
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, settle_text
 from met.io.json_lines import JsonRecords
 from met.io.markup import without_html
-from met.io.source import Source, plain_name, refuse
+from met.io.source import Source, refuse
 from met.io.table import missing_separator, parse_table
 
 _MARKDOWN = (".md", ".markdown", ".mdx")

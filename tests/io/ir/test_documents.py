@@ -67,7 +67,7 @@ def test_cutting_a_stream_anywhere_loses_nothing(write, monkeypatch, record):
     path = write("d.txt", "".join(record.format(n) for n in range(1, 200)))
     for size in (97, 256, 1001):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
-        monkeypatch.setattr("met.io.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.io.archives.BLOCK_BYTES", size)
         monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): ["é", "x"] for n in range(1, 200)}
 
@@ -76,7 +76,7 @@ def test_a_stream_is_never_cut_inside_a_quoted_cell(write, monkeypatch):
     path = write("d.csv", "".join(f'{n},"a\nb,""c""\nd,e"\n' for n in range(1, 200)))
     for size in (97, 101, 256):
         monkeypatch.setattr(stream, "BLOCK_BYTES", size)
-        monkeypatch.setattr("met.io.source.BLOCK_BYTES", size)
+        monkeypatch.setattr("met.io.archives.BLOCK_BYTES", size)
         monkeypatch.setattr("met.io.archives._SMALL_BYTES", 0)
         assert read(path) == {str(n): list("abcde") for n in range(1, 200)}
 
