@@ -56,7 +56,7 @@ def agree(
         compounds or full.
     gold: Put precision and recall on the cards.
     lang: The language, such as ta or Tamil.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -109,7 +109,7 @@ def analyse(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
     digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -193,7 +193,7 @@ def check(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
     digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -231,7 +231,7 @@ def collect(
     lang: The language, such as ta or Tamil.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     mirror: Download from here, not https://github.com.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -275,7 +275,7 @@ def entities(
     analyser: Labelled morphs or an analyser's output, from which to derive the codes that --codes lacks.
     review: Write a sheet on which to give targets and correct codes. An existing one only grows.
     lang: The language, such as ta or Tamil.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     report: Also write a self-contained HTML report.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -350,7 +350,7 @@ def explain(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -434,7 +434,7 @@ def export(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
     digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -544,7 +544,7 @@ def learn(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -636,7 +636,7 @@ def morph(
     seed: The seed of everything random. Default: 0.
     lang: The language, such as ta or Tamil.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     report: Also write a self-contained HTML report.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -734,7 +734,7 @@ def retriever(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     """
 
 @_Command
@@ -779,7 +779,7 @@ def rewrite(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
     digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -812,7 +812,7 @@ def rewriter(
     coded: Write each term as a short ASCII word that an indexer's own tokeniser and stemmer leave alone.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     """
 
 @_Command
@@ -937,7 +937,7 @@ def score(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     out: Write TREC runs and per-topic scores here.
     explain: Explain the topics that each system moved most.
     postings: False saves a pass over the collection for each system, and leaves its index unsized. 'enlarged' sizes
@@ -985,7 +985,7 @@ def tagging(
     features: The features that are part of a tag: all, none, or a list such as Case,Number. Default: all.
     pos: CoNLL-U's column for the part of speech. Default: upos.
     allow_splits: Accept a stage that cuts the same text into other tokens, and count those tokens as errors.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -1038,7 +1038,7 @@ def terms(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
     digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1113,7 +1113,7 @@ def tune(
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     selector: The CSS selector for the content of HTML pages, such as 'main article'.
     exclude: Leave out the documents' files or folders that fit, such as '*.css'.
-    encoding: The encoding of all files, or of one part. Default: UTF-8.
+    encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
     columns: The columns to give, in order, by their keys or headings; or all.
@@ -1206,7 +1206,7 @@ class gold:
         out: The folder to write to.
         tokens: Cut the text down to about so many tokens.
         seed: The seed of everything random. Default: 0.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1237,7 +1237,7 @@ class gold:
 
         sheet: A sheet of `met gold review`, with verdicts.
         out: Write the gold list here.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1278,7 +1278,7 @@ class gold:
         level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
             compounds or full. Default: full.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1321,7 +1321,7 @@ class gold:
         carry: Take verdicts from this earlier sheet.
         mapping: A tag mapping, such as maxif.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1368,7 +1368,7 @@ class gold:
         seed: The seed of everything random. Default: 0.
         out: Write the words here, one a line.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1409,7 +1409,7 @@ class gold:
         level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
             compounds or full.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1446,7 +1446,7 @@ class gold:
         test_share: The share of the words to test on. Default: 0.5.
         seed: The seed of everything random. Default: 0.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.
@@ -1479,7 +1479,7 @@ class gold:
         gold: Gold analyses, in any format that met reads.
         mapping: A tag mapping, such as maxif.
         lang: The language, such as ta or Tamil.
-        encoding: The encoding of all files, or of one part. Default: UTF-8.
+        encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
         digits: The decimals of a score in print; a percentage has two fewer. Default: 4.

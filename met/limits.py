@@ -10,6 +10,7 @@ COLUMNS = 200  # of a table's header
 RECORD_BYTES = 32 * MEGABYTE  # one line, or one document
 WHOLE_FILE_BYTES = 1024 * MEGABYTE  # any file but documents, which are streamed
 WHOLE_FILE_LINES = 50_000_000
+CELLS = 50_000_000  # of a workbook's sheet, or of a Parquet file other than documents
 
 # A compressed file may expand to the larger of these two.
 EXPANSION_BYTES = 128 * MEGABYTE

@@ -106,7 +106,7 @@ Lang = Annotated[
 Encoding = Annotated[
     Any,
     Option(
-        "The encoding of all files, or of one part. Default: UTF-8.",
+        "The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.",
         "[PART=]NAME",
         accepts="Encodings",
         repeatable=True,

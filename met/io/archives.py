@@ -29,6 +29,7 @@ with suppress(ImportError):  # a zip's members may be Zstandard, unless Python w
 
 _TAR = re.compile(r"\.(tar(\.(gz|bz2|xz))?|tgz)$", re.IGNORECASE)
 PACKED_SUFFIXES = (*DECOMPRESSORS, ".tar", ".zip")
+ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e|copying|notice)(\.\w+)?$|\.dtd$", re.IGNORECASE)
 _SMALL_BYTES = 1 << 16
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX/|(thumbs\.db|desktop\.ini)$)", re.IGNORECASE)
 
@@ -77,7 +78,11 @@ def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
 
 def plain_name(path: PurePath) -> PurePath:
     """The path without a compression suffix."""
-    return path.with_suffix("") if path.suffix.lower() in DECOMPRESSORS else path
+    return path.with_suffix("") if path.suffix.lower() in (*DECOMPRESSORS, ".zip") else path
+
+
+def is_archive(name: str) -> bool:
+    return bool(_TAR.search(name)) or name.lower().endswith(".zip")
 
 
 @contextmanager

@@ -15,7 +15,9 @@ import polars as pl
 from met._util.digest import digest, short
 from met._util.output import claim_file, replace_users_file, write_file
 from met.errors import MetError, quote, unknown
-from met.io.source import Source, refuse
+from met.io.archives import PACKED_SUFFIXES
+from met.io.binary_tables import WORKBOOK_SUFFIXES
+from met.io.source import Source, first_bad_byte, refuse
 from met.io.table import Sheet, heading_key, parse_table
 from met.text import clean
 
@@ -105,7 +107,7 @@ def table_text(rows: pl.DataFrame, path: Path, *, plain: Sequence[str] = (), tit
 
 def separator_for(path: Path) -> str:
     """Refuses a name that promises anything but plain text."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".gz"):
+    if path.suffix.lower() in (*WORKBOOK_SUFFIXES, *PACKED_SUFFIXES, ".parquet"):
         raise MetError(f"{path}: met writes plain text, which spreadsheets open. End the name in .tsv or .csv")
     return "," if path.suffix.lower() == ".csv" else "\t"
 
@@ -172,11 +174,11 @@ def _checked(sheet: Sheet, source: Source, kind: SheetKind) -> pl.DataFrame:
 
 
 def _append(source: Source, sheet: Sheet, rows: pl.DataFrame, kind: SheetKind) -> None:
-    if source.encoding != "utf-8" or source.suffix != source.path.suffix.lower():
+    old = source.path.read_bytes()
+    if not source.encoding.startswith("utf-8") or first_bad_byte(old) is not None:
         raise MetError(f"{source} lacks {rows.height:,} rows, but met adds only to plain UTF-8. Write a new sheet")
     in_its_order = (pl.col(name) if name else pl.lit(None, pl.String) for name in sheet.layout.columns)
     rows = _guarded(rows, list(kind.choices)).select(cell.alias(str(at)) for at, cell in enumerate(in_its_order))
-    old = source.path.read_bytes()
     ending = b"" if old.endswith((b"\n", b"\r")) else b"\n"
     added = rows.write_csv(separator=sheet.layout.separator, include_header=False).encode()
     replace_users_file(source.path.resolve(), old + ending + added)

@@ -4,20 +4,34 @@ import codecs
 import glob
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+import webencodings
 
 from met import limits
 from met._util.buffers import is_text
 from met._util.output import reads
-from met.errors import MetError, one_of, quote
-from met.io.archives import Allowance, decompressed, plain_name, reporting_damage
+from met.diagnostics import diagnose
+from met.errors import MetError, examples, one_of, quote
+from met.io.archives import (
+    ABOUT_THE_DATA,
+    Allowance,
+    decompressed,
+    files_under,
+    is_archive,
+    members,
+    plain_name,
+    reporting_damage,
+)
+from met.io.binary_tables import is_binary_table, table_as_text
 
 type PathName = str | os.PathLike[str]
 # One name for all files, `PART=NAME` for one part, a list of those, or a mapping from part to name.
@@ -32,8 +46,10 @@ _PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
 _NOT_TEXT = {
     b"\x1f\x8b": "gzipped. End its name with .gz",
     b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",
-    b"PK\x03\x04": "a zip archive. End its name with .zip",
+    b"%PDF": "a PDF. Give a text file",
 }
+_AS_NUL = "met-nul"  # no text holds NUL, so it can stand for each byte that is to be replaced
+codecs.register_error(_AS_NUL, lambda fault: ("\0" * (fault.end - fault.start), fault.end))
 
 
 @dataclass(frozen=True)
@@ -42,7 +58,7 @@ class Source:
 
     path: Path
     encoding: str = "utf-8"
-    part: str = "systems"  # which --encoding applies
+    part: str = "systems"  # which --encoding applies, if any
     content: bytes | None = None
     columns: NamedColumns = ()
     selector: str | None = None  # of documents: the CSS selector for the content of HTML
@@ -71,11 +87,12 @@ class Source:
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
         raw = self._read() if self.content is None else self.content
-        if self.encoding != "utf-8":
-            if not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it with no error
-                raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
-            raw = b"".join(self.transcoded(iter([raw])))
-        data = self.utf8(raw)
+        is_open = not self.encoding.startswith("utf-8") and not raw.startswith(codecs.BOM_UTF8)
+        if is_open and not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it
+            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
+        replaced = Counter[str]()
+        data = self.utf8(b"".join(self.transcoded(iter([raw]), replaced)))
+        diagnose_replaced(replaced)
         if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > limits.WHOLE_FILE_LINES:
             raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
         return data
@@ -89,28 +106,69 @@ class Source:
         if not self.path.exists():
             raise MetError(f"{self}: no such file")
         reads(self.path)
-        too_large = MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
-        blocks, size, stored = [], 0, self.path.stat().st_size
+        stored = self.path.stat().st_size
         if stored > limits.WHOLE_FILE_BYTES:
-            raise too_large
+            raise self._too_large
+        if is_archive(self.path.name):
+            return self._only_member()
         with reporting_damage(self), self.path.open("rb") as file:
             stream = decompressed(file, self.path.name)
             if stream is file and self.path.is_file():
                 return file.read()
             piped = iter(lambda: file.read(limits.MEGABYTE), b"")
-            for block in piped if stream is file else Allowance(self, stored).blocks(stream):
-                blocks.append(block)
-                size += len(block)
-                if size > limits.WHOLE_FILE_BYTES:
-                    raise too_large
-        return b"".join(blocks)
+            return self._whole(piped if stream is file else Allowance(self, stored).blocks(stream))
 
-    def transcoded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        """Blocks in the file's encoding as blocks of UTF-8."""
+    def _only_member(self) -> bytes:
+        (archive,) = files_under(self.path)
+        names, content = [], b""
+        for member in members(archive):
+            if ABOUT_THE_DATA.search(member.name):
+                deque(member.blocks, maxlen=0)  # it counts against the limit too
+                continue
+            names.append(member.name.removeprefix(f"{archive.path}/"))
+            if len(names) > 1:
+                raise MetError(f"{self} holds several files, such as {examples(names)}. Unpack it, and name one")
+            content = self._whole(member.blocks)
+        if not names:
+            raise MetError(f"{self} holds no file of data")
+        return content
+
+    def _whole(self, blocks: Iterable[bytes]) -> bytes:
+        kept, size = [], 0
+        for block in blocks:
+            kept.append(block)
+            size += len(block)
+            if size > limits.WHOLE_FILE_BYTES:
+                raise self._too_large
+        return b"".join(kept)
+
+    @property
+    def _too_large(self) -> MetError:
+        return MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+
+    def transcoded(self, blocks: Iterator[bytes], replaced: Counter[str] | None = None) -> Iterator[bytes]:
+        """The file's blocks as those of UTF-8 text, for `utf8` to check. A byte-order mark settles the encoding.
+
+        If the user lets bad bytes be replaced, `replaced` counts them by file.
+        """
+        first = next(blocks, b"")
+        blocks = chain([first], blocks)
+        if is_binary_table(first):
+            yield table_as_text(self._whole(blocks), self, self.part)
+            return
+        name, _, replaces = self.encoding.partition(":")
+        if not name.startswith("utf-32"):  # its mark begins as UTF-16's does
+            name = webencodings.decode(first[:3], webencodings.Encoding(name, codecs.lookup(name)))[1].name
+        if name == "utf-8" and not replaces:
+            yield from blocks
+            return
         try:
-            yield from (text.encode() for text in codecs.iterdecode(blocks, self.encoding))
+            for text in codecs.iterdecode(blocks, name, _AS_NUL if replaces else "strict"):
+                if replaces and replaced is not None and "\0" in text:
+                    replaced[str(self)] += text.count("\0")
+                yield (text.replace("\0", "\ufffd") if replaces else text).encode()
         except UnicodeError as error:
-            raise MetError(f"{self} is not {self.encoding} ({error}). {self._remedy}") from error
+            raise MetError(f"{self} is not {name} ({error}). {self._remedy(name)}") from error
 
     def utf8(self, data: bytes, first_line: int = 1) -> bytes:
         """The bytes, checked to be UTF-8 text, with LF line ends and no byte-order mark."""
@@ -120,13 +178,22 @@ class Source:
             for what in (what for start, what in _NOT_TEXT.items() if data.startswith(start)):
                 raise MetError(f"{self} is {what}")
             line, column = first_line + data.count(b"\n", 0, at), at - data.rfind(b"\n", 0, at)
-            problem = f"byte {column} of the line, 0x{data[at]:02X}, is not UTF-8 text. {self._remedy}"
+            problem = f"byte {column} of the line, 0x{data[at]:02X}, is not UTF-8 text. {self._remedy('utf-8')}"
             raise MetError.at(self, line, problem)
         return data.removeprefix(codecs.BOM_UTF8)
 
-    @property
-    def _remedy(self) -> str:
-        return f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as utf-16 or cp1252)"
+    def _remedy(self, encoding: str) -> str:
+        if not self.part:
+            return "Save the file as UTF-8"
+        return (
+            f"Save the file as UTF-8, or name its encoding: --encoding {self.part}=NAME (such as cp1252). "
+            f"If only a few bytes are damaged, --encoding {self.part}={encoding}:replace goes on and counts them"
+        )
+
+
+def diagnose_replaced(replaced: Counter[str]) -> None:
+    if replaced:
+        diagnose("bad-bytes", count=replaced.total(), total=len(replaced), examples=dict(replaced.most_common()))
 
 
 @cache
@@ -188,12 +255,16 @@ def _encoding_of(part: str, encodings: Encodings) -> str:
     return by_part.get(part, by_part.get("", "utf-8"))
 
 
-def _codec(name: str) -> str:
+def _codec(given: str) -> str:
+    """As in PYTHONIOENCODING, a name may end in `:replace`."""
+    name, _, errors = str(given).partition(":")
     try:
         "a".encode(name)
-    except (LookupError, TypeError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise MetError(f"unknown encoding {quote(name)}. Python's names work: utf-16, cp1252, latin-1") from error
-    return codecs.lookup(name).name.removesuffix("-sig")
+    return codecs.lookup(name).name.removesuffix("-sig") + (
+        errors and f":{one_of('end of --encoding', errors, ['replace'])}"
+    )
 
 
 def read_lines(source: Source) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -14,7 +15,7 @@ from met.options import IN_A_FILE
 
 def read_toml[Model: BaseModel](source: Source, model: type[Model]) -> Model:
     """Give the model `extra="forbid"`, and a mistyped key is reported with the nearest right one."""
-    text = source.text()
+    text = replace(source, part="").text()
     try:
         content = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -58,6 +58,8 @@ NOTES: dict[str, Wording] = {
     # Files
     "unread-columns": _unread_columns,
     "stray-text": "{file}, line {line}: text outside any <DOC> is left out: {text:quoted}",
+    "bad-bytes": "{count:# byte is/# bytes are} no text, and {count:is/are} read as a break between words, in "
+    "{total:# file}: {examples:paths}",
     "title-line": "{file}: {text:quoted} on line {line} is taken as a title",
     "skipped-files": "{count:# file is/# files are} not Markdown, JSON Lines, TSV or CSV, and {count:is/are} left out: "
     "{examples:first3}",

@@ -1,0 +1,128 @@
+"""Workbooks and Parquet files as tab-separated text, so that the one table reader serves them too.
+
+A workbook's rows keep their numbers as lines. A Parquet file's first line is its header.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from met import limits
+from met.errors import MetError, examples
+from met.io.archives import Allowance, reporting_damage
+
+if TYPE_CHECKING:
+    import fastexcel
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_PARQUET, _ZIP, _OLD_OFFICE = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_FILLED_CELL = r'\br="[A-Z]+\d+"(?:[^<>]*[^/])?>'
+_OPEN_DOCUMENT = b"application/vnd.oasis.opendocument.spreadsheet"
+
+
+def is_binary_table(head: bytes) -> bool:
+    """Other files of Office begin alike, and are refused as they are read."""
+    return head.startswith((_PARQUET, _ZIP, _OLD_OFFICE))
+
+
+def table_as_text(data: bytes, file: object, part: str) -> bytes:
+    """Cells are quoted as a spreadsheet would save them."""
+    is_parquet = data.startswith(_PARQUET)
+    cells = _parquet_cells(data, file) if is_parquet else _workbook_cells(data, file, part)
+    sizes = cells.select(pl.all().str.len_bytes().cast(pl.Int64).sum())
+    if sum(sizes.row(0)) > limits.WHOLE_FILE_BYTES:  # a text that is stored once may fill many cells
+        raise MetError(f"{file} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+    text = io.BytesIO()
+    cells = cells.select(pl.all().str.replace_all(r"[\t\r\n]+", " ").replace("", None))
+    cells.write_csv(text, separator="\t", include_header=is_parquet)
+    return text.getvalue()
+
+
+def _parquet_cells(data: bytes, file: object) -> pl.DataFrame:
+    """A struct's fields are columns such as `meta.title`, and a list's items are joined by spaces."""
+    with _reporting(file, "Parquet file", pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        table = pl.scan_parquet(data)
+        _refuse_large(table.select(pl.len()).collect().item(), len(table.collect_schema()), file)
+        while structs := [name for name, kind in table.collect_schema().items() if kind == pl.Struct]:
+            table = table.unnest(structs, separator=".")
+        return table.select(_as_text(name, kind) for name, kind in table.collect_schema().items()).collect()
+
+
+def _as_text(name: str, kind: pl.DataType) -> pl.Expr:
+    column = pl.selectors.by_name(name).as_expr()
+    if isinstance(kind, pl.List) and not kind.inner.is_nested():
+        return column.cast(pl.List(pl.String)).list.join(" ")
+    if kind.is_nested() or kind == pl.Duration:
+        return pl.struct(column).struct.json_encode()
+    text = column.cast(pl.String, strict=False)
+    return text.str.strip_suffix(".0") if kind.is_float() else text  # pandas turns whole numbers into floats
+
+
+def _workbook_cells(data: bytes, file: object, part: str) -> pl.DataFrame:
+    import fastexcel
+
+    if data.startswith(_ZIP):
+        _check_packed_workbook(data, file)
+    with _reporting(file, "workbook", fastexcel.FastExcelError, pl.exceptions.PanicException):
+        cells, faults = _chosen_sheet(fastexcel.read_excel(data), file, part).to_arrow_with_errors()
+    for fault in faults.errors if faults else ():
+        problem = (
+            "a cell holds an error such as #NAME?. A spreadsheet takes text that begins with +, - or = for a "
+            "formula, so format the column as text and fill it again"
+        )
+        raise MetError.at(file, fault.position[0] + 1, problem)
+    return pl.DataFrame(cells)
+
+
+def _chosen_sheet(workbook: fastexcel.ExcelReader, file: object, part: str) -> fastexcel.ExcelSheet:
+    """The one that is named after the part, or the only one that shows any cells."""
+    names = [name for name in workbook.sheet_names if name.strip().lower() == part] or workbook.sheet_names
+    sheets = (workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names)
+    filled = [each for each in sheets if each.width and (each.visible == "visible" or len(names) == 1)]
+    if not filled:
+        raise MetError(f"{file} is empty")
+    if len(filled) > 1:
+        remedy = f"Call the one that is meant {part!r}, or save it alone" if part else "Keep one"
+        raise MetError(f"{file} has several sheets: {examples((each.name for each in filled), 8)}. {remedy}")
+    return filled[0]
+
+
+def _check_packed_workbook(data: bytes, file: object) -> None:
+    """The library takes memory for every cell up to the farthest that is filled, and aborts if there is none."""
+    allowance = Allowance(file, len(data))
+    with reporting_damage(file), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+        allowance.spend(sum(each.file_size for each in archive.infolist()))
+        if "word/document.xml" in names:
+            raise MetError(f"{file} is a Word document. Save it as plain text")
+        if "xl/workbook.xml" not in names and _OPEN_DOCUMENT not in data[:200]:
+            raise MetError(f"{file} is a zip archive, and no workbook. End its name with .zip")
+        for name in (name for name in names if name.startswith("xl/worksheets/") and name.endswith(".xml")):
+            cells = pl.Series([archive.read(name)]).cast(pl.String, strict=False).str.extract_all(_FILLED_CELL)
+            places = cells.explode().drop_nulls().str.extract_groups(r'\br="([A-Z]+)(\d+)"').struct.unnest()
+            columns = max(map(_column_number, places[:, 0].unique()), default=0)
+            _refuse_large(max(places[:, 1].cast(pl.Float64).top_k(1), default=0), columns, file)
+
+
+def _column_number(letters: str) -> int:
+    return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(letters[:-5:-1]))
+
+
+def _refuse_large(rows: float, columns: int, file: object) -> None:
+    if rows * columns > limits.CELLS:
+        raise MetError(
+            f"{file} spans {rows:,.0f} rows and {columns:,} columns, over the limit of {limits.CELLS:,} cells"
+        )
+
+
+@contextmanager
+def _reporting(file: object, kind: str, *faults: type[BaseException]) -> Iterator[None]:
+    try:
+        yield
+    except faults as error:
+        cause = str(error).partition("\n")[0]
+        raise MetError(f"{file} is damaged, has a password, or is no {kind} ({cause})") from error
