@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from met.diagnostics import Diagnostic
 from met.version import __version__
@@ -77,6 +78,7 @@ class Evaluation:
     settings: Mapping[str, str]  # all that fixes the values
     unjudged: float | None = None  # the share of the top ten, where the judgments are pooled
     choices: Sequence[str] = ()  # of a tuned model: the setting that scored each fold
+    weights: Sequence[float] = ()  # how often each topic is asked, if the user says
 
     @property
     def is_total(self) -> bool:
@@ -84,8 +86,18 @@ class Evaluation:
         return self.measure.startswith("Num")
 
     @property
+    def is_weighted(self) -> bool:
+        return bool(self.weights and self.values) and not self.is_total
+
+    @property
+    def sizes(self) -> NDArray[np.float64]:
+        """What each of the values counts for. The mean is 1."""
+        return np.divide(self.weights, np.mean(self.weights)) if self.is_weighted else np.ones(len(self.values))
+
+    @property
     def score(self) -> float | None:
-        return float(np.sum(self.values) if self.is_total else np.mean(self.values)) if self.values else None
+        terms = self.sizes * self.values
+        return float(terms.sum() if self.is_total else terms.mean()) if self.values else None
 
 
 @dataclass(frozen=True)

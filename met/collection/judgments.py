@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from met._util.digest import digest
 from met.collection.counts import Counts
@@ -46,6 +47,12 @@ class Judgments:
     @property
     def digest(self) -> str:
         return digest(self.qrels.select("topic", "docno", "grade").sort("topic", "docno"))
+
+    @property
+    def sizes(self) -> NDArray[np.float64]:
+        """What each topic counts for. The mean is 1."""
+        weights = np.ones(len(self.topics)) if self.weights is None else self.weights.to_numpy()
+        return np.asarray(weights / weights.mean())
 
     @cached_property
     def are_pooled(self) -> bool:

@@ -134,11 +134,12 @@ class Learning:
                 moves = moves_of(rules, self._words, self._stems).filter(pl.col("rule").is_in(list(kept)))
                 collection = self._collection.narrowed(self._topics.gather(fold.topics))
                 rewriting = Rewriting(collection, self._stemmer(rules)(self._collection.lexicon))
+                sizes = self._collection.judged.sizes[fold.topics]
                 for row in kept.values():
                     row["folds"] += 1
-                for at, _topic, gain in gains_of(moves, rewriting, self._options).iter_rows():
+                for at, topic, gain in gains_of(moves, rewriting, self._options).iter_rows():
                     kept[at]["topics_up" if gain > 0 else "topics_down"] += 1
-                    kept[at]["gain"] += gain / len(self._topics)
+                    kept[at]["gain"] += gain * sizes[topic] / len(self._topics)
                 advance(1)
 
 

@@ -28,7 +28,7 @@ from met.results import NO_MODEL, Results, Row
 from met.statistics.all_pairs import AllPairs, across_collections, within_collections
 from met.statistics.comparisons import FAMILY, Comparisons, rows_by
 from met.statistics.leaderboard import Leaderboard
-from met.statistics.paired import FEWEST_TO_DETECT
+from met.statistics.paired import FEWEST_TO_DETECT, effective_topics
 
 MADE_IF_WANTED = ("leaderboard", "paper", "all-pairs", "leaderboard-pairs")
 _SYSTEMS, _TAU = Column("systems", "Systems", "count"), Column("tau", "Kendall's tau", "difference")
@@ -60,9 +60,9 @@ def retrieval_tables(results: Results, wanted: str | None = None) -> list[Table]
         *_correlations(compared),
         questions.sensitivity(compared),
     ]
-    halves = _halves(compared)
+    scope = [*_halves(compared), *_weights(compared)]
     return [
-        replace(table, notes=[*table.notes, *halves], caveats=[*table.caveats, *halves])
+        replace(table, notes=[*table.notes, *scope], caveats=[*table.caveats, *scope])
         for table in tables
         if table and table.rows
     ]
@@ -141,6 +141,16 @@ def _halves(compared: Comparisons) -> list[str]:
     return [f"Topics: {listed(named)}."] if named else []
 
 
+def _weights(compared: Comparisons) -> list[str]:
+    weighted = {pair.system.collection: pair.system.sizes for pair in compared.pairs if pair.system.is_weighted}
+    named = [
+        f"the {len(weights):,}{f' of {name}' if compared.collections[1:] else ''} count as "
+        f"{effective_topics(weights):,.0f} equal ones"
+        for name, weights in weighted.items()
+    ]
+    return [f"Topics are weighted by how often they are asked; {listed(named)}."] if named else []
+
+
 def _stop_lists(compared: Comparisons) -> list[str]:
     used = {
         each.collection: each.stop_list for each in compared.results.datasets if each.collection in compared.collections
@@ -180,6 +190,7 @@ def _topics(compared: Comparisons) -> Table:
         *varying_columns(compared.scores, FAMILY),
         Column("topic", "Topic"),
         Column("title", "Title", shrinks=True),
+        *([Column("weight", "Weight", "number")] if any(pair.system.weights for pair in compared.pairs) else []),
         Column("baseline", "Baseline", "score"),
         Column("score", "Score", "score"),
         Column("difference", "Difference", "difference"),

@@ -134,6 +134,8 @@ def evaluate_run(
                 diagnose("shallow-run", most=most, depth=depth)
     ranked = run.ranked(docnos).select("topic", "docno").sort("topic", maintain_order=True)
     settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))} | _of_own_documents(own)
+    if (weights := collection.judged.weights) is not None:
+        settings["weights"] = short(digest(weights))
     models = options.models if collection.documents else [NO_MODEL]
     return [each for model in models for each in measuring.evaluations(run.head, model, settings, {"engine": NO_MODEL})]
 
@@ -188,6 +190,7 @@ class _Measuring:
                 self.files.write(seen, self.docnos, self.collection, tag)
             values |= measure_run(seen, self.judgments, [measure for measure in defined if depths[measure] == depth])
         unjudged = unjudged_share(seen, self.judgments) if self.judgments.are_pooled else None
+        weights = () if (asked := self.collection.judged.weights) is None else asked.to_list()
         for measure, depth in depths.items():
             with about(measure=measure):
                 if measure not in defined:
@@ -196,7 +199,9 @@ class _Measuring:
                     diagnose("set-depth", depth=depth)
             settings = first | half | {"measure": measure} | ({} if depth == DEPTH else {"depth": str(depth)}) | last
             found = values[measure].tolist() if measure in defined else []
-            yield Evaluation(self.collection.name, self.system, model, measure, found, settings, unjudged)
+            yield Evaluation(
+                self.collection.name, self.system, model, measure, found, settings, unjudged, weights=weights
+            )
 
 
 def _of_own_documents(own: NDArray[np.int64]) -> dict[str, str]:

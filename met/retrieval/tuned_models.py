@@ -56,10 +56,11 @@ def cross_validated(
     folds = _folds(judgments)
     of_judged = folds["fold"].to_numpy()
     count = int(of_judged.max()) + 1
+    trained_on, sizes = [of_judged != fold for fold in range(count + 1)], judgments.sizes
     best, choices, whole = np.full(count + 1, -np.inf), np.full(count + 1, "", dtype=object), None
     for setting, run in runs:
         values = measure(run)
-        means = np.round([values[of_judged != fold].mean() for fold in range(count + 1)], DECIMALS)
+        means = np.round([np.average(values[others], weights=sizes[others]) for others in trained_on], DECIMALS)
         is_better = means > best
         best[is_better], choices[is_better] = means[is_better], setting
         of_topics = run.topic_ids.replace_strict(folds["topic"], folds["fold"], default=count).to_numpy()

@@ -40,7 +40,9 @@ def within_collections(compared: Comparisons) -> AllPairs:
         if len(scores) > 1:
             pairs = [Pair(later, earlier) for earlier, later in combinations(members, 2)]
             tests = zip(pairs, in_parallel(compared.compared, pairs), compared.equivalence(pairs), strict=True)
-            found.add(family, [(row | alike, pair.differences) for pair, row, alike in tests], scores)
+            found.add(
+                family, [(row | alike, pair.differences * pair.system.sizes) for pair, row, alike in tests], scores
+            )
     return found
 
 

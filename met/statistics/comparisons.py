@@ -89,13 +89,16 @@ class Comparisons:
 
     def topics(self) -> list[Row]:
         rows: list[Row] = []
+        are_weighted = any(pair.system.weights for pair in self.pairs)
         for pair in self.pairs:
             each, titles = pair.system, self.datasets[pair.system.collection].topics
             whose = {"collection": each.collection, "system": each.system, "model": each.model, "measure": each.measure}
             by_topic = zip_longest(titles.items(), pair.reference.values, each.values, pair.differences.tolist())
+            weights: Sequence[float | None] = each.weights or [None] * len(titles)
             rows += (
                 {**whose, "topic": topic, "title": title, "baseline": before, "score": after, "difference": gain}
-                for (topic, title), before, after, gain in by_topic
+                | ({"weight": weight} if are_weighted else {})
+                for ((topic, title), before, after, gain), weight in zip(by_topic, weights, strict=True)
             )
         return rows
 
@@ -209,7 +212,7 @@ class Comparisons:
         each, reference, test, seed = pair.system, pair.reference, self.results.test, self.results.seed
         key = *_family(each), each.system, reference.system
         if key not in self._tests:
-            self._tests[key] = asdict(compare(each.values, reference.values, test, seed))
+            self._tests[key] = asdict(compare(each.values, reference.values, test, seed, each.sizes))
         found, topics = dict(self._tests[key]), len(self.datasets[each.collection].topics)
         if each.is_total:  # its score is a sum over topics, so these must be too
             of_mean = ["detectable"] if test == RANK_TEST else ["detectable", "ci_low", "ci_high"]
@@ -253,9 +256,9 @@ class Comparisons:
             return 0.0
         differences = pair.differences
         margin = margin / len(differences) if pair.system.is_total else margin
-        if could_hide(differences, margin):
+        if could_hide(differences, margin, pair.system.sizes):
             return None
-        return equivalence_p(differences, margin, self.results.test, self.results.seed)
+        return equivalence_p(differences, margin, self.results.test, self.results.seed, pair.system.sizes)
 
     def _score_row(self, pair: Pair) -> Row:
         row, each, reference = self.compared(pair), pair.system, pair.reference

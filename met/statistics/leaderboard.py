@@ -119,8 +119,9 @@ class Leaderboard:
         place = {topic: row for row, topic in enumerate(sorted(set().union(*topics)))}
         gains, shares = np.zeros((2, len(place), len(pairs)))
         for column, (pair, reference, own) in enumerate(zip(pairs, references, topics, strict=True)):
-            rows, baseline = [place[topic] for topic in own], np.array(reference.values)
-            gains[rows, column], shares[rows, column] = pair.differences / baseline.sum(), baseline / baseline.sum()
+            rows, baseline = [place[topic] for topic in own], reference.sizes * reference.values
+            gains[rows, column] = reference.sizes * pair.differences / baseline.sum()
+            shares[rows, column] = baseline / baseline.sum()
         departures = gains.sum(axis=0) - gains.sum(axis=0).mean()
         terms = topic_differences(len(place) * gains.mean(axis=1), len(place) * (departures * shares).mean(axis=1))
         return 100 * terms, len(place) * shares.mean(axis=1)

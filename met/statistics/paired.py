@@ -17,7 +17,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from met.errors import one_of
+from met.errors import MetError, one_of
 from met.statistics.resampling import Floats, is_floor, randomisation
 from met.statistics.significance import DECIMALS, SIGNIFICANCE_LEVEL, Verdict, is_significant
 
@@ -51,18 +51,28 @@ def known_test(name: str) -> str:
     return one_of("test", _OTHER_NAMES.get(name.strip().lower(), name), TESTS)
 
 
-def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int) -> PairedTest:
+def refuse_weighted_ranks(test: str) -> None:
+    if test == RANK_TEST:
+        raise MetError("a test of ranks cannot weigh topics. Use --test randomisation or t, or leave out the weights")
+
+
+def compare(scores: ArrayLike, reference: ArrayLike, test: str, seed: int, sizes: Floats | None = None) -> PairedTest:
+    """`sizes` are the topics' weights, with a mean of 1."""
     differences = topic_differences(scores, reference)
+    if sizes is None:
+        sizes = np.ones(len(differences))
+    elif (sizes != 1).any():
+        refuse_weighted_ranks(test)
     if not len(differences) or not np.isfinite(differences).all():
         return PairedTest(None, None, None, 0, 0, 0, None, 0)
     if test == RANK_TEST and differences.any():
         found = signed_rank_test(differences)
     else:
-        found = mean_test(differences, np.ones(len(differences)), test, seed)
+        found = mean_test(differences * sizes, sizes, test, seed)
     shift = hodges_lehmann(differences) if test == RANK_TEST else None
-    direction = int(np.sign(differences.sum().round(DECIMALS) if shift is None else shift))
+    direction = int(np.sign((differences * sizes).sum().round(DECIMALS) if shift is None else shift))
     wins, ties, losses = (int(np.sum(np.sign(differences) == sign)) for sign in (1, 0, -1))
-    detectable = detectable_difference(differences)
+    detectable = detectable_difference(sizes * (differences - np.average(differences, weights=sizes)))
     return PairedTest(found.p_raw, found.ci_low, found.ci_high, wins, ties, losses, detectable, direction, shift)
 
 
@@ -103,29 +113,35 @@ def topics_needed(wanted: float | None, detectable: float | None, topics: int) -
     return max(FEWEST_TO_DETECT, math.ceil(round(needed, 6)))
 
 
-def equivalence_p(differences: Floats, margin: float, test: str, seed: int) -> float:
+def equivalence_p(differences: Floats, margin: float, test: str, seed: int, sizes: Floats | None = None) -> float:
     """The larger p of two one-sided tests: that the mean difference is above -margin, and that it is below margin.
 
     Ranks cannot test a mean, nor can the t test one without spread, so those get the randomisation test.
     """
     test = test if test == "t" and _varies(differences) else DEFAULT_TEST
+    weights = np.ones(len(differences)) if sizes is None else sizes
 
     def above_zero(moved: Floats) -> float:
-        p = mean_test(moved, np.ones(len(moved)), test, seed).p_raw
+        p = mean_test(moved, weights, test, seed).p_raw
         assert p is not None
         if moved.sum() <= 0:
             return 1 - p / 2
         return p if is_floor(p) else p / 2
 
-    return max(above_zero(topic_differences(sign * differences, -margin)) for sign in (1, -1))
+    return max(above_zero(weights * topic_differences(sign * differences, -margin)) for sign in (1, -1))
 
 
-def could_hide(differences: Floats, margin: float) -> bool:
+def effective_topics(weights: Floats) -> float:
+    """How many equal topics give a mean as firm as these do (Kish's effective sample size)."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def could_hide(differences: Floats, margin: float, sizes: Floats) -> bool:
     """Whether the topics are too few to show equivalence, since they may just have missed those that differ.
 
     Where next to none of n topics differ, up to 3 in n others may (the rule of three), each by up to 1.
     """
-    return int(np.count_nonzero(differences)) < FEWEST_TO_DETECT and margin < 3 / len(differences)
+    return int(np.count_nonzero(differences)) < FEWEST_TO_DETECT and margin < 3 / effective_topics(sizes)
 
 
 def tail_bound(differences: Floats) -> float:

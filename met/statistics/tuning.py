@@ -40,7 +40,7 @@ def tune(results: Results, name: str, folds: int) -> Tuning:
     """The results are of one collection, model and measure, and their systems are the settings."""
     pairs = Comparisons(results).pairs
     settings, reference = [pair.system for pair in pairs], pairs[0].reference
-    values = np.array([each.values for each in settings])
+    values = np.array([each.sizes * each.values for each in settings])
     chosen = cross_validate(values, list(results.datasets[0].topics), folds, results.seed)
     best = [settings[at] for at in _leaders(values)]
     curve = [
@@ -102,4 +102,5 @@ def _leaders(values: NDArray[np.float64]) -> list[int]:
 
 
 def _score_on(fold: Fold, each: Evaluation) -> float | None:
-    return replace(each, values=[each.values[topic] for topic in fold.topics]).score
+    weights = [each.weights[topic] for topic in fold.topics] if each.weights else ()
+    return replace(each, values=[each.values[topic] for topic in fold.topics], weights=weights).score

@@ -168,6 +168,7 @@ def tried_edits(pairs: pl.DataFrame, effects: pl.DataFrame, search: Search, chos
     the effects must include those of its `parted` twin.
     """
     in_chosen = pl.col("topic").is_in(chosen)
+    effects = effects.with_columns(size=search.indexing.collection.judged.sizes[effects["topic"].to_numpy()])
     totals = effects.group_by(MOVE, maintain_order=True).agg(
         *ups_and_downs("topics", _CHANGE),
         topic=pl.col("topic").sort_by(in_chosen, _CHANGE.abs(), descending=True, maintain_order=True).first(),
@@ -175,6 +176,7 @@ def tried_edits(pairs: pl.DataFrame, effects: pl.DataFrame, search: Search, chos
         changes=_CHANGE,
         topic_change=_CHANGE.filter(in_chosen).sum().round(DIGITS),
         ap_change=_CHANGE.sum().round(DIGITS),
+        map_change=(_CHANGE * pl.col("size")).sum().round(DIGITS) / search.topics.rows.height,
         moves_chosen=in_chosen.any(),
     )
     is_split = pl.col("target") == NO_QUERY_TERM
@@ -192,7 +194,6 @@ def tried_edits(pairs: pl.DataFrame, effects: pl.DataFrame, search: Search, chos
         partner=words.spellings.gather(edits["partner"]),
         edit=edit,
         shared_term="term" if are_splits else edit,
-        map_change=pl.col("ap_change") / search.topics.rows.height,
     ).sort("topic_change", "ap_change", "word", "edit", descending=[True, True, False, False])
 
 
