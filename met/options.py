@@ -4,10 +4,12 @@ The command line, the Python functions, a config's keys, signatures and cache ke
 `met --help` imports this file, so the code that checks a value is imported only when there is a value to check.
 """
 
+import math
 import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pkgutil import resolve_name
 from typing import Annotated, Any, TypeVar
 
@@ -28,6 +30,7 @@ from met.errors import MetError, one_of, quote
 Item = TypeVar("Item")
 CONFIG_NAME = "campaign.toml"
 HALVES = ("dev", "test")
+_NUMBERS = "str | float | Sequence[float]"
 IN_A_FILE = "in a file"  # the context of validation for a config
 
 
@@ -93,6 +96,21 @@ def _amount(given: str) -> str:
             f"such as 5%, not {quote(given)}"
         )
     return f"{value:g}{number[2]}"
+
+
+def _thresholds(given: object, read: ValidationInfo) -> tuple[float, ...]:
+    written = ",".join(map(str, several(given)))
+    fits = re.fullmatch(r"\s*-?\d*\.?\d+(?:\s*,\s*-?\d*\.?\d+){0,99}\s*", written)
+    numbers = tuple(map(float, written.split(","))) if fits else ()
+    example, floor = ("1,3,10", 0) if read.field_name == "clicks" else ("0.5,1.5,2.5", -math.inf)
+    if written and not (numbers and all(low < high for low, high in pairwise((floor, *numbers)))):
+        raise MetError(
+            f"--{read.field_name} takes the least for grade 1, 2 and so on, in rising order, such as {example}, "
+            f"not {quote(written)}"
+        )
+    if numbers and read.field_name == "ratings" and read.data.get("clicks"):
+        raise MetError("grades come from --clicks or from --ratings. Give one of them")
+    return numbers
 
 
 Many = Annotated[tuple[Item, ...], BeforeValidator(several)]
@@ -201,6 +219,19 @@ class Parts(Options):
     docs: Annotated[Given, Option("The documents: a file, an archive or a folder.", "PATH", accepts="PartLike")] = None
     topics: Annotated[Given, Option("The topics.", "FILE", accepts="PartLike")] = None
     qrels: Annotated[Given, Option("The relevance judgments.", "FILE", accepts="PartLike")] = None
+    clicks: Annotated[
+        Any,
+        Option("Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.", "LIST", accepts=_NUMBERS),
+        AfterValidator(_thresholds),
+    ] = ()
+    ratings: Annotated[
+        Any,
+        Option("Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.", "LIST", accepts=_NUMBERS),
+        AfterValidator(_thresholds),
+    ] = ()
+    weights: Annotated[
+        Given, Option("Weight topics by how often they are asked: counts, or a query log.", "FILE", accepts="PartLike")
+    ] = None
     split: Split = None
     stopwords: StopWords = None
     lang: Lang = None

@@ -18,6 +18,7 @@ from met.collection.grains import Chunks, Grain
 from met.collection.judgments import Judgments
 from met.diagnostics import diagnose
 from met.errors import MetError, printable
+from met.io.columns import how_to_name
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import FIELDS, field_names
 from met.io.ir.writing import without_spaces
@@ -141,9 +142,11 @@ class Collection:
     def narrowed(self, topic_ids: pl.Series) -> Collection:
         """With only these of its topics. The term list stays as it is."""
         is_kept, judged = pl.col("id").is_in(topic_ids.implode()), self.judged
+        are_kept = judged.topics.is_in(topic_ids.implode())
         judged = replace(
             judged,
-            topics=judged.topics.filter(judged.topics.is_in(topic_ids.implode())),
+            topics=judged.topics.filter(are_kept),
+            weights=None if judged.weights is None else judged.weights.filter(are_kept),
             qrels=judged.qrels.filter(pl.col("topic").is_in(topic_ids.implode())),
         )
         others = pl.concat([self.set_aside, self.topics.filter(~is_kept)], how="diagonal")
@@ -205,7 +208,12 @@ class Collection:
     def judged(self) -> Judgments:
         if self.judgments is None:
             part = "topics" if self.topics.is_empty() else "qrels"
-            raise MetError(f"{self.name} has no {part}: name the file {part}*, or give --{part}")
+            problem = f"{self.name} has no {part}: name the file {part}*, or give --{part}"
+            if part == "topics":
+                problem += (
+                    f". If a column of the judgments holds the queries, {how_to_name('qrels', 'query', ['NAME'])}"
+                )
+            raise MetError(problem)
         return self.judgments
 
     @property
@@ -216,11 +224,13 @@ class Collection:
     @cached_property
     def digests(self) -> dict[str, str]:
         """Digests of content, for signatures: the same however the files were laid out, packed or encoded."""
-        topics = self.topics.sort("id")
+        topics, judged = self.topics.sort("id"), self.judged
+        weights = {} if judged.weights is None else {"weights": digest(judged.weights.gather(judged.topics.arg_sort()))}
         return {
             "docs": self.counts.digest,
             "topics": digest(topics["id"], *(tokenise(topics[name], self.language) for name in FIELDS)),
-            "qrels": self.judged.digest,
+            "qrels": judged.digest,
+            **weights,
             "stop": digest(self.stop_list.words) if len(self.stop_list.words) else "none",
         }
 

@@ -6,7 +6,7 @@ Columns go by the names that files may give them. In a message, a line is a row,
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -22,10 +22,12 @@ from met.io.ir.document_fields import column_of, parting, with_text
 from met.io.ir.document_formats import HEADINGS as DOCUMENT_HEADINGS
 from met.io.ir.document_formats import settle_text, spellings
 from met.io.ir.documents import BATCH_BYTES
-from met.io.ir.qrels import HEADINGS as QREL_HEADINGS
-from met.io.ir.qrels import checked_qrels, settle_grade
+from met.io.ir.qrels import ROLES as QREL_ROLES
+from met.io.ir.qrels import by_roles
 from met.io.ir.topics import FIELDS, checked_topics
 from met.io.ir.topics import HEADINGS as TOPIC_HEADINGS
+from met.io.ir.weights import ROLES as WEIGHT_ROLES
+from met.io.ir.weights import Askings, askings_by_roles
 from met.io.json_lines import flat_text
 from met.io.markup import decode_entities, without_html
 from met.io.source import refuse
@@ -50,7 +52,11 @@ def _preferring(headings: _Columns, **first: Sequence[str]) -> _Columns:
 _DOCUMENT_COLUMNS = _preferring(DOCUMENT_HEADINGS, docno=(), text=(), title=(), abstract=())
 _TOPIC_COLUMNS = _preferring(TOPIC_HEADINGS, id=("qid", "queryid", "topicid"), title=("query",), desc=(), narr=())
 _QREL_COLUMNS = _preferring(
-    QREL_HEADINGS, topic=("qid", "queryid", "topicid"), docno=("docno", "docid"), grade=("label", "relevance")
+    {**QREL_ROLES, "topic": (*QREL_ROLES["topic"], *QREL_ROLES["query"])},
+    topic=("qid", "queryid", "topicid"), docno=("docno", "docid"), grade=("label", "relevance"), query=(), clicks=(),
+)  # fmt: skip
+_WEIGHT_COLUMNS = _preferring(
+    {**WEIGHT_ROLES, "topic": (*WEIGHT_ROLES["topic"], *WEIGHT_ROLES["query"])}, topic=(), count=(), query=(), docno=()
 )
 _IDS = ("id", "topic", "docno")
 _BYTES = pl.sum_horizontal(pl.exclude("line", "docno").str.len_bytes().cast(pl.Int64))
@@ -125,27 +131,32 @@ def topics_of(records: Records, name: str) -> pl.DataFrame:
     return checked_topics(rows, name)
 
 
-def qrels_of(records: Records, name: str) -> pl.DataFrame:
-    """Also from {topic: {document: grade}}, as pytrec_eval and BEIR hold them."""
+def qrels_of(records: Records, name: str, *, are_clicks: bool = False) -> pl.DataFrame:
+    """As from `read_qrels`. Also from {topic: {document: grade}}, as pytrec_eval and BEIR hold them."""
     if isinstance(records, Mapping) and all(isinstance(grades, Mapping) for grades in records.values()):
         records = [
-            {"qid": topic, "docno": docno, "label": grade}
+            {"topic": topic, "docno": docno, "label": grade}
             for topic, grades in records.items()
             for docno, grade in grades.items()
         ]
-    rows = _whole(records, _QREL_COLUMNS, name, _settle_grade)
-    refuse(rows.filter(pl.col("grade").is_null()), name, "the grade is missing")
-    return checked_qrels(rows, name)
+    samples: list[Columns] = []
+    return by_roles(_whole(records, _QREL_COLUMNS, name, samples.append), samples, are_clicks=are_clicks)
+
+
+def weights_of(records: Any, name: str) -> Askings:
+    """Also from {topic: count}, or a list of the queries that were asked."""
+    if hasattr(records, "reset_index") and not hasattr(records, "columns"):  # a series, as from value_counts
+        records = dict(records.items())
+    elif isinstance(records, list | tuple) and all(isinstance(query, str) for query in records):
+        records = {"query": list(records)}
+    samples: list[Columns] = []
+    rows = _whole(records, _WEIGHT_COLUMNS, name, samples.append)
+    return askings_by_roles(rows, samples)
 
 
 def _settle_title(columns: Columns) -> None:
     if "title" not in columns.read or columns.read["title"][0] != "query":
         columns.settle("title", TOPIC_HEADINGS["title"])
-
-
-def _settle_grade(columns: Columns) -> None:
-    if columns.read["grade"][0] != "label":
-        settle_grade(columns)
 
 
 def _whole(records: Records, columns: _Columns, name: str, settle: _Settle) -> pl.DataFrame:
@@ -161,24 +172,26 @@ def _read(records: Records, columns: _Columns, name: str, settle: _Settle | None
         found = _keys(list(table), columns, name)
         if settle and line == 1:
             sample = {key: list(map(flat_text, values[:ROWS_SAMPLED])) for key, values in table.items()}
-            read = {column: (str(key), sample.pop(key)) for column, key in found.items()}
-            settle(Columns(name, line, None, read, {str(key): cells for key, cells in sample.items()}))
+            read = {column: (str(key), sample[key]) for column, key in found.items()}
+            unread = {str(key): cells for key, cells in sample.items() if key not in found.values()}
+            settle(Columns(name, line, None, read, unread))
         texts = {column: _strings(table[key], column in _IDS, key, name, line) for column, key in found.items()}
         rows = pl.DataFrame(texts).with_row_index("line", offset=line)
         rows = rows.with_columns(pl.lit(None, pl.String).alias(column) for column in columns if column not in found)
         for column in (column for column in columns if column in _IDS):
             rows = rows.with_columns(pl.col(column).str.strip_chars())
-            refuse(rows.filter(pl.col(column).fill_null("") == ""), name, f"the {found[column]} is missing")
+            if column in found and "query" not in found:  # a query may be listed with no document
+                refuse(rows.filter(pl.col(column).fill_null("") == ""), name, f"the {found[column]} is missing")
         yield rows
         line += rows.height
 
 
 def _keys(keys: Sequence[Any], columns: _Columns, name: str) -> dict[str, Any]:
-    """The key of each column that is there. Every id must be, and something besides."""
+    """The key of each column that is there. The ids that come first must be, and something besides."""
     spelt = {heading_key(str(key)): key for key in reversed(keys)}
     present = {column: [spelt[key] for key in names if key in spelt] for column, names in columns.items()}
     found = {column: keys[0] for column, keys in present.items() if keys}
-    ids = [column for column in columns if column in _IDS]
+    ids = list(takewhile(lambda column: column in _IDS, columns))
     lacking = [column for column in ids if column not in found]
     if lacking or len(found) == len(ids):
         wanted = columns[lacking[0] if lacking else list(columns)[len(ids)]]

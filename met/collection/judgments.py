@@ -15,7 +15,7 @@ from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import how_to_name
 from met.io.ir.document_formats import unpadded
-from met.io.ir.qrels import checked_qrels
+from met.io.ir.grades import checked_qrels
 from met.io.ir.topics import AS_WRITTEN, BY_POSITION, TopicFile, numbered
 from met.text import clean, strings, tokenise
 
@@ -89,6 +89,25 @@ def fit_judgments(qrels: pl.DataFrame, topic_ids: pl.Series, docnos: pl.Series, 
 
 def without(ids: pl.Series, others: pl.Series) -> pl.Series:
     return ids.filter(~ids.is_in(others.implode()))
+
+
+def respelt(ids: pl.Series, others: pl.Series) -> pl.Series:
+    """The ids with the leading zeros that the others give them, where no two on either side are the same number."""
+
+    def by_number(each: pl.Series, name: str) -> pl.DataFrame:
+        numbers = each.unique().to_frame(name).filter(pl.col(name).str.contains("^[0-9]+$"))
+        return numbers.with_columns(number=pl.col(name).str.strip_chars_start("0")).unique("number", keep="none")
+
+    pairs = by_number(ids, "old").join(by_number(others, "new"), on="number")
+    return ids.replace(pairs["old"], pairs["new"])
+
+
+def matched_by_number(ids: pl.Series, judged: pl.Series) -> pl.Series:
+    """Topic ids as the judgments spell them: TREC's first topics are `051` in one file and `51` in the other."""
+    matched = respelt(ids, judged)
+    if (changed := matched != ids).any():
+        diagnose("padded-topics", own=ids.filter(changed)[0], judged=matched.filter(changed)[0])
+    return matched
 
 
 def no_shared_id(what: str, part: str, given: pl.Series, own: pl.Series, file: object) -> MetError:

@@ -14,19 +14,22 @@ from met._util.digest import Recipe, digest
 from met.collection.collection import NO_STOP_LIST, NO_TOPICS, Collection, load_stop_list, stop_list_of
 from met.collection.corpus import Corpus
 from met.collection.counts import Counts
-from met.collection.frames import Documents, Records, qrels_of, topics_of
+from met.collection.frames import Documents, Records, qrels_of, topics_of, weights_of
 from met.collection.grains import Words
-from met.collection.judgments import as_judged, fit_judgments
+from met.collection.judgments import as_judged, fit_judgments, matched_by_number
 from met.collection.parts import find_sources, is_named_stop_list, no_documents
 from met.collection.providers import PyTerrierDataset, provided_by
+from met.collection.queries import topics_from, weighted, with_topic_ids
 from met.diagnostics import Diagnostic, collecting, diagnose, pass_on
 from met.errors import MetError, quote
 from met.io.archives import files_under
-from met.io.ir.qrels import read_qrels
-from met.io.ir.topics import FIELDS, declared_language, read_topics
+from met.io.ir.grades import graded
+from met.io.ir.qrels import joined_shards, read_qrels
+from met.io.ir.topics import FIELDS, TopicFile, declared_language, read_topic_shards
+from met.io.ir.weights import Askings, read_weights
 from met.io.source import Encodings, PathName, Source
 from met.languages import NAMES, language_code, language_named_by, writing_of
-from met.options import Parts
+from met.options import Parts, several
 from met.text import strings, tokenise
 
 # Documents, topics or judgments: a path, a frame, or an iterable of dicts.
@@ -37,6 +40,7 @@ type StopWordsLike = PathName | Iterable[str]
 type CollectionLike = PathName | PyTerrierDataset | tuple[PartLike, PartLike, PartLike]
 
 _IN_A_TUPLE = ("docs", "topics", "qrels")
+_PARTS = (*_IN_A_TUPLE, "stopwords", "weights")
 _UNNAMED = "collection"
 _GIVEN_LIST = "the given list"
 
@@ -49,6 +53,7 @@ class _Held:
     topics: pl.DataFrame | None = None
     qrels: pl.DataFrame | None = None
     stopwords: pl.Series | None = None
+    weights: Askings | None = None
 
 
 class Found:
@@ -56,7 +61,7 @@ class Found:
 
     def __init__(self, collection: CollectionLike | None, parts: Parts, fields: Sequence[str] = ()) -> None:
         """If `fields` names any, they are all that is read of the documents."""
-        given = {part: value for part in (*_IN_A_TUPLE, "stopwords") if (value := getattr(parts, part)) is not None}
+        given = {part: value for part in _PARTS if (value := getattr(parts, part)) is not None}
         self._given, self._fields = (collection, parts, fields), fields
         place, self._provided = None, provided_by(collection)
         if isinstance(collection, tuple) and len(collection) == len(_IN_A_TUPLE):
@@ -79,7 +84,7 @@ class Found:
         # A held part is named too, so that the folder is not searched for it.
         labels = {part: f"the {part} frame" for part in (*self._records, *self._fetched)}
         self._sources = find_sources(place, parts.model_copy(update=paths | labels))
-        self._in_files = [part for part in ("topics", "qrels", "stopwords") if part not in labels]
+        self._in_files = [part for part in _PARTS if part not in ("docs", *labels)]
         is_held = place is None and "docs" in self._records
         self.name = self._provided.name if self._provided else _UNNAMED if is_held else self._sources.name
         provided = self._provided and self._provided.language
@@ -94,14 +99,10 @@ class Found:
     def declare(self, key: str) -> None:
         """Take the language that a campaign's key begins with, or else that of the topics, unless it has one."""
         self.language = self._sources.language or language_named_by(key) or self.language
-        if (
-            self.language is None
-            and (topics := self._sources.topics)
-            and topics.path in self.files
-            and topics.path.is_file()
-        ):
+        topics = self._sources.topics
+        if self.language is None and topics and "topics" in self._in_files and topics[0].path.is_file():
             with suppress(MetError):  # loading will say so
-                self.language = declared_language(topics.data())
+                self.language = declared_language(topics[0].data())
 
     @property
     def has_documents(self) -> bool:
@@ -109,12 +110,12 @@ class Found:
 
     @property
     def has_qrels(self) -> bool:
-        return self._sources.qrels is not None
+        return bool(self._sources.qrels)
 
     @property
     def files(self) -> list[Path]:
         """All but the documents."""
-        sources = (getattr(self._sources, part) for part in self._in_files)
+        sources = (each for part in self._in_files for each in several(getattr(self._sources, part)))
         return [each.path for each in sources if isinstance(each, Source)]
 
     def state(self) -> str:
@@ -126,10 +127,10 @@ class Found:
             documents = held.docs.key() if held.docs else docs and repr(files_under(docs.path))
         except MetError as error:  # loading will say so
             return digest(str(error))
-        content = digest(documents, held.topics, held.qrels, held.stopwords)
+        content = digest(documents, held.topics, held.qrels, held.stopwords, held.weights and held.weights.rows)
         settings = [repr(self._sources), self.language, self._fields, content]
         if (state := Recipe(settings, self.files, ["stopwordsiso"]).fingerprint()) is None:
-            raise MetError("topics, qrels and stop lists must be plain files, as a campaign reads them again")
+            raise MetError("topics, qrels, weights and stop lists must be plain files, as a campaign reads them again")
         return state
 
     def load(self, name: str | None = None, *, needs_documents: bool = True, split: str | None = None) -> Collection:
@@ -139,18 +140,20 @@ class Found:
         if sources.docs is None and needs_documents:
             raise no_documents(name)
         pass_on(diagnostics)
-        topic_file = read_topics(sources.topics) if sources.topics and "topics" in self._in_files else None
-        topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
-        qrels, qrels_name = None, self._provided.name if self._provided and "qrels" in self._fetched else sources.qrels
-        if topics.height or sources.docs is None:
-            qrels = read_qrels(sources.qrels) if sources.qrels and "qrels" in self._in_files else held.qrels
+        has_topic_file = sources.topics and "topics" in self._in_files
+        topic_file = read_topic_shards(sources.topics, self.language) if has_topic_file else None
         declared = self.language or (topic_file.language if topic_file else None)
+        topics, qrels = self._topics_and_qrels(topic_file, declared)
+        askings = read_weights(sources.weights) if sources.weights and "weights" in self._in_files else held.weights
+        qrels_name = self._qrels_name
         if sources.docs is None:
             assert qrels is not None
             if topics.is_empty() or (topic_file and topic_file.is_smart):  # only documents show how those are numbered
                 topics = qrels.select(id="topic", **dict.fromkeys(FIELDS, pl.lit(""))).unique(maintain_order=True)
             judged = fit_judgments(qrels, topics["id"], qrels["docno"].unique().sort(), qrels_name)
-            return self._halved(Collection(name, declared, (), None, topics, judged, NO_STOP_LIST), qrels, split)
+            return self._as_scored(
+                Collection(name, declared, (), None, topics, judged, NO_STOP_LIST), qrels, askings, split
+            )
 
         corpus = held.docs.corpus() if held.docs else Corpus.of_files(sources.docs, self._fields)
         counts = corpus.counts(Words(declared))
@@ -170,10 +173,44 @@ class Found:
             else stop_list_of(_GIVEN_LIST, held.stopwords, language),
             _unspaced(name, counts, topics),
         )
-        return self._halved(whole, qrels, split)
+        return self._as_scored(whole, qrels, askings, split)
 
-    def _halved(self, whole: Collection, qrels: pl.DataFrame | None, split: str | None) -> Collection:
-        """The halves are those of all the judgments, so a topic stays in its half whichever others are given."""
+    @property
+    def _qrels_name(self) -> object:
+        if self._provided and "qrels" in self._fetched:
+            return self._provided.name
+        shards = self._sources.qrels
+        return shards[0].path.parent if shards[1:] else shards[0] if shards else None
+
+    def _topics_and_qrels(
+        self, topic_file: TopicFile | None, language: str | None
+    ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+        """With the same ids for topics. Documents without topics have no use for judgments."""
+        held, sources, file = self._held[0], self._sources, self._qrels_name
+        topics = topic_file.topics if topic_file else NO_TOPICS if held.topics is None else held.topics
+        rows = held.qrels
+        if sources.qrels and "qrels" in self._in_files:
+            shards = [read_qrels(shard, are_clicks=bool(sources.grading.clicks)) for shard in sources.qrels]
+            rows = joined_shards(shards, file)
+        if rows is None:
+            return topics, None
+        if topics.is_empty():
+            topics, rows = topics_from(rows, language, file)
+        else:
+            rows = with_topic_ids(rows, topics, language, file)
+        if not sources.is_judged or (topics.is_empty() and sources.docs):
+            return topics, None
+        qrels = graded(rows, sources.grading, file)
+        if not (topic_file and topic_file.is_smart):  # those have their own rule
+            topics = topics.with_columns(matched_by_number(topics["id"], qrels["topic"]))
+        return topics, qrels
+
+    def _as_scored(
+        self, whole: Collection, qrels: pl.DataFrame | None, askings: Askings | None, split: str | None
+    ) -> Collection:
+        """Weighted and halved. The halves are those of all the judgments, whichever topics are given or asked."""
+        if askings and whole.judgments:
+            whole = weighted(whole, askings)
         if split is None:
             return whole
         if qrels is None:
@@ -189,7 +226,8 @@ class Found:
     def _held(self) -> tuple[_Held, list[Diagnostic]]:
         """Taken once, as an iterator can be."""
         readers: dict[str, Callable[[Any, str], Any]] = {
-            "topics": topics_of, "qrels": qrels_of, "stopwords": _stop_entries,
+            "topics": topics_of, "stopwords": _stop_entries, "weights": weights_of,
+            "qrels": partial(qrels_of, are_clicks=bool(self._sources.grading.clicks)),
             "docs": partial(Documents.held, fields=self._fields),
         }  # fmt: skip
         with collecting() as diagnostics:

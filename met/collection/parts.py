@@ -1,29 +1,32 @@
 """Finding a collection's parts: in a folder, in a TOML file, or where the options say."""
 
 import os
-import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from met._util.output import reads
-from met.diagnostics import diagnose
+from met.collection.folders import (
+    NAMES,
+    could_be_a_part,
+    could_be_judgments,
+    files_of,
+    other_splits,
+    parts_in,
+    split_of,
+)
 from met.errors import MetError, printable
+from met.io.ir.grades import Grading
 from met.io.source import PathName, Source, user_path
 from met.io.toml_file import read_toml
 from met.options import Options, Parts
 
-_NAMES = {
-    "docs": r"docs.*|corpus.*|documents.*|doc-text.*|collection\.(tsv|jsonl).*|.*\.all(\..*)?",
-    "topics": r"topics.*|queries.*|query[.-].*|.*\.qry(\.gz)?",
-    "qrels": r"qrels.*|.*qrel(\.gz)?|.*\.rel(\.gz)?",
-    "stopwords": r"stop[-_]?(words|list).*",
-}
-_NEVER_A_PART = r"\..*|.*\.(readme|bak|orig)|.*~"
 DESCRIPTION = "collection.toml"  # in a folder, it adds to what the file names say
 IRDS = "irds:"
-_PATH_KEYS = ("collection", *_NAMES, "gold_test", "gold_train", "words", "handout")
+_PARTS = (*NAMES, "weights")
+_PATH_KEYS = ("collection", *_PARTS, "gold_test", "gold_train", "words", "handout")
 _NAMED_STOP_LISTS = ("iso", "none")
-UNREAD = Path(os.devnull)  # in place of topics or qrels: neither look for them nor read them
+UNREAD = Path(os.devnull)  # in place of qrels: they are not wanted, except for any topics that only they give
 
 
 class Description(Parts):
@@ -36,8 +39,11 @@ class Description(Parts):
 class Sources:
     name: str
     docs: Source | None  # runs can be scored without
-    topics: Source | None
-    qrels: Source | None
+    topics: tuple[Source, ...]  # a file, or its shards
+    qrels: tuple[Source, ...]
+    weights: Source | None
+    grading: Grading
+    is_judged: bool  # if not, the qrels serve only to give the topics
     stopwords: Source | str | None  # a string is iso or none
     language: str | None
     scripts: tuple[str, ...]
@@ -69,7 +75,8 @@ def under[Model: Options](base: Path, options: Model) -> Model:
 
 def find_sources(collection: PathName | None, parts: Parts) -> Sources:
     """The parts are paths here."""
-    paths = {part: path for part in _NAMES if (path := getattr(parts, part)) is not None}
+    paths = {part: path for part in _PARTS if (path := getattr(parts, part)) is not None and path is not UNREAD}
+    is_judged, grading = parts.qrels is not UNREAD, Grading(parts.clicks, parts.ratings)
     language, scripts, column, encoding = parts.lang, parts.scripts, parts.column or {}, parts.encoding or {}
     selector, exclude = parts.selector, parts.exclude
     split, place = parts.split, None if collection is None else user_path(collection)
@@ -77,7 +84,7 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
         name = Path(parts.docs or ".").resolve().parent.name
     elif not place.exists():
         raise MetError(f"{place}: no such collection. Give a folder, a TOML file or irds:NAME")
-    elif place.is_file() and "qrels" not in paths and re.fullmatch(f"{_NAMES['qrels']}|.*qrels.*", place.name.lower()):
+    elif place.is_file() and parts.qrels is None and could_be_judgments(place.name):
         name, paths["qrels"] = place.resolve().parent.name, place
     elif not place.is_dir() and place.suffix.lower() != ".toml":
         raise MetError(f"{place} is a file, but a collection is a folder, a TOML file or irds:NAME. It comes first")
@@ -86,7 +93,7 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
         folder = description.parent
         name = folder.absolute().name if folder.name not in ("", "..") else folder.resolve().name
         if description.name == DESCRIPTION:  # no output may become a part
-            reads(folder, _could_be_a_part)
+            reads(folder, lambda name: name.lower() == DESCRIPTION or could_be_a_part(name))
         if description.exists():
             described = under(folder, read_toml(Source(description), Description))
             name = described.name or (name if description.name == DESCRIPTION else description.stem)
@@ -98,22 +105,47 @@ def find_sources(collection: PathName | None, parts: Parts) -> Sources:
             encoding = encoding if "" in encoding else (described.encoding or {}) | encoding
             selector, exclude = selector or described.selector, exclude or described.exclude
             column = (described.column or {}) | column
-            paths = {part: path for part in _NAMES if (path := getattr(described, part)) is not None} | paths
+            grading = grading if grading != Grading() else Grading(described.clicks, described.ratings)
+            paths = {part: path for part in _PARTS if (path := getattr(described, part)) is not None} | paths
         if description.name == DESCRIPTION:
-            paths |= {part: found for part in _NAMES if part not in paths and (found := _in_folder(folder, part))}
-    if "docs" not in paths and paths.get("qrels", UNREAD) is UNREAD:
+            paths = _with_found(folder, paths, language, is_judged)
+    if not is_judged and "topics" in paths:
+        paths.pop("qrels", None)
+    if "docs" not in paths and not (is_judged and "qrels" in paths):
         raise no_documents(place)
-    sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items() if path is not UNREAD}
-    if "docs" in sources:
-        sources["docs"] = replace(sources["docs"], selector=selector, exclude=exclude)
-    if "qrels" in sources and sources["qrels"].path.is_dir():
-        sources["qrels"] = Source.of(_judgments_in(sources["qrels"].path), "qrels", encoding, column)
+    sources = {part: Source.of(path, part, encoding, column) for part, path in paths.items()}
+    qrels = _shards(sources.get("qrels"), "test")
+    hub_split = split_of(qrels[0].path) if qrels else "test"
+    if docs := sources.get("docs"):
+        docs = replace(docs, selector=selector, exclude=(*exclude, *other_splits(docs.path, hub_split)))
     stop_list: Source | str | None = sources.get("stopwords")
     if is_named_stop_list(paths.get("stopwords")):
         stop_list = str(paths["stopwords"]).lower()
-    files = sources.get("docs"), sources.get("topics"), sources.get("qrels")
-    split = None if paths.get("qrels") is UNREAD else split
-    return Sources(printable(name), *files, stop_list, language or None, scripts, split or None)
+    return Sources(
+        printable(name),
+        docs,
+        _shards(sources.get("topics"), hub_split),
+        qrels,
+        sources.get("weights") if is_judged else None,
+        grading,
+        is_judged,
+        stop_list,
+        language or None,
+        scripts,
+        (is_judged and split) or None,
+    )
+
+
+def _with_found(folder: Path, paths: dict[str, Any], language: str | None, is_judged: bool) -> dict[str, Any]:
+    given = [user_path(path) for path in paths.values()]
+    paths = paths | parts_in(folder, [part for part in NAMES if part not in (*paths, "qrels")], given, language)
+    if "qrels" not in paths and (is_judged or "topics" not in paths):
+        paths |= parts_in(folder, ["qrels"], given, language)
+    return paths
+
+
+def _shards(source: Source | None, split: str) -> tuple[Source, ...]:
+    return tuple(replace(source, path=file) for file in files_of(source.path, source.part, split)) if source else ()
 
 
 def no_documents(collection: object) -> MetError:
@@ -126,34 +158,3 @@ def names_a_provider(given: object) -> bool:
 
 def is_named_stop_list(given: object) -> bool:
     return isinstance(given, str) and given.lower() in _NAMED_STOP_LISTS
-
-
-def _could_be_a_part(name: str) -> bool:
-    name = name.lower()
-    is_candidate = any(re.fullmatch(pattern, name) for pattern in _NAMES.values())
-    return name == DESCRIPTION or (is_candidate and not re.fullmatch(_NEVER_A_PART, name))
-
-
-def _in_folder(folder: Path, part: str) -> Path | None:
-    found = [path for path in _entries(folder) if re.fullmatch(_NAMES[part], path.name.lower())]
-    return _only(found, folder, part) if found else None
-
-
-def _judgments_in(folder: Path) -> Path:
-    """BEIR keeps a file per split, and its published figures are those of the test split."""
-    found = _entries(folder)
-    if len(found) > 1 and (folder / "test.tsv") in found:
-        diagnose("test-split", file=folder / "test.tsv")
-        return folder / "test.tsv"
-    return _only(found, folder, "qrels") if found else folder
-
-
-def _entries(folder: Path) -> list[Path]:
-    return [path for path in sorted(folder.iterdir()) if not re.fullmatch(_NEVER_A_PART, path.name.lower())]
-
-
-def _only(found: list[Path], folder: Path, part: str) -> Path:
-    if len(found) > 1:
-        names = ", ".join(path.name for path in found[:8]) + (", …" if len(found) > 8 else "")
-        raise MetError(f"{folder} has several candidates for the {part}: {names}. Say which with --{part}")
-    return found[0]

@@ -17,7 +17,7 @@ DOCUMENTS = {"d1": "cats", "d2.utf8": "dogs", "007": "mice"}
     [
         ({"1": "cat"}, {"9": {"d1": 1}}, "topics and the qrels share no id.*'9'.*'1'"),
         ({"1": "cat"}, {"1": {"x9": 1}}, "documents and the qrels share no id.*'x9'.*'d1'"),
-        ({"051": "cat", "100": "dog"}, {"51": {"d1": 1}, "100": {"d1": 1}}, "leading zeros: '51' against '051'"),
+        ({"051": "cat", "0051": "dog"}, {"51": {"d1": 1}}, "leading zeros: '51' against '051'"),
         ({"1": "cat"}, {"1": {"d1": 1, "d2": 1}}, "'.utf8': 'd2' against 'd2.utf8'"),
         ({"1": "cat"}, {"1": {"d1": 1, "7": 1}}, "leading zeros"),
         ({"1": "cat", "2": "dog"}, {"1": {"d1": 1}, "2.0": {"d1": 1}}, "a decimal point: '2.0' against '2'"),

@@ -38,7 +38,7 @@ def as_json(*records):
         ("topics", "t.tsv", "1\tcats\n5\tdogs\n", "by position.*topics.id=position", "topics.id=position"),
         ("qrels", "q.csv", "qid,docno,score,judgment\n1,a,0,1\n1,b,3,0\n2,b,0,1\n", "'score'.* or 'judgment'", "qrels.grade=judgment"),
         ("qrels", "q.csv", "qid,docno,score,human\n1,a,0,1\n1,b,3,0\n2,b,0,1\n", "'score'.* or 'human'", "qrels.grade=human"),
-        ("qrels", "q.csv", "qid,docno,clicks\n1,a,40\n2,b,7\n", "no grade column.*qrels.grade", "qrels.grade=clicks"),
+        ("qrels", "q.csv", "qid,docno,clicks\n1,a,40\n2,b,7\n", "holds clicks.*--clicks 1,3,10", "qrels.grade=clicks"),
         ("qrels", "q.csv", "qid,docno,score\n1,a,40\n2,b,7\n", "up to 40.*clicks", "qrels.grade=score"),
         ("qrels", "q.csv", "qid,docno,score,is_relevant\n1,a,1,true\n2,b,1,false\n", "'is_relevant'", "qrels.grade=score"),
         ("qrels", "q.csv", "qid,docno,rating,rating2\n1,a,0,1\n2,b,1,1\n", "'rating2'", "qrels.grade=4"),

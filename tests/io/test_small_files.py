@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from met import MetError, limits
 from met.io import table
-from met.io.ir.qrels import read_qrels
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import read_topics
 from met.io.morphology.submission import HEADINGS, parse_analyses, read_submission
@@ -16,6 +15,7 @@ from met.io.morphology.unimorph import read_unimorph
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
 from met.text import tokenise
+from tests.io.ir.reading import read_qrels
 
 
 def source(text):

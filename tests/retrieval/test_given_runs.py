@@ -111,7 +111,7 @@ def test_a_run_as_people_save_it(score, text):
         (QRELS, "line 1: expected the columns"),
         ("\n", "holds no run"),
         ("9 Q0 a 1 1 t\n", "the judged topics and the run share no id"),
-        ("01 Q0 a 1 1 t\n2 Q0 c 1 1 t\n", "leading zeros"),
+        ("01 Q0 a 1 1 t\n001 Q0 a 1 1 t\n2 Q0 c 1 1 t\n", "leading zeros"),
         (RUN.replace(" a ", " A "), "letter case"),
         ("1 Q0 x 1 1 t\n", "the judged documents and the run share no id"),
     ],

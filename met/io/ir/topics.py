@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
 from met.errors import MetError, one_of, quote
 from met.io.columns import Cells, Columns, Named, has_letters, how_to_name, named_columns
 from met.io.ir.document_formats import SMART_BEGINNING, smart_records
+from met.io.ir.query_tables import COUNT_HEADINGS, has_header, usual_spellings
 from met.io.json_lines import JsonRecords
 from met.io.markup import TAG, decode_entities, without_html
 from met.io.source import Source, refuse
@@ -24,6 +25,7 @@ HEADINGS = {
     "desc": ("desc", "description"),
     "narr": ("narr", "narrative"),
 }
+_COUNTED = {**HEADINGS, "count": COUNT_HEADINGS}
 _FIELD_OF_TAG = {
     "num": "id", "number": "id", "identifier": "id", "title": "title", "query": "title",
     "desc": "desc", "description": "desc", "question": "desc", "narr": "narr", "narrative": "narr",
@@ -54,7 +56,7 @@ def field_names(given: str | Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in FIELDS if name in wanted)
 
 
-def read_topics(source: Source) -> TopicFile:
+def read_topics(source: Source, language: str | None = None) -> TopicFile:
     data, named = source.data(), named_columns(source, HEADINGS)
     numbering = "".join(named.get("id", ())).lower()
     if numbering in (BY_POSITION, AS_WRITTEN):
@@ -69,13 +71,23 @@ def read_topics(source: Source) -> TopicFile:
         topics = _frame(_smart_topics(data.decode(), source) if is_smart else _marked_up_topics(data.decode()))
         is_marked_up = True
     else:
-        topics = _delimited_topics(data, source, named)
+        topics = _delimited_topics(data, source, named, language)
     topics = checked_topics(topics, source)
     if is_marked_up:  # its entities belong to the format
         topics = topics.with_columns(pl.col(field).alias(stored) for field, stored in AS_STORED.items())
     if numbering == BY_POSITION:
         topics = numbered(topics)
     return TopicFile(topics, is_smart, declared_language(data), bool(numbering))
+
+
+def read_topic_shards(shards: Sequence[Source], language: str | None) -> TopicFile:
+    first, *others = files = [read_topics(shard, language) for shard in shards]
+    if not others:
+        return first
+    topics = pl.concat(file.topics for file in files).unique(["id", *FIELDS], keep="first", maintain_order=True)
+    if len(repeats := topics.filter(pl.col("id").is_duplicated())["id"]):
+        raise MetError(f"topic {quote(repeats[0])} has two texts in the shards of {shards[0].path.parent}")
+    return replace(first, topics=topics)
 
 
 def numbered(topics: pl.DataFrame) -> pl.DataFrame:
@@ -163,10 +175,14 @@ def _unlabelled(fields: dict[str, list[str]]) -> dict[str, str]:
     return {name: re.sub(rf"(?i)^{_LABELS[name]}\s*:\s*", "", text) for name, text in texts.items()}
 
 
-def _delimited_topics(data: bytes, source: Source, named: Named) -> pl.DataFrame:
-    sheet = parse_table(data, source, HEADINGS, named)
+def _delimited_topics(data: bytes, source: Source, named: Named, language: str | None) -> pl.DataFrame:
+    sheet = parse_table(data, source, _COUNTED if has_header(data, source, _COUNTED) else HEADINGS, named)
     rows, layout = sheet.rows, sheet.layout
     texts = [name for name in layout.columns if name in FIELDS]
+    if set(layout.columns) - {None} == {"title", "count"}:  # queries with their weights are their own ids
+        refuse_surplus(sheet, source)
+        queries = usual_spellings(rows["title"], language)
+        return rows.with_columns(id=queries, title=queries)
     if "id" not in layout.columns or not texts:
         raise no_such_column(sheet, source, "topics", "id" if texts else "title")
     missing_separator(sheet, source, texts[0], "a topic id and its text")
