@@ -108,11 +108,11 @@ def files_of(path: Path, part: str, split: str = "test") -> list[Path]:
 
 def other_splits(path: Path, split: str) -> tuple[str, ...]:
     """Patterns for the shards in a folder of documents that belong to other splits than the judgments do."""
-    is_on_the_hub = path.is_dir() and path.name.endswith("corpus")
-    entries = _entries(path) if is_on_the_hub else [path]
-    if not all(_SHARD.fullmatch(entry.name) for entry in entries) or not is_on_the_hub:
-        _downloaded(entries[:1])
+    is_sharded = path.name.endswith("corpus") and any(path.glob("*-?????-of-?????*"))
+    if not is_sharded or not all(_SHARD.fullmatch(entry.name) for entry in _entries(path)):
+        _downloaded([path])
         return ()
+    entries = _entries(path)
     own = [entry for entry in entries if split_of(entry) == split] or entries
     _downloaded(_whole(own))
     if others := sorted(set(map(split_of, entries)) - set(map(split_of, own))):

@@ -81,16 +81,14 @@ def _titles(topics: pl.DataFrame, language: str | None) -> pl.DataFrame:
 
 def weighted(collection: Collection, askings: Askings) -> Collection:
     """With a weight for each of the topic set. One that was never asked is set aside."""
-    judged, topics = collection.judged, collection.scored_topics
-    readings = [
-        each for column in ("query", "topic") for each in _readings(askings, column, topics, collection.language)
-    ]
-    rows = max(readings, key=lambda rows: rows["id"].n_unique())  # the first, if several find as many
+    judged = collection.judged
+    readings = [_asked(askings, column, collection) for column in ("query", "topic") if column in askings.rows.columns]
+    rows = max(readings, key=lambda rows: (rows["id"].n_unique(), (rows["twins"] == 1).all()))
     if askings.repeats_counts:
-        rows = rows.unique(["written", "count"], keep="first", maintain_order=True)
-        if (others := rows.filter(~pl.col("written").is_first_distinct())).height:
+        rows = rows.unique(["id", "count"], keep="first", maintain_order=True)
+        if (others := rows.filter(~pl.struct("id", "written").is_first_distinct())).height:
             refuse(others, askings.file, f"topic {quote(others['written'][0])} has another count above")
-    totals = rows.group_by("id").agg(pl.col("count").sort().sum())
+    totals = rows.group_by("id").agg((pl.col("count") / pl.col("twins")).sort().sum())
     if len(missing := without(judged.topics, totals["id"])) and (rows.is_empty() or not askings.is_log):
         raise MetError(
             f"{askings.file} has no count for {len(missing):,} of the {len(judged.topics):,} topics, by id or "
@@ -107,13 +105,18 @@ def weighted(collection: Collection, askings: Askings) -> Collection:
     return asked
 
 
-def _readings(askings: Askings, column: str, topics: pl.DataFrame, language: str | None) -> list[pl.DataFrame]:
-    """The rows with their topic's `id`, if the column holds titles, and if it holds ids."""
-    if column not in askings.rows.columns:
-        return []
+def _asked(askings: Askings, column: str, collection: Collection) -> pl.DataFrame:
+    """The rows on the topic set, with `id`. The `twins` are the topics that share a title, and so its count."""
     rows = askings.rows.select("line", "count", written=column).drop_nulls()
-    written = rows["written"].unique()
-    titles = _titles(topics, language).unique("folded", keep="none")
-    by_title = written.to_frame().with_columns(folded=query_keys(written, language)).join(titles, on="folded")
-    by_id = written.to_frame().with_columns(id=respelt(written, topics["id"])).join(topics.select("id"), on="id")
-    return [rows.join(each, on="written", maintain_order="left") for each in (by_title, by_id)]
+    keys = rows.select(pl.col("written").unique())
+    keys = keys.with_columns(
+        as_id=respelt(keys["written"], collection.topics["id"]), folded=query_keys(keys["written"], collection.language)
+    )
+    titles = _titles(collection.scored_topics, collection.language).with_columns(twins=pl.len().over("folded"))
+    is_query = pl.col("folded").str.contains(" ") | pl.col("folded").is_in(titles["folded"].implode())
+    could_be_id = pl.col("as_id").is_in(collection.topics["id"].implode()) | pl.col("written").str.contains(r"^\d+$")
+    if keys.filter(is_query, ~could_be_id).height:
+        found = keys.join(titles, on="folded")
+    else:
+        found = keys.with_columns(id="as_id", twins=1).join(titles.select("id"), on="id")
+    return rows.join(found.select("written", "id", "twins"), on="written", maintain_order="left")

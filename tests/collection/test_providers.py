@@ -83,7 +83,7 @@ def test_other_shapes_give_the_same_collection(parts):
         ({"docs": []}, "no documents"),
         ({"docs": 3}, "should be a path, a frame"),
         ({"topics": []}, "no rows"),
-        ({"topics": {"07": "walked"}}, "leading zeros"),
+        ({"topics": {"07": "walked", "007": "x"}}, "leading zeros"),
         ({"qrels": [{"qid": "7", "docno": "1", "label": 0.5}]}, "not a whole number"),
         ({"qrels": [{"qid": "7", "docno": "1", "label": None}]}, "grade is missing"),
         ({"qrels": [{"qid": "7", "docno": "1"}]}, "needs one of the columns label"),

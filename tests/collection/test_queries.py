@@ -132,6 +132,17 @@ def test_weights_beside_the_topics(shop, write):
     assert weights(shop, write("shop/queries-asked.txt", "boat\nboat\nwalks home"))["boat"] == 2
 
 
+def test_a_log_of_text_is_never_read_as_ids(pets):
+    assert weights(pets, ["1", "2", "2", "cat"]) == {"1": 1}
+    assert weights(pets, ["r&amp;d", "R&D", "r&amp;d"], topics={"1": "R&amp;D", "2": "dog"}) == {"1": 3}
+
+
+def test_topics_with_one_title_share_its_count_unless_ids_tell_them_apart(pets, write):
+    twins = write("t.csv", "id,title,count\n1,cat,5\n2,cat,3\n")
+    assert weights(pets, {"cat": 8}, topics=twins) == {"1": 4, "2": 4}
+    assert weights(pets, twins, topics=twins) == {"1": 5, "2": 3}
+
+
 def test_a_topic_that_was_never_asked_is_set_aside(pets, write, said):
     assert weights(pets, write("w.txt", "cat\ncat\n")) == weights(pets, {"cat": 2, "dog": 0}) == {"1": 2}
     assert "1 of 2 topics is never asked" in said()

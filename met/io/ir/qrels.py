@@ -37,8 +37,8 @@ HEADINGS = {
 }
 ROLES = {
     "topic": ID_HEADINGS,
-    "query": QUERY_HEADINGS,
     "docno": (*DOCUMENT_HEADINGS, "product id", "item id", "url"),
+    "query": QUERY_HEADINGS,
     "grade": ("grade", *HEADINGS["grade"]),
     "clicks": ("clicks", "click count", "num clicks", "total clicks", "clicked"),
     "iteration": HEADINGS["iteration"],
@@ -53,15 +53,18 @@ def read_qrels(source: Source, *, are_clicks: bool = False) -> pl.DataFrame:
     data = source.data()
     named, is_log = counted_by_rows(named_columns(source, ROLES), "clicks")
     if is_json(data):
-        if not named and (nested := nested_judgments(data, source)) is not None:
-            return _complete(_with_proven_queries(nested, is_headed_query=False), source)
+        if (nested := nested_judgments(data, source)) is not None:
+            if not are_clicks and "grade" not in named:
+                _refuse_counts(nested["grade"], 3, source, "qrels", "rating")
+            nested = nested.rename({"key": "query"}, strict=False) if "query" in named else nested
+            return _unheaded(nested, source, are_clicks)
         rows, samples = json_rows(data, source, ROLES, named)
     elif (is_headed := has_header(data, source, ROLES)) or named or re.match(_QUEPIDS_HEADER, data):
         sheet = parse_table(data, source, ROLES, named if is_headed else _completed(named, data, source))
         refuse(sheet.rows.drop_nulls("rest"), source, "the line has more cells than there are columns")
         rows, samples = sheet.rows, [replace(sheet.columns(source, "qrels"), named=named)]
     else:
-        return _complete(_without_a_header(data, source, are_clicks), source)
+        return _without_a_header(data, source, are_clicks)
     if rows.is_empty():
         raise MetError(f"{source} holds no judgments")
     return by_roles(rows, samples, are_clicks=are_clicks, is_log=is_log)
@@ -102,7 +105,7 @@ def by_roles(rows: pl.DataFrame, samples: Sequence[Columns], *, are_clicks: bool
             _settle_grade(sample)
         # Each judge may have a column.
         values = rows["grade"].str.extract_all(r"[^\s|]+") if "grade" in first.named else rows["grade"]
-    elif any(sample.unread for sample in samples) or first.part is None:
+    elif any(sample.unread for sample in samples) or "iteration" in headings or first.part is None:
         raise _no_column(first, "grade")
     else:
         values = pl.repeat("1", rows.height, eager=True).alias("grade")
@@ -121,16 +124,17 @@ def _keys(headings: dict[str, str], sample: Columns) -> list[pl.Expr]:
     if topic and query and topic != query:
         return [pl.col("topic", "query")]
     role = "query" if query and "topic" not in sample.named else "topic"
-    is_vague = heading_key(headings[role]) in ("topic", "query") and role not in sample.named
+    is_vague = re.fullmatch(r"topic|query|\d+", heading_key(headings[role])) and role not in sample.named
     return [pl.col(role).alias("key" if is_vague else role)]
 
 
 def _with_proven_queries(rows: pl.DataFrame, is_headed_query: bool) -> pl.DataFrame:
-    """Ids are no phrases, and under the heading `query` they would have digits."""
+    """Ids are no phrases. Under the heading `query` they would have digits, and no spaces."""
     if "key" not in rows.columns:
         return rows
     keys = rows["key"].unique()
-    is_text = keys.str.contains(_TWO_WORDS).any() or (is_headed_query and not keys.str.contains(r"\d").any())
+    are_unlike_ids = keys.str.contains(r"\s").any() or not keys.str.contains(r"\d").any()
+    is_text = are_unlike_ids if is_headed_query else keys.str.contains(_TWO_WORDS).any()
     return rows.rename({"key": "query"}) if is_text else rows
 
 
@@ -159,11 +163,13 @@ def _no_column(sample: Columns, role: str) -> MetError:
 
 
 def _clicks(rows: pl.DataFrame, samples: Sequence[Columns], headings: dict[str, str], is_log: bool) -> pl.Series:
-    """Counts may stand where a grade would."""
     column = next((role for role in ("clicks", "grade") if role in headings), None)
     if not is_log:
         for sample in samples:
-            sample.settle("clicks", ROLES["clicks"]) if column else settle_log(sample, "clicks")
+            if column:
+                sample.settle("clicks", ROLES["clicks"])
+            else:
+                settle_log(sample, "clicks")
     if is_log or column is None:
         return pl.repeat(1.0, rows.height, eager=True)
     return counts_in(rows, column, samples[0].file, are_whole=True, is_written=samples[0].part is not None)
@@ -209,8 +215,14 @@ def _without_a_header(data: bytes, source: Source, are_clicks: bool) -> pl.DataF
     refuse(rows.filter(malformed), source, problem)
     if place and not are_clicks:  # TREC's columns prove more, and gains such as 100 occur there
         _refuse_counts(rows["grade"], 1 if place == 3 else 3, source, "qrels", place)
-    values = counts_in(rows, "grade", source, are_whole=True).alias("clicks") if are_clicks else rows["grade"]
-    return _with_proven_queries(rows.select("line", "docno", values, key="topic"), is_headed_query=False)
+    return _unheaded(rows.select("line", "docno", "grade", key="topic"), source, are_clicks)
+
+
+def _unheaded(rows: pl.DataFrame, source: Source, are_clicks: bool) -> pl.DataFrame:
+    """Counts stand where a grade would."""
+    if are_clicks:
+        rows = rows.with_columns(clicks=counts_in(rows, "grade", source, are_whole=True)).drop("grade")
+    return _complete(_with_proven_queries(rows, is_headed_query=False), source)
 
 
 def _respaced(rows: pl.DataFrame) -> pl.DataFrame:

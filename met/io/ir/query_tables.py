@@ -8,6 +8,7 @@ import polars as pl
 from met.errors import MetError, quote
 from met.io.columns import Cells, Columns, Headings, Named, heading_key, how_to_name
 from met.io.json_lines import JsonRecords
+from met.io.markup import decode_entities, without_html
 from met.io.source import Source, refuse
 from met.io.table import parse_table
 from met.text import fold
@@ -22,13 +23,13 @@ _TOP_BYTES = 1 << 16
 
 
 def query_keys(queries: pl.Series, language: str | None) -> pl.Series:
-    """The same for a query in any letter case and spacing."""
-    return _spaced(fold(queries, language))
+    """The same for a query in any letter case and spacing, and for the title that is made of it."""
+    return _spaced(fold(decode_entities(without_html(queries)), language))
 
 
 def usual_spellings(queries: pl.Series, language: str | None) -> pl.Series:
     """Each query as it is spelt most often. The order of rows has no bearing."""
-    counts = queries.rename("query").value_counts()
+    counts = queries.drop_nulls().rename("query").value_counts()
     counts = counts.with_columns(key=query_keys(counts["query"], language), spelling=_spaced(counts["query"]))
     counts = counts.sort("count", "spelling", descending=True).with_columns(pl.col("spelling").first().over("key"))
     return queries.replace_strict(counts["query"], counts["spelling"], return_dtype=pl.String)

@@ -24,12 +24,12 @@ from met.io.table import parse_table, refuse_surplus, unquoted
 
 ROLES = {
     "topic": (*ID_HEADINGS, "_id", "id"),
-    "query": (*QUERY_HEADINGS, "title", "text"),
     "count": COUNT_HEADINGS,
+    "query": (*QUERY_HEADINGS, "title", "text"),
     "docno": QREL_ROLES["docno"],
     "time": ("timestamp", "date", "user", "user id", "session", "session id"),  # these only show the header of a log
 }
-_NUMBER = r"(?<count>\d[\d.]*(?:,\d+)?)"
+_NUMBER = r'"?(?<count>\d[\d.]*(?:,\d+)?)"?'
 _COUNTED_LINES = (rf"^(?<topic>.*?\S)\s*[\t,; ]\s*{_NUMBER}$", rf"^{_NUMBER}\s+(?<topic>.+)$")  # or as by `uniq -c`
 
 
@@ -46,6 +46,7 @@ class Askings:
 def read_weights(source: Source) -> Askings:
     data = source.data()
     named, is_log = counted_by_rows(named_columns(source, ROLES), "count")
+    named = {"topic" if role == "query" else role: names for role, names in named.items()}  # the values tell which
     if is_json(data):
         rows, samples = json_rows(data, source, ROLES, named)
     elif named or has_header(data, source, ROLES):
@@ -63,8 +64,7 @@ def askings_by_roles(rows: pl.DataFrame, samples: Sequence[Columns], is_log: boo
     """From rows with a string column for each role, and a sample of each shape of row."""
     first = samples[0]
     headings = {role: heading for sample in samples for role, (heading, _) in sample.read.items()}
-    keys = [role for role in ("query", "topic") if role in headings]
-    keys = [role for role in keys if role in first.named] or keys
+    keys = ["topic"] if "topic" in first.named else [role for role in ("query", "topic") if role in headings]
     if not keys or ("docno" in headings and "count" not in headings and not is_log):  # its rows are no askings
         role = "count" if keys else "query"
         problem = f"there is no {role} column. Call one so, or {how_to_name(first.part, role, ['NAME'])}"
@@ -83,12 +83,16 @@ def askings_by_roles(rows: pl.DataFrame, samples: Sequence[Columns], is_log: boo
 def _without_a_header(data: bytes, source: Source, is_log: bool) -> Askings:
     lines = split_lines(data, source).with_columns(pl.col("text").str.strip_chars().str.strip_chars_end(",;"))
     lines = lines.filter(pl.col("text") != "")
+    if lines.is_empty():
+        raise MetError(f"{source} holds no weights")
+    are_cells = lines["text"].str.contains("[\t,;]")
+    is_log = is_log or (not are_cells.any() and lines["text"].is_duplicated().any())  # queries may end in numbers too
     for pattern in () if is_log else _COUNTED_LINES:
         if (fits := lines["text"].str.contains(pattern)).all():
             rows = lines.select("line", pl.col("text").str.extract_groups(pattern).struct.unnest())
             counts = counts_in(rows, "count", source, are_whole=False)
             return Askings(str(source), rows.select("line", unquoted(pl.col("topic")), counts), is_log=False)
-        if 2 * (fits & lines["text"].str.contains("[\t,;]")).sum() > lines.height:
+        if 2 * (fits & are_cells).sum() > lines.height:
             faulty = lines.filter(~fits)
             problem = f"expected a topic and its count, not {quote(faulty['text'][0])}"
             refuse(faulty, source, f"{problem}. A header would be: query,count")

@@ -77,6 +77,11 @@ def test_judges_who_disagree_need_a_rule(said):
     assert "the least is 0.5 for grade 1, 1.5 for grade 2" in said()
 
 
+def test_a_column_that_is_left_over_gives_no_queries():
+    assert "query" not in read_rows(source("1 0 a 50\n", "qrels.grade=4")).columns
+    assert "query" in read_rows(source("red shoes\ta\t50\n", "qrels.grade=3")).columns
+
+
 def test_fractions_need_a_rule():
     text = "query;docid;rating\nboat;a;0,75\nboat;b;0.2\nboat;c;0.1\nboat;c;0.7\n"
     with pytest.raises(MetError, match=r"line 2: the grade '0,75'.*--ratings 0.5\b"):
@@ -93,10 +98,11 @@ def test_fractions_need_a_rule():
         ("query,doc_id,n\nboat,a,3\nboat,b,40\n", "qrels.clicks=n"),
         ("query,doc_id,rating,clicked\n" + "boat,a,0,true\n" * 3 + "boat,a,0,false\n" * 9 + "boat,b,0,TRUE\n" * 10, None),
         ("boat a 3\nboat b 40\n", None),
+        ({"boat": {"a": 3, "b": 40}}, None),
         ("boat a 3\nboat b 40\n", "qrels.clicks=3"),
         ('{"user_query": "boat", "doc_id": "a", "clicks": 3}\n{"user_query": "boat", "doc_id": "b", "clicks": 10}', None),
     ],
-    ids=range(8),
+    ids=range(9),
 )  # fmt: skip
 def test_clicks_are_summed_and_graded(content, column):
     assert grades(content, column, clicks=(2, 3, 10)) == {("boat", "a"): 2, ("boat", "b"): 3}
@@ -130,7 +136,7 @@ def test_refusals(content, clicks, says):
 
 @pytest.mark.parametrize(
     ("heading", "key", "is_text"),
-    [("query", "boat", True), ("query", "q1", False), ("query_text", "1984", True),
+    [("query", "boat", True), ("query", "q1", False), ("query", "iphone 15", True), ("query_text", "1984", True),
      ("topic", "boat", False), ("topic", "हिन्दी किताबें", True), ("qid", "red shoes", False)],
 )  # fmt: skip
 def test_the_heading_or_the_values_prove_that_a_key_is_text(heading, key, is_text):
