@@ -79,6 +79,9 @@ def analyse(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -102,6 +105,9 @@ def analyse(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -160,6 +166,9 @@ def check(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -186,6 +195,9 @@ def check(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -308,6 +320,9 @@ def explain(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -343,6 +358,9 @@ def explain(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -387,6 +405,9 @@ def export(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -427,6 +448,9 @@ def export(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -497,6 +521,9 @@ def learn(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -537,6 +564,9 @@ def learn(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -706,6 +736,9 @@ def retriever(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -727,6 +760,9 @@ def retriever(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -747,6 +783,9 @@ def rewrite(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -772,6 +811,9 @@ def rewrite(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -885,6 +927,9 @@ def score(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -930,6 +975,9 @@ def score(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -1008,6 +1056,9 @@ def terms(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -1031,6 +1082,9 @@ def terms(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -1070,6 +1124,9 @@ def tune(
     docs: PartLike | None = None,
     topics: PartLike | None = None,
     qrels: PartLike | None = None,
+    clicks: str | float | Sequence[float] | None = None,
+    ratings: str | float | Sequence[float] | None = None,
+    weights: PartLike | None = None,
     split: str | None = None,
     stopwords: StopWordsLike | None = None,
     lang: str | None = None,
@@ -1106,6 +1163,9 @@ def tune(
     docs: The documents: a file, an archive or a folder.
     topics: The topics.
     qrels: The relevance judgments.
+    clicks: Grade by clicks: the fewest for grade 1, 2 and so on, such as 1,3,10.
+    ratings: Grade by mean rating: the least for grade 1, 2 and so on, such as 0.5,1.5.
+    weights: Weight topics by how often they are asked: counts, or a query log.
     split: Use one fixed half of the judged topics. The term list stays whole.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     lang: The language, such as ta or Tamil.
@@ -1164,6 +1224,9 @@ class Experiment(_model.Experiment):
         docs: PartLike | None = None,
         topics: PartLike | None = None,
         qrels: PartLike | None = None,
+        clicks: str | float | Sequence[float] | None = None,
+        ratings: str | float | Sequence[float] | None = None,
+        weights: PartLike | None = None,
         split: str | None = None,
         stopwords: StopWordsLike | None = None,
         lang: str | None = None,

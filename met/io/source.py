@@ -41,8 +41,8 @@ type ColumnChoices = str | Sequence[str] | Mapping[str, Any] | None
 # For each role, such as `text`, the headings or the numbers (from 1) of the columns that the user gave it.
 type NamedColumns = tuple[tuple[str, tuple[str, ...]], ...]
 
-PARTS = ("docs", "topics", "qrels", "stopwords", "systems", "gold", "words")
-_PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "gold")
+PARTS = ("docs", "topics", "qrels", "weights", "stopwords", "systems", "gold", "words")
+_PARTS_WITH_COLUMNS = ("docs", "topics", "qrels", "weights", "gold")
 _NOT_TEXT = {
     b"\x1f\x8b": "gzipped. End its name with .gz",
     b"\x1f\x9d": "packed by compress. Unpack it first, with gzip -d",

@@ -69,6 +69,16 @@ NOTES: dict[str, Wording] = {
     "forms-without-lemma": "{file}: {count:,} of {total:# form} {count:has/have} no lemma, and {count:is/are} left out",
     # Collections
     "test-split": "using the test split, {file}; --qrels chooses another",
+    "same-split": "the {part} are those of the split {split}, as the judgments are",
+    "subset": "using the subset {name}",
+    "topics-from-judgments": "{file} gives the topics: {count:# query/# queries}",
+    "unrated-rows": "{file}: {count:,} of {total:# row} {count:rates/rate} no document, and {count:is/are} left out",
+    "grades-from-clicks": "a document's clicks for a query are summed, and the fewest are {rule}. With fewer, "
+    "{count:,} of {total:# pair} {count:stays/stay} unjudged",
+    "grades-from-ratings": "a document's ratings for a query are averaged, and the least is {rule}",
+    "unasked-topics": "{count:,} of {total:# topic} {count:is/are} never asked in {file}, and {count:is/are} not "
+    "scored ({examples:first2})",
+    "padded-topics": "topic ids are matched without leading zeros: {own:quoted} is the judgments' {judged:quoted}",
     "no-topics-in-dataset": "{dataset} has no topics. These parts of it have judgments: {examples:first6}",
     "translated-queries": "{dataset}: the queries are the {translator} translations into the documents' language",
     "empty-documents": "{count:,} of {total:# document} {count:is/are} empty: {examples:first3}",

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from met.collection.collection import Collection
-from met.collection.judgments import Judgments, no_shared_id, refuse_near_misses, without
+from met.collection.judgments import Judgments, matched_by_number, no_shared_id, refuse_near_misses, without
 from met.diagnostics import diagnose
 from met.io.ir.runs import read_run
 from met.io.ir.writing import without_spaces
@@ -20,6 +20,7 @@ def fitted_run(source: Source, collection: Collection, own: NDArray[np.int64]) -
     `own` has, for each topic, the document that is the query itself and is not retrieved, or -1.
     """
     rows, judged = _with_own_ids(read_run(source), collection), collection.judged
+    rows = rows.with_columns(matched_by_number(rows["topic"], judged.topics))
     _check_topics(rows["topic"].unique(maintain_order=True), judged.topics, source)
     numbered = judged.topics.to_frame("topic").with_row_index("row")
     rows = rows.join(numbered, on="topic", maintain_order="left").sort("row", maintain_order=True)
