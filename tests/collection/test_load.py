@@ -147,10 +147,10 @@ def test_the_digest_of_documents_ignores_how_they_are_stored(pets, write):
 
 
 def test_one_part_may_have_its_own_encoding(pets, write):
-    file = write("s.tsv", "cats\tcat\ndog\tdog\n".encode("utf-16"))
+    file = write("s.tsv", "cats\tcat\ndog\tdog\n".encode("utf-16-le"))
     with pytest.raises(MetError, match="--encoding systems="):
         met.score(pets, file)
-    assert met.score(pets, file, encoding="systems=utf-16")["score"][0] == 1
+    assert met.score(pets, file, encoding="systems=utf-16-le")["score"][0] == 1
 
 
 @pytest.mark.parametrize(
