@@ -18,9 +18,10 @@ from met._util.progress import progress
 from met.collection.corpus import Corpus, DocumentBatch
 from met.collection.counts import Shard
 from met.collection.grains import Chunks, Grain, Words
-from met.diagnostics import Diagnostic, collecting, pass_on
+from met.diagnostics import Diagnostic, collecting, diagnose, pass_on
 from met.errors import MetError, examples, quote, unknown
 from met.io.ir.document_fields import column_of
+from met.io.ir.documents import Batch
 from met.languages import in_scripts, writing_of
 from met.text import strings
 
@@ -43,11 +44,12 @@ class CountingTask:
 class Counted:
     shard: Shard
     words: pl.DataFrame  # word and count, in the order of the shard's rows
-    documents: pl.DataFrame  # docno, file, line and length
+    documents: pl.DataFrame  # docno, file, line, length, a hash of the text, and is_selected
     size: int
     diagnostics: list[Diagnostic]
     sample: list[str]
     absent: dict[str, list[str]]  # for each field that no document here has, those that they do have
+    are_files: bool
 
 
 def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _share: None) -> Counted:
@@ -58,7 +60,9 @@ def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _s
     lacking = [name for name, texts in zip(task.fields, fields, strict=True) if texts.null_count() == size]
     texts = pl.concat(fields).fill_null("") if len(fields) > 1 else documents["text"]
     sampled = (_TEXTS_SAMPLED if isinstance(task.grain, Chunks) else _FEW_TEXTS) // (task.number + 1) ** 2
-    documents, sample = documents.select("docno", "file", "line"), _beginnings(texts, sampled)
+    sample, hashes = _beginnings(texts, sampled), pl.DataFrame(fields or [texts]).hash_rows()
+    is_selected = documents.get_column("is_selected", default=pl.lit(None, pl.Boolean))
+    documents = documents.select("docno", "file", "line", hash=hashes, is_selected=is_selected)
     words, counts = task.grain.split(texts, advance)
     del texts
     shard = Shard(task.folder, task.number, size)
@@ -82,6 +86,7 @@ def count_batch(task: CountingTask, advance: Callable[[float], None] = lambda _s
         diagnostics,
         sample,
         {name: task.batch.field_names() for name in lacking},
+        isinstance(task.batch, Batch) and task.batch.are_files,
     )
 
 
@@ -93,7 +98,7 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
         for counted in (_in_turn if grain.spreads_its_work else _side_by_side)(tasks, advance):
             vocabulary.add(counted)
             batches.append(replace(counted, words=counted.words.clear()))
-            pass_on(counted.diagnostics[: _MOST_DIAGNOSTICS - len(diagnostics)])
+            pass_on(counted.diagnostics[: max(0, _MOST_DIAGNOSTICS - len(diagnostics))])
     words, ids = vocabulary.sorted()
     for field in corpus.fields:
         if batches and all(field in each.absent for each in batches):
@@ -105,13 +110,19 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
     if words.is_empty():
         has_documents = any(each.documents.height for each in batches)
         raise MetError(f"{corpus.name} holds no documents" + (f" with any {grain.name[:-1]}" if has_documents else ""))
-    documents = _with_id_order(pl.concat(each.documents for each in batches))
-
     fields = len(corpus.fields) if len(corpus.fields) > 1 else 0
+    with collecting() as of_the_whole:
+        documents, repeats = _distinct(pl.concat(each.documents for each in batches))
+        if corpus.source and corpus.source.selector:
+            _check_selector(documents, corpus.source.selector, corpus.name)
+    shards, repeated = _without([each.shard for each in batches], repeats.to_numpy(), ids, fields)
+    words = words.with_columns(pl.col("count") - repeated)
+
     finish = partial(_finish, ids=ids, codes=_scrambled(len(words)), fields=fields)
-    checksums = np.concatenate(list(in_parallel(finish, (each.shard for each in batches))), axis=1)
+    checksums = np.concatenate(list(in_parallel(finish, shards)), axis=1)
     facts = {
-        "shards": [each.shard.size for each in batches],
+        "shards": [shard.size for shard in shards],
+        "are_files": batches[0].are_files,
         "fields": fields,
         "sample": [text for each in batches for text in each.sample],
         "bytes": sum(each.size for each in batches),
@@ -120,9 +131,10 @@ def build_counts(folder: Path, corpus: Corpus, grain: Grain) -> None:
     if isinstance(grain, Words):
         words = words.with_columns(digit_free=in_scripts(words["word"], ()))
         writing = writing_of(words["word"], words["count"])
-        facts |= {"writing": asdict(writing), "diagnostics": list(map(asdict, diagnostics))}
+        facts |= {"writing": asdict(writing), "diagnostics": list(map(asdict, diagnostics + of_the_whole))}
     words.write_ipc(folder / "words.arrow")
-    documents.write_ipc(folder / "documents.arrow")
+    documents.select("docno", pl.col("length").cast(pl.Int64), "id_order").write_ipc(folder / "documents.arrow")
+    repeats.to_frame("place").write_ipc(folder / "repeats.arrow")
     (folder / "counts.json").write_text(json.dumps(facts), encoding="utf-8")
 
 
@@ -175,20 +187,53 @@ class _Vocabulary:
         self._waiting = []
 
 
-def _with_id_order(documents: pl.DataFrame) -> pl.DataFrame:
-    """Refuse repeated ids, and add each id's rank in byte order, by which trec_eval breaks ties."""
+def _distinct(documents: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The documents without identical repeats, and the places of those. An id with two texts is refused.
+
+    `id_order` is each id's rank in byte order, by which trec_eval breaks ties.
+    """
     order = documents["docno"].arg_sort()
     in_order = documents["docno"].gather(order)
-    repeated = in_order.filter(in_order == in_order.shift()).unique(maintain_order=True)
-    if len(repeated):
-        first, second = documents.filter(pl.col("docno") == repeated[0]).head(2).rows(named=True)
+    if not (in_order == in_order.shift()).any():
+        return documents.with_columns(id_order=order.arg_sort()), order.clear()
+    is_first = documents.select(pl.struct("docno", "hash").is_first_distinct()).to_series()
+    kept, repeats = documents.filter(is_first), documents["docno"].filter(~is_first)
+    if len(clashing := kept["docno"].filter(kept["docno"].is_duplicated()).unique().sort()):
+        first, second = kept.filter(pl.col("docno") == clashing[0]).head(2).rows(named=True)
         raise MetError.at(
             second["file"],
             second["line"],
-            f"the document id {quote(repeated[0])} is repeated from {first['file']}, line {first['line']}"
-            + (f"; {len(repeated):,} ids are: {examples(repeated)}" if len(repeated) > 1 else ""),
+            f"the document id {quote(clashing[0])} is repeated from {first['file']}, line {first['line']}, with "
+            "another text" + (f"; {len(clashing):,} ids are: {examples(clashing)}" if len(clashing) > 1 else ""),
         )
-    return documents.select("docno", pl.col("length").cast(pl.Int64), id_order=order.arg_sort())
+    diagnose("repeated-documents", count=len(repeats), examples=repeats.unique(maintain_order=True))
+    return kept.with_columns(id_order=kept["docno"].arg_sort().arg_sort()), (~is_first).arg_true()
+
+
+def _without(
+    shards: list[Shard], places: NDArray[np.integer], ids: NDArray[np.int32], fields: int
+) -> tuple[list[Shard], NDArray[np.int64]]:
+    """The shards without the documents at these places, and how often those held each word."""
+    smaller, counts, first = [], np.zeros(len(ids), dtype=np.int64), 0
+    for shard in shards:
+        is_kept = np.isin(np.arange(first, first := first + shard.size), places, invert=True)
+        if not is_kept.all():
+            counts[ids[shard.load("numbers")]] += shard.matrix() @ (~is_kept).astype(np.int64)
+            for each in (shard, *map(shard.of_field, range(fields))):
+                each.save_matrix(each.matrix()[:, is_kept])
+        smaller.append(replace(shard, size=int(is_kept.sum())))
+    return smaller, counts
+
+
+def _check_selector(documents: pl.DataFrame, selector: str, name: str) -> None:
+    pages = documents.drop_nulls("is_selected")
+    missed = pages.filter(~pl.col("is_selected"))["docno"]
+    if pages.is_empty():
+        raise MetError(f"--selector is for HTML, as files or in columns or keys, and {name} has none")
+    if len(missed) == pages.height:
+        raise MetError(f"--selector {quote(selector)} fits nothing in any page of {name}")
+    if len(missed):
+        diagnose("unselected-pages", count=len(missed), total=pages.height, examples=missed)
 
 
 def _finish(shard: Shard, ids: NDArray[np.int32], codes: NDArray[np.uint64], fields: int) -> NDArray[np.uint64]:

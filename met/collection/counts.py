@@ -122,6 +122,8 @@ class Counts:
         self.writing = Writing(**facts.get("writing", {}))
         self.sample = strings(facts["sample"])  # the beginnings of some texts
         self._fields: int = facts["fields"]
+        self.repeats = pl.read_ipc(folder / "repeats.arrow")["place"]  # among the documents as read, those left out
+        self.are_files: bool = facts["are_files"]  # whether each document is a file, whose path gives its id
         self.bytes: int = facts["bytes"]
         self.digest: str = facts["digest"]  # of the content, not of the files
         pass_on(Diagnostic(**each) for each in facts.get("diagnostics", ()))

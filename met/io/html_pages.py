@@ -1,14 +1,43 @@
 """A web page as its reader sees it: a title, keywords and the text of its content."""
 
+import re
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from met.errors import MetError, quote
+from met.io.markup import EMPHASIS
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-_UNSEEN = ["script", "style", "template", "noscript"]
-_WITHIN_A_WORD = ["b", "em", "i", "mark", "strong", "u"]
+_UNSEEN = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "title", "rt", "rp"]
+_WITHIN_A_WORD = ",".join(
+    [
+        *EMPHASIS,
+        *[
+            "a",
+            "abbr",
+            "bdi",
+            "big",
+            "cite",
+            "code",
+            "dfn",
+            "font",
+            "ins",
+            "kbd",
+            "nobr",
+            "rb",
+            "ruby",
+            "samp",
+            "small",
+            "span",
+            "tt",
+            "var",
+            "wbr",
+        ],
+    ]
+)
+# XHTML's empty elements, which as HTML would hold the rest of the page, and the comment that React puts within words.
+_EMPTY = re.compile(r"<(?:script|style|title|textarea|iframe)(?:\s[^<>]*)?/>|<!-- -->")
 
 
 @dataclass(frozen=True)
@@ -20,15 +49,39 @@ class Page:
 
 def read_page(html: str, selector: str | None = None) -> Page:
     """The text is that of the elements that the CSS selector fits, or of the whole body."""
-    tree = LexborHTMLParser(html)
-    title = tree.css_first("title")
+    tree = LexborHTMLParser(_EMPTY.sub("", html), scripting=True)
+    title = "".join(each.text() for each in tree.css("title:not(svg *)")[:1]).strip()
     listed = (each.attributes.get("content") or "" for each in tree.css("meta[name=keywords i]"))
     keywords = [keyword.strip() for each in listed for keyword in each.split(",") if keyword.strip()]
     tree.strip_tags(_UNSEEN)
-    tree.unwrap_tags(_WITHIN_A_WORD)
-    tree.merge_text_nodes()
-    texts = [each.text(separator=" ") for each in tree.css(selector or "body")]
-    return Page(title.text().strip() if title else "", keywords, "\n".join(texts) if texts else None)
+    texts = list(map(_shown, _outermost(tree.css(selector or "html"))))
+    return Page(title, keywords, "\n".join(texts) if texts else None)
+
+
+def as_declared(page: bytes) -> bytes:
+    """As UTF-8, if the page declares another encoding."""
+    return LexborHTMLParser(page, encoding=True).raw_html
+
+
+def _outermost(elements: list[LexborNode]) -> list[LexborNode]:
+    """Those that lie within no other. They come in the page's order."""
+    outermost, within = [], set()
+    for element in elements:
+        if element.mem_id not in within:
+            outermost.append(element)
+            within |= {each.mem_id for each in element.traverse()} if len(elements) > 1 else set()
+    return outermost
+
+
+def _shown(element: LexborNode) -> str:
+    for link in element.css("a + a"):  # the items of a menu, unless text lies between
+        if link.mem_id != element.mem_id and link.prev and link.prev.is_element_node:
+            link.insert_before(" ")
+    for inline in element.css(_WITHIN_A_WORD):
+        if inline.mem_id != element.mem_id:
+            inline.unwrap(delete_empty=True)
+    element.merge_text_nodes()
+    return " ".join(element.text(separator=" ").split())
 
 
 def checked_selector(selector: str) -> str:

@@ -13,6 +13,8 @@ TAG = rf"(?:{ELEMENT_TAG}|<!--[^<]*?-->|<!\[CDATA\[|<\?[A-Za-z][^<>]*>|<![A-Za-z
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 
+EMPHASIS = ("b", "em", "i", "mark", "strong", "u")  # these may stand within a word
+
 _HTML_ELEMENT = (
     "a|article|b|blockquote|body|code|dd|div|em|font|h[1-6]|html|i|li|ol|p|pre|script|section|span|strong|style|sub|sup"
     "|table|td|th|title|tr|u|ul"
@@ -25,13 +27,17 @@ _CODE = r"(?i)<script\b(?:[^<]|<[^s]|<s[^c])*?</script\s*>|<style\b(?:[^<]|<!--)
 _HTML_TAG = rf"""(?s)<!--.*?-->|{TAG}|<[A-Za-z][A-Za-z0-9]*\s[^<>]*=["'][^<>]*>"""
 
 
+def are_html(texts: pl.Series) -> pl.Series:
+    return texts.str.contains(_PROVES_HTML)
+
+
 def without_html(texts: pl.Series) -> pl.Series:
     """A text with HTML's own tags keeps what a reader would see. Its entities are left to `decode_entities`."""
-    pages = texts.str.contains(_PROVES_HTML).arg_true()
+    pages = are_html(texts).arg_true()
     if pages.is_empty():
         return texts
     shown = texts.gather(pages).str.replace_all(_CODE, " ")
-    shown = shown.str.replace_all(r"(?i)</?(?:b|em|i|mark|strong|u)>", "")  # these may stand within a word
+    shown = shown.str.replace_all(f"(?i)</?(?:{'|'.join(EMPHASIS)})>", "")
     return texts.clone().scatter(pages, shown.str.replace_all(_HTML_TAG, " "))
 
 

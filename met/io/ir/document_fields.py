@@ -12,6 +12,8 @@ import polars as pl
 from met.errors import MetError, quote
 from met.io.columns import heading_key
 
+type Step = Callable[[pl.Series], pl.Series]  # in making stored text what a reader would see
+
 _LARGEST_BOOST = 1_000_000
 
 
@@ -51,7 +53,7 @@ def parting(as_stored: bool) -> str:
     return " " if as_stored else "\n"
 
 
-def with_text(documents: pl.DataFrame, fields: Sequence[str], *steps: Callable[[pl.Series], pl.Series]) -> pl.DataFrame:
+def with_text(documents: pl.DataFrame, fields: Sequence[str], *steps: Step) -> pl.DataFrame:
     """With the steps applied to the text, or to each field."""
     columns = list(map(column_of, fields)) or ["text"]
     for step in steps:
