@@ -48,7 +48,7 @@ class Corpus:
 
     @classmethod
     def of_files(cls, source: Source, fields: Sequence[str] = ()) -> Corpus:
-        files, inside = files_under(source.path), len(str(source.path))
+        files, inside = files_under(source.path, source.leaves_out), len(str(source.path))
         state = "\n".join(f"{file.path[inside:]} {file.size} {file.stamp}" for file in files).encode(errors="replace")
         packed = any(file.path.lower().endswith(PACKED_SUFFIXES) for file in files[:100])
         size = None if packed else sum(file.size for file in files)

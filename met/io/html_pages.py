@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
 from met.errors import MetError, quote
 from met.io.markup import EMPHASIS
@@ -49,7 +49,7 @@ class Page:
 
 def read_page(html: str, selector: str | None = None) -> Page:
     """The text is that of the elements that the CSS selector fits, or of the whole body."""
-    tree = LexborHTMLParser(_EMPTY.sub("", html), scripting=True)
+    tree = LexborHTMLParser(_EMPTY.sub("", html), options=LexborDocumentOptions.WO_EVENTS, scripting=True)
     title = "".join(each.text() for each in tree.css("title:not(svg *)")[:1]).strip()
     listed = (each.attributes.get("content") or "" for each in tree.css("meta[name=keywords i]"))
     keywords = [keyword.strip() for each in listed for keyword in each.split(",") if keyword.strip()]

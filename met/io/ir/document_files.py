@@ -33,10 +33,11 @@ HEAD_BYTES = 4096
 TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
 _OF_RECORDS = ("records", "parquet", "tabbed")
 _FEW_NOTES = 10
-_LINES_ABOVE_HEADER = 12
+_LINES_ABOVE_HEADER, _HEADING_BYTES = 12, 60
+_ONE_SEPARATOR = bytes.maketrans(b"\t;|", b",,,")
 _ASSET = re.compile(r"\.(css|m?js|map|png|jpe?g|gif|svg|ico|webp|avif|bmp|tiff?|woff2?|[ot]tf|eot|mp[34]|webm|ogg)$")
 _ABOUT_THE_DATA = re.compile(
-    r"(^|/)((read(me|chg|frcg)[^/.]*|licen[cs]e|copying|notice|robots|_(common_)?metadata)(\.\w+)?|[^/]*dtd)$"
+    r"(?i)(read(me|chg|frcg)[^/.]*|licen[cs]e|copying|notice|robots|_(common_)?metadata)(\.\w+)?|.*dtd"
 )
 _ABOUT_THE_TEXTS = re.compile(r"((?i:readme|robots)|LICEN[CS]E|COPYING|NOTICE)\.\w+")  # a text may have any other name
 _ARCHIVE_SUFFIX = re.compile(r"(?i)(\.tar)?\.\w+$")
@@ -52,13 +53,10 @@ class DocumentFile:
     name: str
     stored: File  # the file on disk that is or holds it
     path: str  # within the folder or archive, without a suffix of compression
+    suffix: str  # of that path, in lower case
     blocks: Iterator[bytes]
     kind: Kind = "asset"
     is_blank: bool = False
-
-    @property
-    def suffix(self) -> str:
-        return self.path[self.path.rfind(".") :].lower()
 
     @property
     def is_packed(self) -> bool:
@@ -150,10 +148,12 @@ class DocumentFiles:
     def _opened(self) -> Iterator[DocumentFile]:
         root = str(self.source.path)
         for stored in self.files:
-            for member in () if self._is_excluded(stored.path) else members(stored):
+            for member in () if self.source.exclude and self._is_excluded(stored.path) else members(stored):
                 path = printable(_path_within(root, stored.path, member.name))
-                file = DocumentFile(printable(member.name), stored, path, member.blocks)
-                if self._is_excluded(member.name):
+                file = DocumentFile(
+                    printable(member.name), stored, path, path[path.rfind(".") :].lower(), member.blocks
+                )
+                if self.source.exclude and self._is_excluded(member.name):
                     file.skip()
                     continue
                 if member.name == root or not _ASSET.match(file.suffix):
@@ -161,7 +161,7 @@ class DocumentFiles:
                 yield file
 
     def _is_excluded(self, name: str) -> bool:
-        if not (self.source.exclude and self.source.leaves_out(name)):
+        if not self.source.leaves_out(name):
             return False
         untried = set(self.source.exclude) - self._fitted
         self._fitted |= {each for each in untried if replace(self.source, exclude=(each,)).leaves_out(name)}
@@ -170,20 +170,21 @@ class DocumentFiles:
     def _look_into(self, file: DocumentFile, is_alone: bool) -> None:
         """Set its kind, and make the blocks of a text UTF-8."""
         first = file.peek()
-        is_note = not is_alone and bool(_ABOUT_THE_DATA.search(file.path.lower()))
+        is_sgml = first.startswith(b"<DOC>")  # the quick way, as FIRE has a file per article
+        is_note = not (is_sgml or is_alone) and _is_note(file, first)
         if file.suffix == ".parquet" or (first.startswith(b"PAR1\x15") and not is_note):
             file.kind = "parquet"
             return
-        is_note = is_note and file.suffix not in TABLE_SUFFIXES + PAGE_SUFFIXES and not _holds_documents(first)
         if self.source.encoding != "utf-8":
             file.blocks = replace(self.source, path=Path(file.name)).transcoded(file.blocks)
-        if is_note:  # it may be in any encoding, and is not read here
-            file.kind = "note"
+        if is_sgml or is_alone or is_note:
+            file.kind = "note" if is_note else "records"
             return
-        first = file.peek()
-        head = first[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
-        file.is_blank = len(first) < HEAD_BYTES and not head.strip()
-        file.kind = "records" if is_alone or head.startswith(b"<DOC>") else _kind(head, file.suffix, self.named)
+        head = file.peek()[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
+        file.kind, file.is_blank = (
+            _kind(head, file.suffix, self.named),
+            len(head) < HEAD_BYTES // 2 and not head.strip(),
+        )
 
 
 def _path_within(root: str, stored: str, name: str) -> str:
@@ -197,11 +198,18 @@ def _path_within(root: str, stored: str, name: str) -> str:
     return stem if f".{suffix.lower()}" in DECOMPRESSORS else path
 
 
-def _holds_documents(first: bytes) -> bool:
-    """Unlike a note about the data, which may quote a record, or hold a tab here and there."""
+def _is_note(file: DocumentFile, first: bytes) -> bool:
+    """Whether it is named as one and holds no documents. It may quote a record, or have a tab here and there."""
+    if file.suffix in TABLE_SUFFIXES + PAGE_SUFFIXES or not _ABOUT_THE_DATA.fullmatch(file.path.rpartition("/")[2]):
+        return False
     head = first[:HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
-    lines = head.splitlines()[: -1 if len(head) >= HEAD_BYTES // 2 else None] or [head]
-    return bool(_BEGINS_WITH_A_RECORD.match(head)) or all(re.match(rb"\S+\t|\s*$", line) for line in lines)
+    return not (_BEGINS_WITH_A_RECORD.match(head) or all(re.match(rb"\S+\t", line) for line in _lines(head)))
+
+
+def _lines(head: bytes) -> list[bytes]:
+    """Those that are not blank, without a last one that may be cut short."""
+    lines = [line for line in head.splitlines() if line.strip()]
+    return lines[:-1] or lines if len(head) >= HEAD_BYTES // 2 else lines
 
 
 def _kind(head: bytes, suffix: str, named: Named) -> Kind:
@@ -218,17 +226,21 @@ def _kind(head: bytes, suffix: str, named: Named) -> Kind:
         return "records"
     if not is_text and (b"\0" in head or head.lstrip().startswith((b"<", b"{", b"%PDF", b"\x1f"))):
         return "other"
-    lines = [line for line in head.splitlines() if line.strip()]
-    rows = [] if form else [line for line in lines if _ROW.match(line)]
+    lines = _lines(head)
+    rows = [] if form or b"\t" not in head else [line for line in lines if _ROW.match(line)]
     is_table = 2 * len(rows) > len(lines) or any(b'\t"' in row for row in rows)  # a quoted cell may span lines
-    if is_table or any(_is_header(line, named) for line in lines[:_LINES_ABOVE_HEADER]):
+    if is_table or _has_header(lines, named):
         return "tabbed" if is_text else "records"
     return "text" if is_text else "plain"
 
 
-def _is_header(line: bytes, named: Named) -> bool:
-    """Whether the line's cells name an id and a text."""
-    keys = {heading_key(cell.decode(errors="replace")) for cell in re.split(rb"[\t,;|]", line)}
-    ids = map(heading_key, named["docno"]) if "docno" in named else ID_KEYS
-    own = (heading_key(name) for role, names in named.items() if role != "docno" for name in names)
-    return not keys.isdisjoint(ids) and not keys.isdisjoint(chain(TEXT_KEYS, TITLE_KEYS, own))
+def _has_header(lines: list[bytes], named: Named) -> bool:
+    """Whether the cells of a line at the top name an id and a text."""
+    ids = set(map(heading_key, named["docno"]) if "docno" in named else ID_KEYS)
+    texts = [*TEXT_KEYS, *TITLE_KEYS, *(heading_key(name) for role in named if role != "docno" for name in named[role])]
+    for line in lines[:_LINES_ABOVE_HEADER]:
+        cells = (cell for cell in line.translate(_ONE_SEPARATOR).split(b",") if len(cell) <= _HEADING_BYTES)
+        keys = {heading_key(cell.decode(errors="replace")) for cell in cells}
+        if not (keys.isdisjoint(ids) or keys.isdisjoint(texts)):
+            return True
+    return False

@@ -39,15 +39,18 @@ def parquet_chunks(name: str, file: Path | bytes, size: int, named: Named, field
 
         wanted = {*meanings(HEADINGS), *map(heading_key, [*names, *roots.values()])}
         useful = [key for key, dtype in schema.items() if heading_key(key) in wanted or _holds_text(dtype)]
-        sample = _within(Allowance(name, size), table.select(pl.selectors.by_name(useful)).head(RECORDS_SAMPLED))
+        sample, _ = _measured(table.select(pl.selectors.by_name(useful)).head(RECORDS_SAMPLED), Allowance(name, size))
         keys = _keys(sample.with_columns(pl.col(pl.Binary).cast(pl.String), **lifted), name, named, fields)
         columns = nested_names(sample.to_dicts())
         used = dict.fromkeys(key for own in keys.values() for key in own)
         table = table.select(pl.selectors.by_name({roots[key] if key in lifted else key for key in used}))
         texts = {key: lifted[key] if key in lifted else _text(pl.col(key), schema[key]) for key in used}
         for first, count in slices:
-            rows = _within(allowance, table.slice(first, count)).select(**texts)
-            yield Chunk(name, "parquet", first + 1, b"", rows=_by_role(rows, keys, named, fields), columns=columns)
+            stored, stored_bytes = _measured(table.slice(first, count), allowance)
+            step = max(1, count * _SLICE_BYTES // (stored_bytes + 1))
+            for at in range(0, count, step):
+                rows = _by_role(stored.slice(at, step).select(**texts), keys, named, fields)
+                yield Chunk(name, "parquet", first + at + 1, b"", rows=rows, columns=columns)
 
 
 def parse_parquet(chunks: Sequence[Chunk], _named: Named, fields: Sequence[str], parting: str) -> pl.DataFrame:
@@ -89,11 +92,11 @@ def _slices(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[int, int]
     stream.seek(0)
 
 
-def _within(allowance: Allowance, query: pl.LazyFrame) -> pl.DataFrame:
-    """A value that is stored once may fill any number of rows, so it is measured before it is copied."""
+def _measured(query: pl.LazyFrame, allowance: Allowance) -> tuple[pl.DataFrame, int]:
+    """The rows and their bytes. A value that is stored once may fill any number of rows, and is not yet copied."""
     rows = query.collect()
-    allowance.spend(sum(map(_bytes_of, rows)))
-    return rows
+    allowance.spend(size := sum(map(_bytes_of, rows)))
+    return rows, size
 
 
 def _bytes_of(cells: pl.Series) -> int:
