@@ -2,40 +2,18 @@
 
 import re
 from dataclasses import dataclass
-
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
+from typing import TYPE_CHECKING
 
 from met.errors import MetError, quote
 from met.io.markup import EMPHASIS
 
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
+
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _UNSEEN = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "title", "rt", "rp"]
-_WITHIN_A_WORD = ",".join(
-    [
-        *EMPHASIS,
-        *[
-            "a",
-            "abbr",
-            "bdi",
-            "big",
-            "cite",
-            "code",
-            "dfn",
-            "font",
-            "ins",
-            "kbd",
-            "nobr",
-            "rb",
-            "ruby",
-            "samp",
-            "small",
-            "span",
-            "tt",
-            "var",
-            "wbr",
-        ],
-    ]
-)
+_INLINE = "a,abbr,bdi,big,cite,code,dfn,font,ins,kbd,nobr,rb,ruby,samp,small,span,tt,var,wbr"
+_WITHIN_A_WORD = ",".join([*EMPHASIS, _INLINE])
 # XHTML's empty elements, which as HTML would hold the rest of the page, and the comment that React puts within words.
 _EMPTY = re.compile(r"<(?:script|style|title|textarea|iframe)(?:\s[^<>]*)?/>|<!-- -->")
 
@@ -49,6 +27,9 @@ class Page:
 
 def read_page(html: str, selector: str | None = None) -> Page:
     """The text is that of the elements that the CSS selector fits, or of the whole body."""
+    from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+
+    # With events, unwrapping nested elements takes quadratic time.
     tree = LexborHTMLParser(_EMPTY.sub("", html), options=LexborDocumentOptions.WO_EVENTS, scripting=True)
     title = "".join(each.text() for each in tree.css("title:not(svg *)")[:1]).strip()
     listed = (each.attributes.get("content") or "" for each in tree.css("meta[name=keywords i]"))
@@ -60,16 +41,19 @@ def read_page(html: str, selector: str | None = None) -> Page:
 
 def as_declared(page: bytes) -> bytes:
     """As UTF-8, if the page declares another encoding."""
+    from selectolax.lexbor import LexborHTMLParser
+
     return LexborHTMLParser(page, encoding=True).raw_html
 
 
 def _outermost(elements: list[LexborNode]) -> list[LexborNode]:
     """Those that lie within no other. They come in the page's order."""
-    outermost, within = [], set()
+    outermost, within = [], set[int]()
     for element in elements:
         if element.mem_id not in within:
             outermost.append(element)
-            within |= {each.mem_id for each in element.traverse()} if len(elements) > 1 else set()
+            if element is not elements[-1]:
+                within.update(each.mem_id for each in element.traverse())
     return outermost
 
 
@@ -85,6 +69,8 @@ def _shown(element: LexborNode) -> str:
 
 
 def checked_selector(selector: str) -> str:
+    from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
     try:
         LexborHTMLParser("").css(selector)
     except SelectolaxError as error:

@@ -102,13 +102,8 @@ class JsonRecords:
                 keys[role] = found
         identity, second, *_ = self._fields
         # A nested text is absent wherever its list is empty.
-        nested = (
-            self._paths[name]
-            for role in self._named
-            if role != identity
-            for name in self._named[role]
-            if name in self._paths
-        )
+        texts = (name for role, names in self._named.items() if role != identity for name in names)
+        nested = (self._paths[name] for name in texts if name in self._paths)
         is_bare = len(keys) < self._least_fields and not any(heading_key(path[0]) in spelt for path in nested)
         if identity not in keys or is_bare:
             role = second if identity in keys else identity

@@ -6,7 +6,7 @@ files of records are notes about them. Any other mixture is refused, and all tha
 
 import os
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,11 +17,12 @@ from typing import Literal
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, printable, quote
 from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, members
+from met.io.binary_tables import is_binary_table
 from met.io.columns import Named, heading_key, how_to_name
 from met.io.html_pages import PAGE_SUFFIXES
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS
 from met.io.ir.file_documents import TEXT_SUFFIXES, named_form
-from met.io.source import Source
+from met.io.source import Source, diagnose_replaced
 
 # `tabbed` is a text whose lines could be `id<TAB>text`, and `plain` one without a text's suffix. A `note` is named as
 # one. An `asset` is never a document, and `other` is nothing that met knows.
@@ -31,7 +32,9 @@ type _Role = Literal["records", "tabbed", "page", "text", "blank", "left out", "
 AS_TEXTS = f"To take each text file as one document, {how_to_name('docs', 'id', ['path'])}"
 HEAD_BYTES = 4096
 TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 _OF_RECORDS = ("records", "parquet", "tabbed")
+_AMONG_RECORDS: dict[Kind, _Role] = {"note": "left out", "asset": "left out", "page": "stray", "text": "stray"}
 _FEW_NOTES = 10
 _LINES_ABOVE_HEADER, _HEADING_BYTES = 12, 60
 _ONE_SEPARATOR = bytes.maketrans(b"\t;|", b",,,")
@@ -45,7 +48,7 @@ _ARCHIVE_SUFFIX = re.compile(r"(?i)(\.tar)?\.\w+$")
 _BEGINS_WITH_A_RECORD = re.compile(rb'(?i)\s*(?:(?:<[^<>]*>\s*)*<doc[\s>]|\[?\s*\{\s*"|\.I[ \t]+\S+[ \t]*[\r\n])')
 _ROW = re.compile(rb" *[^\t ][^\t]*\t")
 _BEGINS_A_PAGE = re.compile(rb"(?i)\s*(?:<\?xml[^<>]*>\s*)?<(?:!doctype\s+)?html[\s>]")
-_DOCUMENT_KEY = re.compile(f'(?i)"(?:{"|".join([*ID_KEYS, *TEXT_KEYS, "hits"])})"\\s*:'.encode())
+_ID_KEY = re.compile(f'(?i)"(?:{"|".join([*ID_KEYS, "hits"])})"\\s*:'.encode())
 
 
 @dataclass(slots=True)
@@ -54,7 +57,8 @@ class DocumentFile:
     stored: File  # the file on disk that is or holds it
     path: str  # within the folder or archive, without a suffix of compression
     suffix: str  # of that path, in lower case
-    blocks: Iterator[bytes]
+    stored_blocks: Iterator[bytes]
+    blocks: Iterator[bytes]  # the same, to be read: those of a text are UTF-8
     kind: Kind = "asset"
     is_blank: bool = False
 
@@ -70,7 +74,7 @@ class DocumentFile:
 
     def skip(self) -> None:
         if self.is_packed:
-            deque(self.blocks, maxlen=0)  # what is skipped counts against the limit too
+            deque(self.stored_blocks, maxlen=0)  # what is skipped counts against the limit too
 
 
 @dataclass
@@ -83,7 +87,8 @@ class DocumentFiles:
     def __iter__(self) -> Iterator[DocumentFile]:
         """Those that are to be read. Any but a `text`, a `page` or `parquet` has its format told from its content."""
         paths: dict[_Role, list[str]] = defaultdict(list)
-        for file in self._opened():
+        replaced = Counter[str]()
+        for file in self._opened(replaced):
             role = self._role(file, among_records=bool(paths["records"] or paths["tabbed"]))
             paths[role].append(file.path)
             if len(paths["stray"]) > _FEW_NOTES:
@@ -94,6 +99,7 @@ class DocumentFiles:
                 yield replace(file, kind="text") if role == "text" else file
         if len(paths["stray"]) > min(len(paths["records"]), _FEW_NOTES):
             raise self._mixed(paths["stray"])
+        diagnose_replaced(replaced)
         if left_out := paths["stray"] + paths["left out"]:
             diagnose("not-documents", file=self.source, count=len(left_out), examples=left_out)
         if paths["page"] and paths["text"]:
@@ -108,13 +114,7 @@ class DocumentFiles:
         if among_records or self._firsts.keys() & _OF_RECORDS or not self._firsts.keys() & {"page", "text", "plain"}:
             if file.is_blank:
                 return "blank"
-            return (
-                "left out"
-                if file.kind in ("note", "asset")
-                else "stray"
-                if file.kind in ("page", "text")
-                else "records"
-            )
+            return _AMONG_RECORDS.get(file.kind, "records")
         if file.kind in ("page", "text"):
             return file.kind
         if file.kind == "note" and file.suffix in TEXT_SUFFIXES and not _ABOUT_THE_TEXTS.fullmatch(file.path):
@@ -145,19 +145,18 @@ class DocumentFiles:
             + (f". {AS_TEXTS}" if kind == "tabbed" else "")
         )
 
-    def _opened(self) -> Iterator[DocumentFile]:
+    def _opened(self, replaced: Counter[str] | None = None) -> Iterator[DocumentFile]:
         root = str(self.source.path)
         for stored in self.files:
             for member in () if self.source.exclude and self._is_excluded(stored.path) else members(stored):
                 path = printable(_path_within(root, stored.path, member.name))
-                file = DocumentFile(
-                    printable(member.name), stored, path, path[path.rfind(".") :].lower(), member.blocks
-                )
+                suffix = path[path.rfind(".") :].lower()
+                file = DocumentFile(printable(member.name), stored, path, suffix, member.blocks, member.blocks)
                 if self.source.exclude and self._is_excluded(member.name):
                     file.skip()
                     continue
                 if member.name == root or not _ASSET.match(file.suffix):
-                    self._look_into(file, is_alone=member.name == root)
+                    self._look_into(file, member.name == root, replaced)
                 yield file
 
     def _is_excluded(self, name: str) -> bool:
@@ -167,24 +166,25 @@ class DocumentFiles:
         self._fitted |= {each for each in untried if replace(self.source, exclude=(each,)).leaves_out(name)}
         return True
 
-    def _look_into(self, file: DocumentFile, is_alone: bool) -> None:
+    def _look_into(self, file: DocumentFile, is_alone: bool, replaced: Counter[str] | None) -> None:
         """Set its kind, and make the blocks of a text UTF-8."""
         first = file.peek()
-        is_sgml = first.startswith(b"<DOC>")  # the quick way, as FIRE has a file per article
-        is_note = not (is_sgml or is_alone) and _is_note(file, first)
+        if first.startswith(b"<DOC>") and self.source.encoding == "utf-8":  # quickly, as FIRE has a file per article
+            file.kind = "records"
+            return
+        is_note = not is_alone and _is_note(file, first)
         if file.suffix == ".parquet" or (first.startswith(b"PAR1\x15") and not is_note):
             file.kind = "parquet"
             return
-        if self.source.encoding != "utf-8":
-            file.blocks = replace(self.source, path=Path(file.name)).transcoded(file.blocks)
-        if is_sgml or is_alone or is_note:
-            file.kind = "note" if is_note else "records"
-            return
-        head = file.peek()[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
-        file.kind, file.is_blank = (
-            _kind(head, file.suffix, self.named),
-            len(head) < HEAD_BYTES // 2 and not head.strip(),
-        )
+        file.blocks = replace(self.source, path=Path(file.name)).transcoded(file.blocks, replaced)
+        if is_note:
+            file.kind = "note"
+        elif is_alone or is_binary_table(first):
+            file.kind = "records" if is_alone or file.suffix in _WORKBOOK_SUFFIXES else "other"
+        else:
+            head = file.peek()[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
+            file.kind = _kind(head, file.suffix, self.named)
+            file.is_blank = len(head) < HEAD_BYTES // 2 and not head.strip()
 
 
 def _path_within(root: str, stored: str, name: str) -> str:
@@ -214,7 +214,7 @@ def _lines(head: bytes) -> list[bytes]:
 
 def _kind(head: bytes, suffix: str, named: Named) -> Kind:
     form, is_text = named_form(named), suffix in TEXT_SUFFIXES
-    if suffix == ".json" and (form or not named) and not _DOCUMENT_KEY.search(head):  # such as a site's manifest
+    if suffix == ".json" and (form or not named) and not _ID_KEY.search(head):  # such as a site's manifest
         return "other"
     if _BEGINS_WITH_A_RECORD.match(head) or (suffix in TABLE_SUFFIXES and head.strip()):
         return "records"
@@ -224,7 +224,7 @@ def _kind(head: bytes, suffix: str, named: Named) -> Kind:
         return "text"
     if b"<docno" in head.lower():
         return "records"
-    if not is_text and (b"\0" in head or head.lstrip().startswith((b"<", b"{", b"%PDF", b"\x1f"))):
+    if not is_text and ("json" in suffix or b"\0" in head or head.lstrip().startswith((b"<", b"{", b"%PDF", b"\x1f"))):
         return "other"
     lines = _lines(head)
     rows = [] if form or b"\t" not in head else [line for line in lines if _ROW.match(line)]

@@ -60,7 +60,7 @@ class Batch:
 
         A page, and what a selector fits, is always its text. With a selector, `is_selected` is null for all but HTML.
         """
-        runs = groupby(self.chunks, lambda chunk: _FAMILIES.get(chunk.format, chunk.format))
+        runs = groupby(self.chunks, lambda chunk: _FAMILIES.get(chunk.format) or chunk.format)
         frames = (self._parsed(format, list(chunks), as_stored) for format, chunks in runs)
         documents = pl.concat(frames, how="diagonal")
         for faulty, problem in (
@@ -111,14 +111,12 @@ def _selected(
     verdicts = []
     for column in list(map(column_of, fields)) or ["text"]:
         parts = documents.select(text=pl.col(column).fill_null("").str.split(_APART)).with_row_index().explode("text")
-        pages = are_html(parts["text"]).arg_true()
-        found = (read_page(html, selector) for html in parts["text"].gather(pages))
-        chosen = strings(None if page.text is None else f"{page.title} {page.text}".strip() for page in found)
-        own = strings([]).clear(parts.height).scatter(pages, chosen)
-        parts = with_text(parts, (), *steps).with_columns(
-            is_selected=pl.when(are_html(parts["text"])).then(own.is_not_null())
-        )
-        joined = parts.with_columns(text=pl.coalesce(own, "text")).group_by("index", maintain_order=True)
+        is_html = are_html(parts["text"])
+        pages = (read_page(html, selector) for html in parts["text"].filter(is_html))
+        found = strings(None if page.text is None else f"{page.title} {page.text}".strip() for page in pages)
+        fitted = strings([]).clear(parts.height).scatter(is_html.arg_true(), found)
+        cut = {"text": pl.coalesce(fitted, "text"), "is_selected": pl.when(is_html).then(fitted.is_not_null())}
+        joined = with_text(parts, (), *steps).with_columns(**cut).group_by("index", maintain_order=True)
         whole = joined.agg(pl.col("text").str.join(between), pl.col("is_selected").max())
         documents = documents.with_columns(pl.when(pl.col(column).is_not_null()).then(whole["text"]).alias(column))
         verdicts.append(whole["is_selected"].alias(column))

@@ -10,7 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 from met import limits
-from met.errors import MetError
+from met.errors import MetError, quote
 from met.io.archives import Allowance
 from met.io.columns import Named, heading_key, meanings
 from met.io.ir.document_fields import column_of
@@ -31,11 +31,10 @@ def parquet_chunks(name: str, file: Path | bytes, size: int, named: Named, field
             return
         table = pl.scan_parquet(stream)
         schema, names = table.collect_schema(), [*fields, *(each for given in named.values() for each in given)]
-        roots = {each: root for each in names if (root := key_like(path_of(each)[0], schema)) and each not in schema}
-        nested = {
-            each: _text(pl.col(root), schema[root], path_of(each)[1:]) for each, root in roots.items() if "." in each
-        }
-        lifted = {each: text for each, text in nested.items() if text is not None}
+        paths = {each: path_of(each) for each in names if "." in each and each not in schema}
+        roots = {each: root for each, path in paths.items() if (root := key_like(path[0], schema))}
+        nested = ((each, _text(pl.col(root), schema[root], paths[each][1:])) for each, root in roots.items())
+        lifted = {each: text for each, text in nested if text is not None}
 
         wanted = {*meanings(HEADINGS), *map(heading_key, [*names, *roots.values()])}
         useful = [key for key, dtype in schema.items() if heading_key(key) in wanted or _holds_text(dtype)]
@@ -45,6 +44,8 @@ def parquet_chunks(name: str, file: Path | bytes, size: int, named: Named, field
         used = dict.fromkeys(key for own in keys.values() for key in own)
         table = table.select(pl.selectors.by_name({roots[key] if key in lifted else key for key in used}))
         texts = {key: lifted[key] if key in lifted else _text(pl.col(key), schema[key]) for key in used}
+        for key in (key for key in used if texts[key] is None):
+            raise MetError(f"{name}: the column {quote(key)} has keys of its own. With --column, name one within it")
         for first, count in slices:
             stored, stored_bytes = _measured(table.slice(first, count), allowance)
             step = max(1, count * _SLICE_BYTES // (stored_bytes + 1))
@@ -100,6 +101,7 @@ def _measured(query: pl.LazyFrame, allowance: Allowance) -> tuple[pl.DataFrame, 
 
 
 def _bytes_of(cells: pl.Series) -> int:
+    cells = cells.rename("cell")  # polars would take some names for patterns
     if isinstance(cells.dtype, pl.Struct):
         return sum(map(_bytes_of, cells.struct.unnest()))
     if cells.dtype.is_nested():

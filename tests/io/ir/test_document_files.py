@@ -94,6 +94,17 @@ def test_no_file_is_lost(folder, files, says):
         texts(folder(files))
 
 
+def test_each_file_has_its_own_mark_and_bad_bytes_are_counted_once(folder, said):
+    docs = folder({"a.txt": "café".encode("utf-16"), "b.html": "<p>кот".encode("utf-16"), "c.txt": b"x \xff"})
+    assert texts(docs, encoding="utf-8:replace") == {"a": "café", "b": "кот", "c": "x \ufffd"}
+    assert "1 byte" in said()
+
+
+def test_a_link_to_nothing_can_be_left_out(folder):
+    (docs := folder({"a.html": PAGE})).joinpath("b.js").symlink_to("nothing")
+    assert list(texts(docs, exclude="*.js")) == ["a"]
+
+
 def test_pages_without_what_lies_beside_them(folder, said):
     russian = '<meta charset="windows-1251"><p>кот &amp;lt;b&gt;'.encode("cp1251")
     docs = folder(

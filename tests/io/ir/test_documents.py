@@ -149,7 +149,7 @@ def test_text_outside_documents_is_reported(write, said):
         ("d", SGML.replace("<DOCNO>b</DOCNO>", ""), "line 7: the document has no <DOCNO>"),
         ("d", SGML.replace(">b<", "> <"), "line 7: the document's id is empty"),
         ("d", SGML.encode("latin-1"), "line 9: byte 4 of the line, 0xE9.*--encoding docs="),
-        ("d", SGML.encode("utf-16"), "not UTF-8"),
+        ("d", SGML.encode("utf-16-le"), "not UTF-8"),
         ("d", "Just some prose, with commas.\n", "no documents here"),
         ("d.jsonl", '{"id": 1, "text": "a"}\n{"id": 2, "text"\n', "line 2: expected one JSON object"),
         ("d.jsonl", '{"id": 1, "story": "a"}\n', "line 1: .*text.*story"),
