@@ -40,7 +40,7 @@ class JsonRecords:
         }
         self._part, self._named, self._least_fields = part, named, 1 if may_be_bare else 2
         self._joint = joint
-        self._paths = {name: path_of(name) for names in named.values() for name in names if "." in name}
+        self._paths = {name: _path_of(name) for names in named.values() for name in names if "." in name}
         self._shapes: dict[tuple[str, ...], _Shape] = {}
 
     def read(self, data: bytes, file: object, first_line: int = 1) -> Iterator[tuple[int, dict[str, str]]]:
@@ -117,7 +117,7 @@ class JsonRecords:
         return shape
 
 
-def path_of(name: str) -> list[str]:
+def _path_of(name: str) -> list[str]:
     """The keys that a name leads through. A search engine's `_source` is unwrapped by then."""
     return name.removeprefix("_source.").split(".")
 

@@ -16,7 +16,7 @@ from met.io.columns import Named, heading_key, meanings
 from met.io.ir.document_fields import column_of
 from met.io.ir.document_formats import HEADINGS, READING_ORDER, SCHEMA, Chunk, settle_text
 from met.io.ir.json_documents import document_records
-from met.io.json_lines import RECORDS_SAMPLED, key_like, nested_names, path_of
+from met.io.json_lines import RECORDS_SAMPLED, key_like, nested_names
 
 _SLICE_BYTES = 32 * limits.MEGABYTE
 _SLICE_ROWS = 200_000
@@ -31,7 +31,7 @@ def parquet_chunks(name: str, file: Path | bytes, size: int, named: Named, field
             return
         table = pl.scan_parquet(stream)
         schema, names = table.collect_schema(), [*fields, *(each for given in named.values() for each in given)]
-        paths = {each: path_of(each) for each in names if "." in each and each not in schema}
+        paths = {each: each.split(".") for each in names if "." in each and each not in schema}
         roots = {each: root for each, path in paths.items() if (root := key_like(path[0], schema))}
         nested = ((each, _text(pl.col(root), schema[root], paths[each][1:])) for each, root in roots.items())
         lifted = {each: text for each, text in nested if text is not None}
@@ -69,7 +69,7 @@ def parse_parquet(chunks: Sequence[Chunk], _named: Named, fields: Sequence[str],
 def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError) as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError, UnicodeError) as error:
         raise MetError(f"{name} is damaged, cut short or not Parquet ({str(error).partition('\n')[0]})") from error
 
 
