@@ -81,6 +81,8 @@ class Found:
         self._fetched = [part for part in _IN_A_TUPLE if self._provided and part not in given]
         for part in {key.partition(".")[0] for key in parts.column or ()} & {*self._records, *self._fetched}:
             raise MetError(f"--column is for files. Rename the columns of the {part} instead")
+        if (parts.selector or parts.exclude) and "docs" in (*self._records, *self._fetched):
+            raise MetError("--selector and --exclude are for documents in files")
         # A held part is named too, so that the folder is not searched for it.
         labels = {part: f"the {part} frame" for part in (*self._records, *self._fetched)}
         self._sources = find_sources(place, parts.model_copy(update=paths | labels))
@@ -124,7 +126,7 @@ class Found:
             with collecting():
                 held = self._held[0]
             docs = self._sources.docs
-            documents = held.docs.key() if held.docs else docs and repr(files_under(docs.path))
+            documents = held.docs.key() if held.docs else docs and repr(files_under(docs.path, docs.leaves_out))
         except MetError as error:  # loading will say so
             return digest(str(error))
         content = digest(documents, held.topics, held.qrels, held.stopwords, held.weights and held.weights.rows)
@@ -156,7 +158,7 @@ class Found:
             )
 
         corpus = held.docs.corpus() if held.docs else Corpus.of_files(sources.docs, self._fields)
-        counts = corpus.counts(Words(declared))
+        corpus, counts = corpus.counted(Words(declared), None if qrels is None else qrels["docno"])
         language = declared or counts.writing.language
         _check_text(name, counts, language)
         if qrels is not None:

@@ -95,7 +95,7 @@ def reporting_damage(file: object) -> Iterator[None]:
         raise MetError(f"{file} cannot be read: {error.strerror or error}") from error
 
 
-def files_under(path: Path) -> list[File]:
+def files_under(path: Path, is_unread: Callable[[str], bool] = lambda _name: False) -> list[File]:
     """The file itself, or those at any depth of the folder in path order, without hidden ones."""
     if not path.exists():
         raise MetError(f"{path}: no such file or folder")
@@ -115,6 +115,8 @@ def files_under(path: Path) -> list[File]:
             if entry.is_dir():
                 if not _CLUTTER.match(entry.name + "/"):
                     walk(entry.path)
+            elif not entry.is_file() and is_unread(entry.path):  # such as a link to nothing that the user leaves out
+                found.append(File(entry.path, 0, (0, 0)))
             elif not _CLUTTER.match(entry.name):
                 add(entry.path, entry.stat())
 

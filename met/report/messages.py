@@ -60,6 +60,12 @@ NOTES: dict[str, Wording] = {
     "stray-text": "{file}, line {line}: text outside any <DOC> is left out: {text:quoted}",
     "bad-bytes": "{count:# byte is/# bytes are} no text, and {count:is/are} read as a break between words, in "
     "{total:# file}: {examples:paths}",
+    "not-documents": "{file}: {count:# file is/# files are} left out, as {count:it seems/they seem} to hold no "
+    "documents: {examples:first6}",
+    "texts-among-pages": "{file}: beside the pages, {count:# text file is a document/# text files are documents} too: "
+    "{examples:first3}. --exclude leaves files out",
+    "idle-pattern": "--exclude {pattern:quoted} fits no file in {file}",
+    "partial-response": "{file} holds only {count:,} of the {total:# hit} of its search",
     "title-line": "{file}: {text:quoted} on line {line} is taken as a title",
     "skipped-files": "{count:# file is/# files are} not Markdown, JSON Lines, TSV or CSV, and {count:is/are} left out: "
     "{examples:first3}",
@@ -82,6 +88,11 @@ NOTES: dict[str, Wording] = {
     "no-topics-in-dataset": "{dataset} has no topics. These parts of it have judgments: {examples:first6}",
     "translated-queries": "{dataset}: the queries are the {translator} translations into the documents' language",
     "empty-documents": "{count:,} of {total:# document} {count:is/are} empty: {examples:first3}",
+    "repeated-documents": "{count:# document repeats/# documents repeat} an earlier one's id and text, and "
+    "{count:is/are} left out: {examples:first3}",
+    "unselected-pages": "--selector fits nothing in {count:,} of {total:# page}, which {count:is/are} read whole: "
+    "{examples:first3}",
+    "ids-as-judged": "the documents' files are named as in the judgments, which is --column docs.id={form}",
     "compound-stop-words": "{file}: {count:# entry is/# entries are} more than one word, and {count:stops/stop} "
     "nothing: {examples:first3}",
     "topics-without-text": "{file}: {count:# has/# have} a missing value for {count:its/their} text, and "

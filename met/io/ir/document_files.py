@@ -17,7 +17,7 @@ from typing import Literal
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, printable, quote
 from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, members
-from met.io.binary_tables import is_binary_table
+from met.io.binary_tables import WORKBOOK_SUFFIXES, is_binary_table
 from met.io.columns import Named, heading_key, how_to_name
 from met.io.html_pages import PAGE_SUFFIXES
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS
@@ -32,7 +32,6 @@ type _Role = Literal["records", "tabbed", "page", "text", "blank", "left out", "
 AS_TEXTS = f"To take each text file as one document, {how_to_name('docs', 'id', ['path'])}"
 HEAD_BYTES = 4096
 TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
-_WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
 _OF_RECORDS = ("records", "parquet", "tabbed")
 _AMONG_RECORDS: dict[Kind, _Role] = {"note": "left out", "asset": "left out", "page": "stray", "text": "stray"}
 _FEW_NOTES = 10
@@ -93,6 +92,11 @@ class DocumentFiles:
             paths[role].append(file.path)
             if len(paths["stray"]) > _FEW_NOTES:
                 break
+            if paths["page"] and len(paths["text"]) > _FEW_NOTES and not named_form(self.named):
+                raise MetError(
+                    f"{self.source} holds pages, and also texts that could be their sources: {examples(paths['text'])}. "
+                    f"Leave those out with --exclude. {AS_TEXTS}"
+                )
             if role in ("blank", "left out", "stray"):
                 file.skip()
             else:
@@ -180,7 +184,7 @@ class DocumentFiles:
         if is_note:
             file.kind = "note"
         elif is_alone or is_binary_table(first):
-            file.kind = "records" if is_alone or file.suffix in _WORKBOOK_SUFFIXES else "other"
+            file.kind = "records" if is_alone or file.suffix in WORKBOOK_SUFFIXES else "other"
         else:
             head = file.peek()[:HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
             file.kind = _kind(head, file.suffix, self.named)

@@ -177,3 +177,10 @@ def test_an_identical_repeat_counts_once(folder, tmp_path, monkeypatch, batch_by
     assert met.terms(None, docs=docs, counts=True).equals(met.terms(None, docs=[b, a, c], counts=True))
     met.rewrite(None, "trunc:3", docs=docs, out=tmp_path / "out")
     assert texts(next((tmp_path / "out").glob("docs*"))) == {"b": "dog dog", "a": "cat cat dog", "c": "dog"}
+
+
+def test_a_sites_sources_do_not_double_its_pages(folder):
+    docs = folder({name: PAGE for n in range(11) for name in (f"p{n}.html", f"_sources/p{n}.rst.txt")})
+    with pytest.raises(MetError, match="texts that could be their sources: '_sources/p0.rst.txt'.*--exclude"):
+        texts(docs)
+    assert [len(texts(docs, **given)) for given in ({"exclude": "_sources"}, {"column": "docs.id=path"})] == [11, 22]
