@@ -5,19 +5,29 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
-from met.commands.command import Systems, command
+from met.commands.command import Only, Systems, command
 from met.errors import MetError, examples, one_of
-from met.options import Argument, Encoding, Lang, Level, Many, Option, PathName, Seed
+from met.options import Argument, Dataset, Encoding, Lang, Level, Many, Option, PathName, Seed, several
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from met.metrics.gold import GoldFile
     from met.metrics.tag_mapping import TagMapping
     from met.report.tables import Output
 
 __all__ = ["hide", "import_review", "merge", "review", "sample", "silver", "split", "stats"]
 
-Gold = Annotated[PathName, Argument("Gold analyses, in any format that met reads.", "GOLD")]
+GoldPaths = PathName | list[PathName]
+Gold = Annotated[
+    GoldPaths,
+    Argument(
+        "Gold analyses, in any format that met reads: a file, a folder, an archive or a quoted pattern.",
+        "GOLD",
+        accepts="PathName | Sequence[PathName]",
+    ),
+]
+Reading = Annotated[Dataset, Only("gold_format column encoding")]
 OneMapping = Annotated[PathName | None, Option("A tag mapping, such as maxif.", "NAME|FILE")]
 GoldOut = Annotated[PathName | None, Option("Write the gold list here.", "FILE")]
 Folder = Annotated[PathName, Option("The folder to write to.", "DIR")]
@@ -158,7 +168,7 @@ def merge(
     mapping: OneMapping = None,
     level: Level = "full",
     lang: Lang = None,
-    encoding: Encoding = None,
+    reading: Reading,
 ) -> Output:
     """Merge several lists into one, and show where they conflict."""
     from met.diagnostics import diagnose
@@ -172,9 +182,9 @@ def merge(
         raise MetError("give at least one list to merge")
     policy, level = one_of("way to settle conflicts", conflicts, merging.POLICIES), level or "full"
     _claim_gold(out)
-    read = {path: _read_gold(path, encoding) for path in lists}
+    read = {" + ".join(several(each)): _full_gold(each, reading) for each in lists}
     if words is not None:
-        wanted = read_word_list(Source.of(words, "words", encoding))["word"]
+        wanted = read_word_list(Source.of(words, "words", reading.encoding))["word"]
         read = {name: each.filter(each["word"].is_in(wanted.implode())) for name, each in read.items()}
         if not (found := len({word for each in read.values() for word in each["word"]})):
             raise MetError(f"none of the words of {words} is in the lists")
@@ -225,14 +235,14 @@ def silver(
 @command(
     tables="summary ambiguity pos", columns=f"{_SUMMARY} warnings", examples=["met gold stats data/ta/gold-test.txt"]
 )
-def stats(gold: Gold, *, mapping: OneMapping = None, lang: Lang = None, encoding: Encoding = None) -> Output:
+def stats(gold: Gold, *, mapping: OneMapping = None, lang: Lang = None, reading: Reading) -> Output:
     """Count a list's forms and analyses, and weigh its parts of speech."""
     from met.metrics.full_form import mapped
     from met.report.studies.gold import description_tables
     from met.report.tables import Output
     from met.studies.gold.merging import describe
 
-    return Output(description_tables(describe(mapped(_read_gold(gold, encoding), _mapping(mapping)), lang)))
+    return Output(description_tables(describe(mapped(_full_gold(gold, reading), _mapping(mapping)), lang)))
 
 
 @command(
@@ -247,18 +257,17 @@ def split(
     test_share: Annotated[float, Option("The share of the words to test on.", "SHARE"), Field(gt=0, lt=1)] = 0.5,
     seed: Seed = 0,
     lang: Lang = None,
-    encoding: Encoding = None,
+    reading: Reading,
 ) -> Output:
     """Split gold into train.tsv and test.tsv, with no lemma in both."""
     from met._util.output import OutputFolder
-    from met.io.source import Source
     from met.report.studies.gold import files_table
     from met.report.tables import Output
     from met.studies.gold.splitting import split_gold
 
     folder = OutputFolder(out)
     folder.claim("train.tsv", "test.tsv")
-    parts = split_gold(Source.of(gold, "gold", encoding), test_share, seed, lang)
+    parts = split_gold(gold_file(gold, reading), test_share, seed, lang)
     rows = [{"file": str(folder.write(f"{name}.tsv", text))} | counts for name, (text, counts) in parts.items()]
     return Output([files_table("Training and test words", rows)])
 
@@ -274,7 +283,7 @@ def hide(
     out: Folder,
     tokens: Annotated[int | None, Option("Cut the text down to about so many tokens.", "N"), Field(ge=1)] = None,
     seed: Seed = 0,
-    encoding: Encoding = None,
+    reading: Reading,
 ) -> Output:
     """Hide gold words in running text: as plain text (ts.txt), tokens (uul.txt) and sorted types (uts.txt)."""
     from met._util.output import OutputFolder
@@ -289,8 +298,8 @@ def hide(
         raise MetError("give at least one text to hide the words in")
     folder = OutputFolder(out)
     folder.claim("ts.txt", "uul.txt", "uts.txt")
-    words = _read_gold(gold, encoding)["word"].unique()
-    running = [read_sentences(Source.of(path, "words", encoding)) for path in texts]
+    words = _full_gold(gold, reading)["word"].unique()
+    running = [read_sentences(Source.of(path, "words", reading.encoding)) for path in texts]
     hidden = hiding.can_be_hidden(words, running)
     words, left_out = words.filter(hidden), words.filter(~hidden).sort()
     if words.is_empty():
@@ -318,12 +327,18 @@ def _lines(lines: pl.Series) -> str:
     return str(lines.str.join("\n").item()) + "\n"
 
 
-def _read_gold(path: str, encoding: Any) -> pl.DataFrame:
-    from met.io.morphology.analysis_files import read_entries
-    from met.io.source import Source
+def gold_file(given: GoldPaths, reading: Dataset) -> GoldFile:
+    from met.io.morphology.gold_files import GoldFiles
+    from met.metrics.gold import GoldFile
+
+    return GoldFile.read(GoldFiles.of(given, reading.encoding, reading.column), reading.gold_format)
+
+
+def _full_gold(given: GoldPaths, reading: Dataset) -> pl.DataFrame:
     from met.metrics.full_form import full_gold
 
-    return full_gold(read_entries(Source.of(path, "gold", encoding)))
+    file = gold_file(given, reading)
+    return full_gold(file.entries if file.lines is None else file.entries.drop_nulls("morphemes"))
 
 
 def _claim_gold(out: str | None) -> None:

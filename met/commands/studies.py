@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from met.commands.command import Systems, TableName, command
+from met.commands.gold import GoldPaths, Reading, gold_file
 from met.errors import MetError, one_of
-from met.options import Argument, Encoding, Lang, Level, Many, Mappings, Option, PathName
+from met.options import Argument, Encoding, Lang, Level, Many, Mappings, Option, PathName, several
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,30 +43,30 @@ def agree(
     ] = None,
     mapping: Mappings = (),
     level: Level = None,
-    gold: Annotated[Many[PathName], Option("Put precision and recall on the cards.", "FILE")] = (),
+    gold: Annotated[
+        Many[PathName], Option("Put precision and recall on the cards. Each gold may be a folder or a pattern.", "FILE")
+    ] = (),
     lang: Lang = None,
-    encoding: Encoding = None,
+    reading: Reading,
 ) -> Output:
     """Compare analysers with each other, with no gold."""
     from met.analysers.systems import Loader
-    from met.io.source import Source
     from met.metrics.analysis_sets import GoldSets, score_analysis_sets
     from met.metrics.full_form import has_tags
-    from met.metrics.gold import GoldFile
     from met.metrics.tag_mapping import load_mappings
     from met.report.studies.agreement import agreement_tables
     from met.report.tables import Output
     from met.studies.agreement import ALL, agreement, profiles
     from met.studies.outputs import run_systems, shared_level
 
-    if not (named := Loader(encoding, lang).systems(systems)):
+    if not (named := Loader(reading.encoding, lang).systems(systems)):
         raise MetError("give at least one system")
-    mappings, texts = load_mappings(mapping), _texts(text, encoding)
+    mappings, texts = load_mappings(mapping), _texts(text, reading.encoding)
     outputs, lexicon = run_systems(named, texts.get(ALL), lang)
     tagged = [system for system, output in zip(named, outputs, strict=True) if has_tags(output.analyses)] or named
     scores = {}
     for path in gold:
-        sets = GoldSets.of(GoldFile.read(Source.of(path, "gold", encoding)), lang)
+        sets = GoldSets.of(gold_file(path, reading), lang)
         analyses = {each.name: each.analyser.analyse_among(sets.lexicon, lexicon) for each in tagged}
         scores[path] = score_analysis_sets(sets, analyses, [level] if level else (), mappings)["scores"]
     level = level or shared_level(outputs)
@@ -85,7 +86,14 @@ def agree(
     has_report=True,
 )
 def tagging(
-    gold: Annotated[PathName, Argument("The treebank, in CoNLL-U.", "GOLD")],
+    gold: Annotated[
+        GoldPaths,
+        Argument(
+            "The treebank, in CoNLL-U: a file, a folder, an archive or a quoted pattern.",
+            "GOLD",
+            accepts="PathName | Sequence[PathName]",
+        ),
+    ],
     *stages: Annotated[
         Any,
         Argument(
@@ -106,7 +114,7 @@ def tagging(
     encoding: Encoding = None,
 ) -> Output:
     """Score the stages of a tagger, and find the one that lost each right tag."""
-    from met.io.source import Source
+    from met.io.morphology.gold_files import GoldFiles
     from met.metrics.tag_mapping import load_mappings
     from met.report.studies.tagging import tagging_tables
     from met.report.tables import Output
@@ -120,10 +128,10 @@ def tagging(
         load_mappings(mapping),
     )
     names = set(re.findall(r"[^,\s]+", ",".join(features).lower()))
-    reference = read_gold(Source.of(gold, "gold", encoding), pos)
+    reference = read_gold(GoldFiles.of(gold, encoding).read("conllu")[0], pos)
     outputs = {name: read_stage(source, pos) for name, source in files.items()}
     rows = study(reference, outputs, mappings, None if names == {"all"} else names - {"none"}, allow_splits)
-    return Output(tagging_tables(rows), f"Tagging against {Path(gold).name}")
+    return Output(tagging_tables(rows), f"Tagging against {' + '.join(Path(each).name for each in several(gold))}")
 
 
 @command(

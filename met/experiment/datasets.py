@@ -19,13 +19,13 @@ from met.collection.parts import under
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError, examples, printable
 from met.experiment.model import Experiment
-from met.io.archives import plain_name
 from met.io.ir.document_fields import names_of
+from met.io.morphology.gold_files import GoldFiles
 from met.io.morphology.held import Held, held_table, held_words, is_table
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
 from met.languages import language_named_by
-from met.options import Dataset, GoldParts, Metrics
+from met.options import Dataset, GoldParts, Metrics, several
 from met.text import fold, strings
 
 if TYPE_CHECKING:  # the metrics are imported only for gold
@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # the metrics are imported only for gold
     from met.metrics.scoring import GoldStandard
     from met.metrics.tag_mapping import TagMapping
 
+type _Gold = GoldFiles | Source | Held  # the last two are dicts or frames
 
 _KEPT = 2  # tasks come dataset by dataset, so more overlap only if each has few, and those are soon loaded again
 
@@ -59,9 +60,7 @@ class Data:
         self.has_collection = given.collection is not None or given.docs is not None or not self.has_gold
         self._fields = names_of(experiment.search)
         self.left_out: list[str] = []  # the test words that are not handed out, once those are known
-        self._test, self._train = (
-            self._gold_source(each) for each in (self.options.gold_test, self.options.gold_train)
-        )
+        self._test, self._train = (self._gold_source(each) for each in (given.gold_test, given.gold_train))
         self._lists = {
             key: Source.of(each, "words", given.encoding)
             for key in ("words", "handout")
@@ -95,9 +94,8 @@ class Data:
     @cached_property
     def files(self) -> list[Path]:
         """Those whose content goes into the states: all but the documents."""
-        sources = [self._test, self._train, *self._lists.values()]
-        own = [each.path for each in sources if isinstance(each, Source) and each.content is None]
-        return [*(self.found.files if self.found else ()), *own]
+        gold = [path for each in (self._test, self._train) if isinstance(each, GoldFiles) for path in each.paths]
+        return [*(self.found.files if self.found else ()), *gold, *(each.path for each in self._lists.values())]
 
     @cached_property
     def collection_state(self) -> str | None:
@@ -111,10 +109,11 @@ class Data:
             return None
         options = self.options
         given = options.values_of(GoldParts) | {"gold_test": options.gold_test}
-        parts = options.gold_test, options.gold_train, options.words, options.handout
-        if not all(_is_path(each) or isinstance(each, bool | None) for each in parts):
+        parts = self._test, self._train, options.words, options.handout
+        if not all(_is_path(each) or isinstance(each, GoldFiles | bool | None) for each in parts):
             return os.urandom(8).hex()  # what is held in Python is never taken for unchanged
-        settings = [given, options.column, options.encoding, self.language]
+        paths = [each.paths for each in parts if isinstance(each, GoldFiles)]
+        settings = [given, paths, options.column, options.encoding, self.language]
         mappings = [each and each.digest for each in self._mappings().values()]
         own = [file for file in self.files if not self.found or file not in self.found.files]
         if (state := Recipe([settings, mappings], own).fingerprint()) is None:
@@ -214,14 +213,16 @@ class Data:
                 del _memories[next(iter(_memories))]
             return _memories[self._token]
 
-    def _gold_source(self, given: Any) -> Source | Held | None:
-        if given is None or _is_path(given):
-            return given and Source.of(given, "gold", self.options.encoding, self.options.column)
+    def _gold_source(self, given: Any) -> _Gold | None:
+        if given is None:
+            return None
+        if all(map(_is_path, several(given))):
+            return GoldFiles.of(given, self.options.encoding, self.options.column, self._folder)
         if not is_table(given):
-            raise MetError(f"gold is a path, a dict or a frame, not this {type(given).__name__}")
+            raise MetError(f"gold is a path, a list of paths, a dict or a frame, not this {type(given).__name__}")
         return held_table(given, "the gold")
 
-    def _read_gold(self, source: Source | Held | None) -> GoldFile:
+    def _read_gold(self, source: _Gold | None) -> GoldFile:
         from met.metrics.gold import GoldFile
 
         assert source is not None
@@ -257,5 +258,5 @@ def _is_path(given: object) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _name_of(gold: Source | Held | None) -> str:
-    return printable(plain_name(gold.path).stem) if isinstance(gold, Source) else "gold"
+def _name_of(gold: _Gold | None) -> str:
+    return printable(gold.name) if isinstance(gold, GoldFiles) else "gold"

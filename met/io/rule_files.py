@@ -14,7 +14,6 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, one_of, quote
-from met.io.archives import decompressed, reporting_damage
 from met.io.source import Source
 from met.options import HALVES
 from met.rules import (
@@ -59,10 +58,9 @@ _Line = tuple[int, str]
 def is_rule_file(source: Source) -> bool:
     """By its first line that is no comment. Whichever reader follows tells why a file cannot be read."""
     head = ""
-    with suppress(MetError, OSError), reporting_damage(source):
-        if source.path.is_file():
-            with source.path.open("rb") as file:
-                head = decompressed(file, source.path.name).read(_HEAD_BYTES).decode(source.encoding, errors="ignore")
+    with suppress(MetError):
+        if source.path.is_file():  # a pipe can be read only once
+            head = source.data()[:_HEAD_BYTES].decode(errors="ignore")
     return bool(
         re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head)
     )

@@ -12,7 +12,10 @@ from met._util.digest import digest
 from met.analyses import Analyses, Lexicon, has, stem_of
 from met.diagnostics import diagnose
 from met.errors import MetError
-from met.io.morphology.analysis_files import detect_format, loaded, read_entries
+from met.io.columns import how_to_name
+from met.io.morphology.analysis_files import read_entries, with_format
+from met.io.morphology.conflations import GROUP_FORMATS
+from met.io.morphology.gold_files import GoldFiles
 from met.io.morphology.held import Held
 from met.io.morphology.sigmorphon import read_segmentations, sigmorphon_entries
 from met.io.source import Source
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
     from met.metrics.labelling import Labelling
 
 MOST_UNSPELT = 0.1  # of the words; with more, the analyses are not meant as segmentations
-_WITHOUT_MORPHS = ("unimorph", "conllu")
+_WITHOUT_MORPHS = ("unimorph", "conllu", *GROUP_FORMATS)
 _ENOUGH_TO_JUDGE = 20  # lines
 
 
@@ -40,14 +43,13 @@ class GoldFile:
     lines: pl.DataFrame | None = None  # of a SIGMORPHON file
 
     @classmethod
-    def read(cls, given: Source | Held, format: str | None = None) -> GoldFile:
+    def read(cls, given: GoldFiles | Source | Held, format: str | None = None) -> GoldFile:
         if isinstance(given, Held):
             entries = given.lines.select("line", "word").join(
                 given.analyses().drop("word"), on="line", how="left", maintain_order="left_right"
             )
             return cls(given.name, "submission", entries.with_columns(word=clean(entries["word"])))
-        source = loaded(given)
-        format = format or detect_format(source)
+        source, format = given.read(format) if isinstance(given, GoldFiles) else with_format(given, format)
         if format != "sigmorphon":
             return cls(str(source), format, read_entries(source, format))
         lines = read_segmentations(source)
@@ -105,7 +107,8 @@ class Gold:
 
     def require_morphs(self) -> None:
         if not self.has_morphs:
-            raise UnfitGold("it needs morphs, and the gold has only lemmas and features")
+            held = "groups of words" if self.format in GROUP_FORMATS else "lemmas and features"
+            raise UnfitGold(f"it needs morphs, and the gold has only {held}")
         if self.level != "morphemes":
             raise UnfitGold(f"it needs morphs, which the level {self.level} leaves out. Use --level morphemes")
 
@@ -160,7 +163,10 @@ def _refuse_swapped(entries: pl.DataFrame, words: int, file: str) -> None:
     lines, morphemes = entries["line"].n_unique(), entries["morphemes"]
     repeats = lines >= max(_ENOUGH_TO_JUDGE, 1.25 * words) and (morphemes.list.len() == 1).sum() > 0.9 * entries.height
     if marked or (repeats and morphemes.explode().n_unique() > 0.9 * lines):
-        raise MetError(f"{file}: the columns seem swapped. Put the word first, or add the header analysis<TAB>word")
+        remedy = "" if marked else f"; or if the lemma is first, {how_to_name('gold', 'lemma', [1])}"
+        raise MetError(
+            f"{file}: the columns seem swapped. Put the word first, or add the header analysis<TAB>word{remedy}"
+        )
 
 
 def _main_lemmas(entries: pl.DataFrame) -> pl.Series:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from met.metrics.gold import Gold
+from met.io.morphology.conflations import GROUP_FORMATS
+from met.metrics.gold import Gold, UnfitGold
 from met.metrics.metric import Metric, Score
 from met.metrics.predictions import Prediction
 from met.options import Settings
@@ -12,6 +13,8 @@ from met.results import BASELINE
 
 
 def lemma_accuracy(gold: Gold, predictions: Sequence[Prediction], _options: Settings) -> list[Score]:
+    if gold.format in GROUP_FORMATS:
+        raise UnfitGold("it needs lemmas, and the gold has only groups of words. Use --metric paice")
     gold.require_lemmas()
     return [_score(gold, prediction) for prediction in predictions]
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from met.analysers.external.files import FileAnalyser
 from met.analysers.systems import Loader
-from met.errors import MetError, quote
+from met.errors import MetError, place_of, quote
 from met.io.source import Encodings, Source
 
 REMEDY = "Run the system on the gold's tokens, in their order"
@@ -57,7 +57,8 @@ def misaligned(
 def _describe(tokens: pl.DataFrame, at: int, file: object) -> str:
     if at >= tokens.height:
         return f"{file} ends after {tokens.height:,} tokens"
-    return f"{file}, line {tokens['line'][at]} has {quote(tokens['form'][at])}"
+    name, line = place_of(file, tokens["line"][at])
+    return f"{name}, line {line} has {quote(tokens['form'][at])}"
 
 
 def _context(tokens: pl.DataFrame, at: int) -> str:

@@ -17,7 +17,7 @@ from met._util.arrays import batches
 from met._util.digest import Recipe
 from met._util.output import reads
 from met.analysers.external.given_tokens import plain_tokens
-from met.analysers.external.python_code import users_code
+from met.analysers.external.python_code import UsersCode
 from met.analysers.text_analyser import TextAnalyser
 from met.errors import MetError, one_of, quote, require
 from met.text import fold, strings
@@ -70,11 +70,11 @@ class Pipeline(TextAnalyser):
     part_bytes = 1 << 17
     needs_processes = True
 
-    def __init__(self, name: str, model: str | Path, use: str) -> None:
-        self._name, self._model, self._use = name, model, use
+    def __init__(self, name: str, model: str | Path, use: str, code: UsersCode | None = None) -> None:
+        self._name, self._model, self._use, self._code = name, model, use, code or UsersCode(name)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Pipeline, (self._name, self._model, self._use)
+        return Pipeline, (self._name, self._model, self._use, self._code)
 
     @property
     def is_thread_safe(self) -> bool:
@@ -91,13 +91,13 @@ class Pipeline(TextAnalyser):
 
     def check(self) -> None:
         """Without lemmas, the scores would be those of no stemming under a lemmatiser's name."""
-        with users_code(self._name):
+        with self._code.running():
             nlp = self._nlp
             if self._use == "lemma" and not _has_lemmas(nlp):
                 raise MetError(f"{self._name} has no lemmatiser. For its tokens alone, write {self._name}(use=form)")
 
     def tokens_of(self, texts: pl.Series, *, is_query: bool, with_words: bool) -> pl.DataFrame:
-        with users_code(self._name):
+        with self._code.running():
             words, lemmas = self._words_and_lemmas(texts.to_list())
         tokens = plain_tokens(pl.Series(words, dtype=pl.List(pl.String))).with_columns(word="term")
         terms = tokens["word"]

@@ -84,7 +84,7 @@ def _read_past_malformed_lines(
     submission: Submission, entries: pl.DataFrame, lexicon: Lexicon, source: Source
 ) -> pl.Series:
     submission.refuse_doubtful(source)
-    return match_submission(entries, lexicon, source)["id"]
+    return match_submission(submission.marked(entries), lexicon, source)["id"]
 
 
 def _is_listed(refusal: MetError, problems: pl.DataFrame, source: Source) -> bool:
@@ -112,7 +112,7 @@ def _line_problems(
     found = [
         _as("malformed line", lines.filter(pl.col("detail").is_not_null()), pl.col("detail")),
         _as("malformed line", matched.filter(too_many), over),
-        *_repeats(matched),
+        *([] if submission.lists_lemmas else _repeats(matched)),
         *_without_terms(matched.filter(~too_many), analyses),
         *_unused(unused, matched, lexicon),
         _as("other spelling", matched.filter(pl.col("written") != _WORD), pl.format("taken for {}", _WORD)),

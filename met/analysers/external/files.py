@@ -12,18 +12,21 @@ from numpy.typing import NDArray
 
 from met._util.digest import Recipe
 from met.analysers.analyser import Analyser, Listing
-from met.analyses import Analyses, Lexicon, is_tag
+from met.analyses import Analyses, Lexicon, has, is_tag
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, one_of, quote
+from met.io.columns import how_to_name
 from met.io.morphology.analysis_files import detect_format, distinct_analyses, format_name, loaded, read_entries
+from met.io.morphology.conflations import ENGINE_FORMATS, GROUP_FORMATS
 from met.io.morphology.conllu import read_surface_tokens
 from met.io.morphology.sigmorphon import read_segmentations, segmentation_analyses, sigmorphon_entries
-from met.io.morphology.submission import parse_analyses, read_submission
+from met.io.morphology.submission import LISTS_LEMMAS, parse_analyses, read_submission
 from met.io.source import Source
 from met.text import clean, fold
 
 USES = ("lemma", "morphemes")
 _SUBMISSIONS = ("submission", "literal")
+_WITHOUT_LEMMAS = (*_SUBMISSIONS, "sigmorphon", "morfessor", *ENGINE_FORMATS, *GROUP_FORMATS)
 # A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
 _FOREIGN_BELOW = 0.2
 _SWAPPED_FROM = 0.9
@@ -46,12 +49,14 @@ class FileAnalyser(Analyser):
 
     def __call__(self, lexicon: Lexicon) -> Analyses:
         file = self.opened()
-        if file.use == "lemma" and file.format in (*_SUBMISSIONS, "sigmorphon"):
+        if file.use == "lemma" and file.format in _WITHOUT_LEMMAS:
             raise MetError(f"{file.source} is in the format {file.format}, which names no lemmas. Leave out use=lemma")
         if file.format not in _SUBMISSIONS:
-            return Analyses(lexicon, file._used(file._looked_up(lexicon)))
+            found = Analyses(lexicon, file._used(file._looked_up(lexicon)))
+            return with_own_lemmas(found) if file.format == "gold" and not has(file._entries, "pos") else found
         lines = read_submission(file.source, literal=file.format == "literal" or lexicon.as_written)
-        return Analyses(lexicon, parse_analyses(match_submission(lines, lexicon, file.source), file.source))
+        found = Analyses(lexicon, parse_analyses(match_submission(lines, lexicon, file.source), file.source))
+        return with_own_lemmas(found) if LISTS_LEMMAS in lines.columns else found
 
     @property
     def recipe(self) -> Recipe | None:
@@ -103,6 +108,9 @@ class FileAnalyser(Analyser):
     def _looked_up(self, lexicon: Lexicon) -> pl.DataFrame:
         # Rejected words are matched too, so that they borrow no analyses from another letter case.
         forms, matched = self._entries["word"], match_words(self._entries, lexicon)
+        if self.format in ENGINE_FORMATS and matched.height:  # an engine's rules are few, and hold in any letter case
+            terms = fold(matched["morphemes"].list.join(" "), lexicon.language)
+            return distinct_analyses(matched.with_columns(morphemes=terms.str.split(" ")))
         refuse_foreign(forms, matched, lexicon, self.source)
         if missing := len(lexicon) - matched["id"].n_unique():
             diagnose("missing-words", file=self.source, count=missing, total=len(lexicon))
@@ -122,6 +130,16 @@ class FileAnalyser(Analyser):
             morphemes = pl.col("morphemes").list.filter(~is_tag(pl.element()))
         used = analyses.select("id", "word", morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0)
         return distinct_analyses(used)
+
+
+def with_own_lemmas(found: Analyses) -> Analyses:
+    """A list of lemmas may leave out a lemma's own form. Left as it is, `haus` would miss the `Haus` of `häuser`."""
+    lexicon, lemmas = found.lexicon, found.frame.filter(pl.col("morphemes").list.len() == 1).drop("id")
+    spelt = lemmas["morphemes"].list.first()
+    lemmas = lemmas.with_columns(word=fold(spelt, lexicon.language)).filter(pl.col("word") != spelt)
+    unlisted = lexicon.numbered().filter(~found.is_analysed)
+    own = lemmas.unique(["word", "morphemes"], maintain_order=True).join(unlisted, on="word", maintain_order="left")
+    return found.with_rows(pl.concat([found.frame, own], how="diagonal").sort("id", maintain_order=True))
 
 
 def _line_up(predicted: pl.Series, gold: pl.Series, language: str | None) -> bool:
@@ -186,15 +204,15 @@ def refuse_foreign(words: pl.Series, matched: pl.DataFrame, lexicon: Lexicon, fi
 
 
 def match_submission(entries: pl.DataFrame, lexicon: Lexicon, file: object) -> pl.DataFrame:
-    """One entry (`line`, `word`, `analysis`, `id`) per word that the submission has."""
+    """One entry (`line`, `word`, `analysis`, `id`) per word that the submission has, or per lemma of a list."""
     matched = match_words(entries, lexicon)
     repeats = bool((np.diff(matched["id"].to_numpy()) == 0).any())
-    if repeats or matched.height < _SWAPPED_FROM * entries.height:
+    if LISTS_LEMMAS not in entries.columns and (repeats or matched.height < _SWAPPED_FROM * entries.height):
         _refuse_swapped(entries, matched, lexicon, file)
     refuse_foreign(entries["word"], matched, lexicon, file)
     if repeats:
         matched = _without_repeats(matched, file)
-    if missing := len(lexicon) - matched.height:
+    if missing := len(lexicon) - matched["id"].set_sorted().n_unique():
         unneeded = max(0, entries.height - matched.height)
         diagnose("missing-words", file=file, count=missing, total=len(lexicon), unneeded=unneeded, lines=entries.height)
     return matched
@@ -211,7 +229,7 @@ def _refuse_swapped(entries: pl.DataFrame, matched: pl.DataFrame, lexicon: Lexic
             differing["line"],
             f"the columns seem swapped, as in {quote(differing['word'])} then {quote(differing['analysis'])}: the "
             f"second holds {as_words:,} of the words to analyse, the first only {matched['id'].n_unique():,}. "
-            "Put the word first, or add the header stem<TAB>word",
+            f"Put the word first, or add the header stem<TAB>word{_or_name_lemmas(file, 1)}",
         )
 
 
@@ -219,16 +237,23 @@ def _without_repeats(matched: pl.DataFrame, file: object) -> pl.DataFrame:
     matched = matched.with_columns(analysis=clean(matched["analysis"]).str.replace_all(r"\s+", " "))
     distinct = matched.unique(["id", "analysis"], keep="first", maintain_order=True)
     conflicts = distinct.filter(pl.col("id").is_duplicated())
-    if conflicts.height:
+    if conflicts.height and LISTS_LEMMAS not in matched.columns:
         first, second = conflicts.head(2).rows(named=True)
         raise MetError.at(
             file,
             second["line"],
             f"{quote(first['word'])} is analysed as {quote(second['analysis'])}, but line {first['line']} has "
             f"{quote(first['analysis'])} ({conflicts['id'].n_unique():,} words conflict). Keep one line a word, "
-            "with a comma between alternatives; if the stem comes first, the columns are swapped",
+            "with a comma between alternatives; if the stem comes first, the columns are swapped. A list of lemmas "
+            f"needs the header word<TAB>lemma or lemma<TAB>word{_or_name_lemmas(file, 'COLUMN')}",
         )
     return distinct
+
+
+def _or_name_lemmas(file: object, column: int | str) -> str:
+    """A program's output and a frame take no such parameter."""
+    is_file = isinstance(file, Source) and file.path.exists()
+    return f"; or {how_to_name('systems', 'lemma', [column])}" if is_file else ""
 
 
 def _evenly(words: pl.Series) -> pl.Series:

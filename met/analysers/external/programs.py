@@ -25,6 +25,7 @@ from met._util.output import reads
 from met._util.progress import progress
 from met.analysers.analyser import Analyse
 from met.analysers.external.files import FileAnalyser
+from met.analysers.external.printed import last_lines
 from met.analysers.external.python_objects import in_order
 from met.analysers.spec import QUOTED, real_number
 from met.analyses import Analyses, Lexicon
@@ -41,7 +42,6 @@ _OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
 
 _ONE_AT_A_TIME = threading.Lock()  # programs run in one folder, where two might use the same scratch file
 _POLL_SECONDS = 0.05
-_TAIL_BYTES, _TAIL_LINES = 2000, 10
 # Leads the program's process group. When its input closes, as it does however met ends, it kills the processes on the
 # last line that it read, which may have left the group, and then the group.
 _GUARD = """
@@ -87,11 +87,8 @@ class Streams:
         return max(sizes)
 
     def error_tail(self) -> str:
-        """The last lines of standard error, indented, without control characters."""
         with self.stderr.open("rb") as file:
-            file.seek(max(0, self.stderr.stat().st_size - _TAIL_BYTES))
-            lines = [line for line in file.read(_TAIL_BYTES).decode(errors="replace").splitlines() if line.strip()]
-        return "\n".join("  " + "".join(c if c.isprintable() else " " for c in line) for line in lines[-_TAIL_LINES:])
+            return last_lines(file)
 
 
 def locate(command: str, base: Path) -> CommandLine:

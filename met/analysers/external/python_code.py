@@ -10,25 +10,28 @@ import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
-from operator import attrgetter
 from pathlib import Path
 from pkgutil import resolve_name
 from types import CodeType, ModuleType
 from typing import Any
 
 from met._util.digest import digest, short
+from met._util.progress import status
 from met.analysers.analyser import Analyse
+from met.analysers.external.printed import captured
+from met.analysers.external.python_methods import function_in
 from met.analysers.external.python_objects import FunctionAnalyser, describe, in_order
 from met.analyses import Analyses, Lexicon
-from met.errors import MetError, quote
+from met.errors import MetError
 
 _one_at_a_time = threading.RLock()  # standard output, the import path and the folder belong to the whole process
 
+_OUTPUT_ENDS = "\nWhat it printed ends:\n"
 _ALWAYS_SHARED = {"__main__", "met"}
 
 
@@ -63,7 +66,7 @@ def locate(argument: str, base: Path) -> Target:
 
 
 def python_code(target: Target, /, **keywords: Any) -> Analyse:
-    """The spec's parameters reach the function as keywords."""
+    """The spec's parameters reach the function, or its class, as keywords."""
     function = UsersFunction(target, keywords)
 
     def analyse(lexicon: Lexicon) -> Analyses:
@@ -76,40 +79,39 @@ def python_code(target: Target, /, **keywords: Any) -> Analyse:
 class UsersFunction:
     """Its code is read once, when it is first needed. A copy in another process reads it anew."""
 
-    def __init__(self, target: Target, keywords: dict[str, Any]) -> None:
+    def __init__(self, target: Target, keywords: dict[str, Any], code: UsersCode | None = None) -> None:
         self._target, self._keywords, self._modules = target, keywords, OwnModules(target.folder)
+        self._code = code or UsersCode(target.name)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return UsersFunction, (self._target, self._keywords)
+        return UsersFunction, (self._target, self._keywords, self._code)
 
     @contextmanager
     def loaded(self) -> Iterator[Callable[[str], Any]]:
         """Call it only within the block."""
-        with users_code(self._target.name), self._modules.in_place():
+        with self._code.running(), self._modules.in_place():
             yield self._function
 
     @functools.cached_property
     def _function(self) -> Callable[[str], Any]:
         target = self._target
         module = _run_file(target.module) if isinstance(target.module, Path) else import_module(target.module)
-        function = attrgetter(target.function)(module)
-        if not callable(function):
-            raise MetError(f"{target.name}: {quote(target.function)} is not a function")
-        return functools.partial(function, **self._keywords)
+        return function_in(module, target.function, self._keywords, target.name)
 
 
 def plug_in_factory(reference: str) -> Callable[..., Analyse]:
     """An entry point's factory returns a function from a Lexicon to one analysis a word."""
-    with users_code(reference):
+    code = UsersCode(reference)
+    with code.running():
         factory = resolve_name(reference)
 
     @functools.wraps(factory)
     def build(*arguments: Any, **parameters: Any) -> Analyse:
-        with users_code(reference):
+        with code.running():
             analyse_all = factory(*arguments, **parameters)
 
         def analyse(lexicon: Lexicon) -> Analyses:
-            with users_code(reference):
+            with code.running():
                 return in_order(lexicon, analyse_all(lexicon), reference)
 
         return analyse
@@ -127,16 +129,32 @@ def _run_file(file: Path) -> ModuleType:
     return module
 
 
-@contextmanager
-def users_code(name: str) -> Iterator[None]:
-    """Keep what it prints out of the results, undo a change of folder, and make its failure that system's error."""
-    with _one_at_a_time, redirect_stdout(sys.stderr), chdir(Path.cwd()):
-        try:
-            yield
-        except MetError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise MetError(f"{name} failed: {describe(error)}") from error
+class UsersCode:
+    """One system's code. The end of what it prints is shown if it fails, and else once, but by no other process."""
+
+    def __init__(self, name: str, is_shown: bool = False) -> None:
+        self._name, self._is_shown = name, is_shown
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return UsersCode, (self._name, True)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Keep what it prints out of the results, undo a change of folder, and make its failure that system's error."""
+        with _one_at_a_time, captured() as printed, chdir(Path.cwd()):
+            try:
+                yield
+            except MetError as error:
+                if not (tail := printed()):
+                    raise
+                raise MetError(error.problem + _OUTPUT_ENDS + tail, error.file, error.line) from error
+            except (Exception, SystemExit) as error:
+                tail = printed()
+                raise MetError(f"{self._name} failed: {describe(error)}{tail and _OUTPUT_ENDS + tail}") from error
+            tail = printed()
+        if tail and not self._is_shown:
+            self._is_shown = True
+            status(f"what {self._name} printed ends:\n{tail}")
 
 
 class OwnModules:

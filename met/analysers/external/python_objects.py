@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from met.analysers.analyser import Analyser, Listing
-from met.analysers.external.files import match_submission
+from met.analysers.external.files import match_submission, with_own_lemmas
 from met.analyses import Analyses, Lexicon
 from met.errors import MetError, quote
 from met.io.morphology.held import Held
+from met.io.morphology.submission import LISTS_LEMMAS
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class TableAnalyser(Analyser):
     def __call__(self, lexicon: Lexicon) -> Analyses:
         matched = match_submission(self.table.lines, lexicon, self.table.name).select("id", "word", "line")
         analyses = self.table.analyses(lexicon.as_written).drop("word")
-        return Analyses(lexicon, matched.join(analyses, on="line", maintain_order="left_right"))
+        found = Analyses(lexicon, matched.join(analyses, on="line", maintain_order="left_right"))
+        return with_own_lemmas(found) if LISTS_LEMMAS in self.table.lines.columns else found
 
     @property
     def has_listing(self) -> bool:

@@ -15,7 +15,7 @@ import polars as pl
 
 from met._util.digest import Recipe
 from met.analysers.external.given_tokens import given_tokens
-from met.analysers.external.python_code import users_code
+from met.analysers.external.python_code import UsersCode
 from met.analysers.external.python_objects import name_of, result_of
 from met.analysers.text_analyser import TextAnalyser
 from met.errors import MetError, quote
@@ -94,11 +94,12 @@ class OnTexts:
         """The recipe is of the function as it is now, since the names that it uses may have been bound anew."""
         identity = None if self.version is None else _identity(self.function)
         recipe = Recipe(["on_texts", identity, self.version, str(Path.cwd())]) if identity else None
-        return TextFunction(name_of(self.function), self._loaded, recipe, self.parallel)
+        name = name_of(self.function)
+        return TextFunction(name, partial(self._loaded, UsersCode(name)), recipe, self.parallel)
 
     @contextmanager
-    def _loaded(self) -> Iterator[Tokenise]:
-        with users_code(name_of(self.function)):
+    def _loaded(self, code: UsersCode) -> Iterator[Tokenise]:
+        with code.running():
             yield self.function
 
 

@@ -8,11 +8,13 @@ from functools import partial
 import polars as pl
 
 from met.errors import MetError, one_of, quote
+from met.io.morphology.conflations import STRONG_BARRIER, WEAK_BARRIER, read_groups, read_overrides, read_synonyms
 from met.io.morphology.conllu import read_conllu
 from met.io.morphology.gold_list import HEADINGS as GOLD_HEADINGS
 from met.io.morphology.gold_list import POSSIBLE, read_gold_list
+from met.io.morphology.morfessor import SEGMENTATION, SIGNATURE, read_morfessor
 from met.io.morphology.sigmorphon import read_sigmorphon
-from met.io.morphology.submission import parse_analyses, read_submission
+from met.io.morphology.submission import LISTS_LEMMAS, how_to_name_format, parse_analyses, read_submission
 from met.io.morphology.transducers import CHATTER, PROMPT, WEIGHT, read_apertium, read_lookup, read_sfst
 from met.io.morphology.unimorph import HEADINGS as UNIMORPH_HEADINGS
 from met.io.morphology.unimorph import PARTS_OF_SPEECH, read_unimorph
@@ -29,7 +31,7 @@ _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "c
 
 def _submission_entries(source: Source, literal: bool = False) -> pl.DataFrame:
     lines = read_submission(source, literal=literal)
-    lines = lines.with_columns(word=clean(lines["word"]))
+    lines = lines.drop(LISTS_LEMMAS, strict=False).with_columns(word=clean(lines["word"]))
     analysed = parse_analyses(lines, source)
     empty = lines.join(analysed, on="line", how="anti").select("line", "word")
     return pl.concat([analysed, empty], how="diagonal").sort("line", maintain_order=True)
@@ -46,20 +48,33 @@ READERS: dict[str, Callable[[Source], pl.DataFrame]] = {
     "foma": read_lookup,
     "apertium": read_apertium,
     "gold": read_gold_list,
+    "morfessor": read_morfessor,
+    "overrides": lambda source: read_overrides(source, how_to_name_format(source, "synonyms")),
+    "synonyms": read_synonyms,
+    "groups": read_groups,
+    "loose-groups": partial(read_groups, loose=True),
 }
 
 
 @dataclass(frozen=True)
-class _Loaded(Source):
+class Loaded(Source):
+    """Its content is UTF-8 text already."""
+
     def data(self) -> bytes:
         return self.content or b""
 
 
 def loaded(source: Source) -> Source:
     """The source, read and decoded now and never again. A pipe can be read only once, and a large file should be."""
-    if isinstance(source, _Loaded):
+    if isinstance(source, Loaded):
         return source
-    return _Loaded(source.path, "utf-8", source.part, source.data(), source.columns)
+    return Loaded(source.path, "utf-8", source.part, source.data(), source.columns)
+
+
+def with_format(source: Source, format: str | None = None) -> tuple[Source, str]:
+    """The source `loaded`, and its format, which is detected unless named."""
+    source = loaded(source)
+    return source, format_name(format) if format else detect_format(source)
 
 
 def format_name(given: str) -> str:
@@ -72,8 +87,7 @@ def read_entries(source: Source, format: str | None = None) -> pl.DataFrame:
 
     All have `line`. Some formats add `token`, `analysis` (as written), `structure`, `count` or `verdict`.
     """
-    source = loaded(source)
-    format = format_name(format) if format else detect_format(source)
+    source, format = with_format(source, format)
     entries = READERS[format](source)
     if entries.is_empty():
         raise MetError(f"{source} holds no words in the format {format}")
@@ -97,6 +111,21 @@ def distinct_analyses(entries: pl.DataFrame) -> pl.DataFrame:
 
 def detect_format(source: Source) -> str:
     """A key of READERS. Its reader then holds every line to that format. Pass a `loaded` source if it may be a pipe."""
+    format = likely_format(source)
+    if format == "unimorph":
+        _refuse_word_first(source)
+    if format == "groups" and all(
+        re.search(f"(?m){each}", _unpadded(source)) for each in (WEAK_BARRIER, STRONG_BARRIER)
+    ):
+        raise MetError(
+            f"{source} has weak barriers (* or ----) and strong ones (** or ====). To end a group at each, "
+            f"{how_to_name_format(source, 'groups')}; only at strong ones, {how_to_name_format(source, 'loose-groups')}"
+        )
+    return format
+
+
+def likely_format(source: Source) -> str:
+    """Without asking how the format is meant, for a caller that takes only running text."""
     data = source.data()
     top = _filled(data[:_HEAD_BYTES].split(b"\n"))
     sample = top if len(data) <= _HEAD_BYTES else _filled(_spread(data))
@@ -129,11 +158,14 @@ def detect_format(source: Source) -> str:
         return "apertium"
     if _is_sigmorphon(data, rows):
         return "sigmorphon"
-    if any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers):
+    if any(_names(cells, UNIMORPH_HEADINGS, *UNIMORPH_HEADINGS) for cells in headers) or most(_UNIMORPH_ROW):
         return "unimorph"
-    if most(_UNIMORPH_ROW):
-        _refuse_word_first(source)
-        return "unimorph"
+    if _holds(data, b"=>") and _RULE.search(data) and most(r"^[^\t]*(?:$|\s*=>)"):
+        return "synonyms" if _ONLY_IN_SYNONYMS.search(data) else "overrides"
+    if data.startswith(SIGNATURE.encode()) or (some(r"^[^#]\S* (?:\S+ )?\+ ") and _are_segmentations(rows)):
+        return "morfessor"
+    if some(f"{WEAK_BARRIER}|{STRONG_BARRIER}") and most(r"^[^\s,;:]+$"):
+        return "groups"
     rows = list(map(_with_tabs, rows))
     if _is_lookup(rows, has_unknowns=_holds(data, b"+?")):
         return "hfst" if most(rf"\t.*\t{WEIGHT}$") else "foma"
@@ -146,6 +178,18 @@ _UNIMORPH_ROW = (
     r"|\t(?:pre|suf)fix$"  # a derivation
     rf'|^[^\t,;]+[,; ][^\t,;]+[,; ]"?{_UNIMORPH_POS};[A-Z0-9]'
 )
+_RULE = re.compile(rb"(?m)^[^#\t\n<]+?[ \t]*=>")
+_ONLY_IN_SYNONYMS = re.compile(rb'(?m)^ *+(?!"?#)(?:[^=\n,]+,[^=\n]*[^=\s,"][^=\n]*+$|[^\n]*?=>[^\n,]*+, *[^\s,])')
+
+
+def _are_segmentations(rows: list[str]) -> bool:
+    """In `walked walk + ed` the word stands first, and that is a submission."""
+    fits = [bool(re.match(SEGMENTATION, row.strip('"'))) for row in rows if " + " in row]
+    return 2 * sum(fits) > len(fits)
+
+
+def _unpadded(source: Source) -> str:
+    return re.sub(r'[ \t,;"]', "", source.text())
 
 
 def _filled(lines: list[bytes]) -> list[str]:
@@ -202,14 +246,17 @@ def _plus_tags(word: str, analysis: str, first: str) -> int:
 
 def _refuse_word_first(source: Source) -> None:
     """UniMorph has the lemma first, and taggers the word. Lemmas repeat and are shorter; UniMorph has bundles."""
-    rows = read_table(source, UNIMORPH_HEADINGS).rows.drop_nulls("word")
+    sheet = read_table(source, UNIMORPH_HEADINGS)
+    if sheet.layout.has_header:
+        return
+    rows = sheet.rows.drop_nulls("word")
     first, second = rows["lemma"], rows["word"]
     has_bundles = rows["features"].str.contains("[;|:]").any() or rows["rest"].is_not_null().any()
     is_longer = first.str.len_chars().sum() > second.str.len_chars().sum()
     surplus = first.n_unique() - second.n_unique()
     if (first != second).any() and (surplus > 0 or (surplus == 0 and (is_longer or not has_bundles))):
         one, other = map(quote, rows.filter(first != second).select("lemma", "word").row(0))
-        remedy = "add --gold-format unimorph" if source.part == "gold" else "give the system (format=unimorph)"
+        remedy = how_to_name_format(source, "unimorph")
         raise MetError(
             f"{source}: {other} could be the lemma of {one}, or {one} that of {other}. For the first, add the header "
             f"word<TAB>lemma<TAB>{'features' if has_bundles else 'pos'}; for the second, {remedy}"

@@ -5,7 +5,7 @@ None. A morpheme in a list is never cut again, whatever it holds.
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
 from met.io.columns import heading_key, meanings
 from met.io.morphology.notation import Notation, find_notation
-from met.io.morphology.submission import HEADINGS, parse_analyses
+from met.io.morphology.submission import HEADINGS, LISTS_LEMMAS, parse_analyses
 from met.io.source import Source
 from met.text import clean, strings
 
@@ -82,7 +82,10 @@ def held_table(table: Any, name: str) -> Held | Source:
     if any(len(columns) != 1 for columns in found.values()):
         raise MetError(f"{name} needs one column `word` and one column `analysis`, but has {examples(keys, 8)}")
     words, results = (table[columns[0]].to_list() for columns in found.values())
-    return Held.of(_words(words, name), results, name, bool(getattr(table, "attrs", {}).get(IN_OWN_NOTATION)))
+    held = Held.of(_words(words, name), results, name, bool(getattr(table, "attrs", {}).get(IN_OWN_NOTATION)))
+    if keys[found["analysis"][0]] != "lemma":
+        return held
+    return replace(held, lines=held.lines.with_columns(pl.lit(True).alias(LISTS_LEMMAS)))
 
 
 def held_words(given: Any, name: str) -> pl.DataFrame:

@@ -14,11 +14,12 @@ import polars as pl
 
 from met.analyses import is_tag
 from met.errors import MetError, examples, quote
+from met.io.morphology.commas import TAG_NAME
 from met.text import NON_JOINER, matching, strings
 
 _SIGN = r"[[^\w\s,+]_Ġ]"  # for polars. Ġ is how byte-level tokenisers write a space
 _MAYBE_MARKED = rf"(?:^|[\s,])(?:[^\s,+][^\s,]*)?{_SIGN}|[^\s,]\+|\+(?:\s|$|\?|(?i:unk))|,"
-_TAG = r"(?:^|[\s,])\+[^\s,]+"
+_TAG = rf"(?:^|[\s,])\+{TAG_NAME}"
 _PLUS_AFTER_MORPH = r"(?:^|[\s,])[^\s,+]+\+"
 _DOUBLED_PLUS = r"(\S)\+ +\+", "$1+"  # as in `un+ +kind`
 _ATTACHED_TAG = r"\+[A-Z0-9][A-Z0-9_.=]*\b"

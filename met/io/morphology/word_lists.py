@@ -9,7 +9,7 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError
-from met.io.morphology.analysis_files import detect_format, loaded
+from met.io.morphology.analysis_files import likely_format, loaded
 from met.io.morphology.conllu import read_tokens
 from met.io.source import Source, read_lines, refuse
 from met.io.table import read_table
@@ -44,7 +44,7 @@ def read_sentences(source: Source) -> pl.DataFrame:
     A line of plain text counts as a sentence. Each token of CoNLL-U is a chunk.
     """
     source = loaded(source)
-    if detect_format(source) == "conllu":
+    if likely_format(source) == "conllu":
         tokens = read_tokens(source).filter(pl.col("kind") != "part")
         return tokens.select("sentence", chunk=clean(tokens["form"])).with_columns(tokens=pl.concat_list("chunk"))
     chunks = read_lines(source).select(sentence="line", chunk=pl.col("text").str.extract_all(r"\S+"))

@@ -10,7 +10,7 @@ import polars as pl
 from met.analysers.systems import System
 from met.analyses import Lexicon
 from met.errors import MetError, one_of, quote
-from met.io.morphology.analysis_files import detect_format, loaded
+from met.io.morphology.analysis_files import likely_format, loaded
 from met.io.morphology.conllu import read_conllu
 from met.io.morphology.word_lists import read_word_counts
 from met.io.source import Source
@@ -24,7 +24,7 @@ UNANALYSED = "(unanalysed)"
 def candidates(corpus: Source, system: System | None, mapping: TagMapping | None, language: str | None) -> pl.DataFrame:
     """`word`, `pos` and `count`. A treebank counts each part of speech apart; a system only tells which a word has."""
     corpus = loaded(corpus)
-    if system is None and detect_format(corpus) == "conllu":
+    if system is None and likely_format(corpus) == "conllu":
         analyses = mapped(full_form(read_conllu(corpus)), mapping)
         return analyses.group_by("word", pl.col("pos").fill_null(NO_POS)).agg(pl.col("count").sum())
     counts = read_word_counts(corpus)

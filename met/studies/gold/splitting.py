@@ -11,16 +11,14 @@ from met.errors import MetError
 from met.io.morphology.analysis_files import distinct_analyses
 from met.io.morphology.gold_list import FALSE, gold_list_text
 from met.io.morphology.submission import submission_text
-from met.io.source import Source
 from met.metrics.full_form import full_gold
 from met.metrics.gold import GoldFile
 from met.results import Row
 from met.text import fold
 
 
-def split_gold(source: Source, test_share: float, seed: int, language: str | None) -> dict[str, tuple[str, Row]]:
+def split_gold(file: GoldFile, test_share: float, seed: int, language: str | None) -> dict[str, tuple[str, Row]]:
     """The text and the sizes of `train` and `test`. Gold that came as a submission stays one."""
-    file = GoldFile.read(source)
     analyses, parts = full_gold(file.entries), {}
     tested = pl.col("word").is_in(words_to_test(analyses, test_share, seed, language).implode())
     as_submission = file.format == "submission" and not analyses["structure"].has_nulls()

@@ -12,7 +12,7 @@ import polars as pl
 from met._util.buffers import distinct_rows
 from met.diagnostics import diagnose
 from met.errors import MetError
-from met.io.morphology.analysis_files import detect_format, loaded
+from met.io.morphology.analysis_files import likely_format, loaded
 from met.io.morphology.conllu import read_tokens
 from met.io.morphology.tagged import refuse_oversize, unescaped
 from met.io.morphology.transducers import COHORT, read_constraint_grammar, read_units
@@ -56,7 +56,7 @@ def read_stage(source: Source, pos: str) -> Stage:
         return _from_stream(
             source, cohorts, readings.with_columns(reading=_converted(readings["tags"], _stream_reading))
         )
-    format = detect_format(source)
+    format = likely_format(source)
     if format == "apertium":
         return _from_apertium(source)
     if format == "conllu" or re.search(rb'(?m)^"?1"?[\s,;]', head):
