@@ -34,7 +34,7 @@ from met.errors import MetError, examples, one_of, printable, quote, unknown
 from met.io.archives import plain_name
 from met.io.morphology.held import held_table, is_table
 from met.io.rule_files import is_rule_file, read_rules
-from met.io.source import Encodings, PathName, Source, column_names
+from met.io.source import Encodings, PathName, Source
 from met.results import BASELINE
 
 if TYPE_CHECKING:
@@ -51,7 +51,6 @@ LANG = "{lang}"
 _LINK = ">>"
 _NAMED = re.compile(r"\s*([^=:(/>\s][^=:(/>]*)=(.+)", re.DOTALL)
 _LANG_ARGUMENT = re.compile(r"((?:^|>>)\s*\w+):\{lang\}(?=$|\s*>>|\()")
-_ROLES = ("word", "analysis", "lemma", "pos", "features")  # of a file's columns
 _RUNS_CODE = r"(?i)\b(?:cmd|py)\s*[:(]"
 
 
@@ -235,12 +234,7 @@ class Loader:
         name, source = printable(plain_name(path).stem), Source.of(path, "systems", self.encodings)
         if is_rule_file(source):
             return System(name, self._rule_stemmer(source, parameters), str(path), full_name=printable(str(path)))
-        known = ("format", "use", *_ROLES)
-        given = {one_of("parameter of a file", key, known): value for key, value in parameters.items()}
-        columns = tuple((role, column_names(given[role])) for role in _ROLES if role in given)
-        source = replace(source, columns=columns)
-        analyser = FileAnalyser.of(source, **{key: str(value) for key, value in given.items() if key not in _ROLES})
-        return System(name, analyser, str(path), full_name=printable(str(path)))
+        return System(name, FileAnalyser.of(source, **parameters), str(path), full_name=printable(str(path)))
 
     def _rule_stemmer(self, source: Source, parameters: dict[str, Any]) -> RuleStemmer:
         """A file never makes met run or fetch anything, and a submitted one reads no other file."""

@@ -192,7 +192,7 @@ def entities(
         raise MetError(
             "this needs --codes: a table of each entity's target or code. --review FILE writes a sheet to fill in"
         )
-    sheet = Source.of(review, "gold") if review else None
+    sheet = Source.of(review, "gold", encoding) if review else None
     if sheet:
         claim_sheet(sheet, SHEET)
     files = named_files(predictions, "prediction", encoding)

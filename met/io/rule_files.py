@@ -13,6 +13,7 @@ from textwrap import wrap
 import polars as pl
 
 from met import limits
+from met.diagnostics import collecting
 from met.errors import MetError, one_of, quote
 from met.io.source import Source
 from met.options import HALVES
@@ -58,7 +59,7 @@ _Line = tuple[int, str]
 def is_rule_file(source: Source) -> bool:
     """By its first line that is no comment. Whichever reader follows tells why a file cannot be read."""
     head = ""
-    with suppress(MetError):
+    with suppress(MetError), collecting():
         if source.path.is_file():  # a pipe can be read only once
             head = source.data()[:_HEAD_BYTES].decode(errors="ignore")
     return bool(

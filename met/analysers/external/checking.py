@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from met import limits
 from met.analysers.external.files import FileAnalyser, SwappedColumns, match_submission, match_words
+from met.analysers.spec import parse_parameters
 from met.analyses import Lexicon, is_tag
 from met.errors import MetError
 from met.io.morphology.analysis_files import detect_format, loaded
@@ -28,18 +29,23 @@ _SHOWN_CHARACTERS = 80
 _NO_ROWS = pl.DataFrame(schema={"line": pl.UInt32, "word": pl.String})
 
 
-def check_submission(source: Source, lexicon: Lexicon, in_topics: NDArray[np.bool_] | None) -> tuple[pl.DataFrame, Row]:
+def check_submission(
+    source: Source, lexicon: Lexicon, in_topics: NDArray[np.bool_] | None, parameters: str = ""
+) -> tuple[pl.DataFrame, Row]:
     """The problems (`line`, `severity`, `problem`, `word`, `detail`), and a summary. `in_topics` is by word.
 
     The file is also read just as scoring reads it, so that any reason to refuse it is among the errors.
+    `parameters` are those of its spec, such as `format=literal`.
     """
-    source = loaded(source)
-    refusal, analysed = _refusal(lambda: FileAnalyser(source)(lexicon)["id"])
+    file = FileAnalyser.of(loaded(source), **parse_parameters(parameters))
+    source = file.source
+    refusal, analysed = _refusal(lambda: file(lexicon)["id"])
     refusals, found = [refusal], [_unusable([])]
     format, submission = None, None
     with suppress(MetError):  # the refusal above
-        format = detect_format(source)
-        submission = submission_of(analysis_sheet(source, HEADINGS)) if format == "submission" else None
+        format = file.format or detect_format(source)
+        if format in ("submission", "literal"):
+            submission = submission_of(analysis_sheet(source, HEADINGS), literal=format == "literal")
     if submission:
         found, entries, analysed = _line_problems(submission, source, lexicon)
         if any((part["problem"] == "malformed line").any() for part in found):  # scoring got no further than that

@@ -21,10 +21,11 @@ from met.io.morphology.conflations import ENGINE_FORMATS, GROUP_FORMATS
 from met.io.morphology.conllu import read_surface_tokens
 from met.io.morphology.sigmorphon import read_segmentations, segmentation_analyses, sigmorphon_entries
 from met.io.morphology.submission import LISTS_LEMMAS, parse_analyses, read_submission
-from met.io.source import Source
+from met.io.source import Source, column_names
 from met.text import clean, fold
 
 USES = ("lemma", "morphemes")
+_ROLES = ("word", "analysis", "lemma", "pos", "features")  # of a file's columns
 _SUBMISSIONS = ("submission", "literal")
 _WITHOUT_LEMMAS = (*_SUBMISSIONS, "sigmorphon", "morfessor", *ENGINE_FORMATS, *GROUP_FORMATS)
 # A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
@@ -44,8 +45,13 @@ class FileAnalyser(Analyser):
     use: str | None = None  # cuts each analysis down to its lemma, or to its morphs without tags
 
     @classmethod
-    def of(cls, source: Source, *, format: str | None = None, use: str | None = None) -> FileAnalyser:
-        return cls(source, format and format_name(format), use and one_of("use", str(use), USES))
+    def of(cls, source: Source, /, **parameters: object) -> FileAnalyser:
+        """With a spec's parameters: `format`, `use` and the roles of columns."""
+        known = ("format", "use", *_ROLES)
+        given = {one_of("parameter of a file", key, known): value for key, value in parameters.items()}
+        source = replace(source, columns=tuple((role, column_names(given[role])) for role in _ROLES if role in given))
+        format, use = (str(given.get(key, "")) or None for key in ("format", "use"))
+        return cls(source, format and format_name(format), use and one_of("use", use, USES))
 
     def __call__(self, lexicon: Lexicon) -> Analyses:
         file = self.opened()
@@ -251,9 +257,8 @@ def _without_repeats(matched: pl.DataFrame, file: object) -> pl.DataFrame:
 
 
 def _or_name_lemmas(file: object, column: int | str) -> str:
-    """A program's output and a frame take no such parameter."""
-    is_file = isinstance(file, Source) and file.path.exists()
-    return f"; or {how_to_name('systems', 'lemma', [column])}" if is_file else ""
+    """A dict or a frame takes no such parameter."""
+    return f"; or {how_to_name('systems', 'lemma', [column])}" if isinstance(file, Source) else ""
 
 
 def _evenly(words: pl.Series) -> pl.Series:

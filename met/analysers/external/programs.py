@@ -114,10 +114,14 @@ def program(
     format: str | None = None,
     use: str | None = None,
     learns: bool | None = None,
+    word: object = None,
+    analysis: object = None,
+    lemma: object = None,
 ) -> Analyse:
-    """`learns` says whether the other words bear on an analysis. The registry reads it."""
+    """`learns` says whether the other words bear on an analysis; the registry reads it. The last three name columns."""
     seconds = real_number(timeout, "cmd's timeout", 0.001)
-    reading = {key: str(value) for key, value in {"format": format, "use": use}.items() if value is not None}
+    given = {"format": format, "use": use, "word": word, "analysis": analysis, "lemma": lemma}
+    reading = {key: value for key, value in given.items() if value is not None}
     name = f"cmd:{command.text}"
     FileAnalyser.of(Source(Path(name)), **reading)  # refuses a bad format or use before the program runs
 
@@ -144,7 +148,8 @@ def output_of(command: CommandLine, lines: pl.Series, seconds: float, *, alone: 
             yield Source(Path(f"the output of cmd:{command.text}"), content=content)
         except MetError as error:
             tail = streams.error_tail()
-            problem = error.problem + (tail and f"\nIts standard error ends:\n{tail}")
+            problem = re.sub(r"'FILE(\(.*?\))'", r"'cmd\1:…'", error.problem)  # advice on naming a column
+            problem += tail and f"\nIts standard error ends:\n{tail}"
             raise MetError(problem, error.file, error.line) from error
 
 
@@ -177,10 +182,10 @@ def _read_line_each(output: Source, lexicon: Lexicon) -> Analyses:
             "it has no analysis, and messages to standard error; or name another layout, as in cmd(format=apertium):"
         )
     if names_words:
-        return FileAnalyser.of(output)(lexicon)
+        return FileAnalyser(output)(lexicon)
     if _repeats_words(lines, lexicon):
         diagnose("lines-repeat-words", file=output)
-        return FileAnalyser.of(output)(lexicon)
+        return FileAnalyser(output)(lexicon)
     return in_order(lexicon, lines, str(output))
 
 

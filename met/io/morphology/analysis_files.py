@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from met.errors import MetError, one_of, quote
-from met.io.morphology.conflations import STRONG_BARRIER, WEAK_BARRIER, read_groups, read_overrides, read_synonyms
+from met.io.morphology.conflations import barrier_shares, read_groups, read_overrides, read_synonyms
 from met.io.morphology.conllu import read_conllu
 from met.io.morphology.gold_list import HEADINGS as GOLD_HEADINGS
 from met.io.morphology.gold_list import POSSIBLE, read_gold_list
@@ -26,6 +26,7 @@ _HEAD_BYTES = 1 << 16
 _LINES_SAMPLED = 400
 _LINES_ABOVE_DATA = 8
 _LINE_CHARACTERS = 2000
+_FEWEST_BARRIERS = 0.02  # of the lines. A list of tokens may hold a `*` too
 _OTHER_NAMES = {"smor": "sfst", "dwdsmor": "sfst", "ud": "conllu", "conll-u": "conllu"}
 
 
@@ -114,9 +115,7 @@ def detect_format(source: Source) -> str:
     format = likely_format(source)
     if format == "unimorph":
         _refuse_word_first(source)
-    if format == "groups" and all(
-        re.search(f"(?m){each}", _unpadded(source)) for each in (WEAK_BARRIER, STRONG_BARRIER)
-    ):
+    if format == "groups" and all(barrier_shares(source)):
         raise MetError(
             f"{source} has weak barriers (* or ----) and strong ones (** or ====). To end a group at each, "
             f"{how_to_name_format(source, 'groups')}; only at strong ones, {how_to_name_format(source, 'loose-groups')}"
@@ -162,9 +161,9 @@ def likely_format(source: Source) -> str:
         return "unimorph"
     if _holds(data, b"=>") and _RULE.search(data) and most(r"^[^\t]*(?:$|\s*=>)"):
         return "synonyms" if _ONLY_IN_SYNONYMS.search(data) else "overrides"
-    if data.startswith(SIGNATURE.encode()) or (some(r"^[^#]\S* (?:\S+ )?\+ ") and _are_segmentations(rows)):
+    if data.startswith(SIGNATURE.encode()) or (most(SEGMENTATION) and _holds(data, b" + ")):
         return "morfessor"
-    if some(f"{WEAK_BARRIER}|{STRONG_BARRIER}") and most(r"^[^\s,;:]+$"):
+    if most(r"^[^\s,;:]+[,;]*$") and sum(barrier_shares(source)) > _FEWEST_BARRIERS:
         return "groups"
     rows = list(map(_with_tabs, rows))
     if _is_lookup(rows, has_unknowns=_holds(data, b"+?")):
@@ -178,18 +177,9 @@ _UNIMORPH_ROW = (
     r"|\t(?:pre|suf)fix$"  # a derivation
     rf'|^[^\t,;]+[,; ][^\t,;]+[,; ]"?{_UNIMORPH_POS};[A-Z0-9]'
 )
-_RULE = re.compile(rb"(?m)^[^#\t\n<]+?[ \t]*=>")
-_ONLY_IN_SYNONYMS = re.compile(rb'(?m)^ *+(?!"?#)(?:[^=\n,]+,[^=\n]*[^=\s,"][^=\n]*+$|[^\n]*?=>[^\n,]*+, *[^\s,])')
-
-
-def _are_segmentations(rows: list[str]) -> bool:
-    """In `walked walk + ed` the word stands first, and that is a submission."""
-    fits = [bool(re.match(SEGMENTATION, row.strip('"'))) for row in rows if " + " in row]
-    return 2 * sum(fits) > len(fits)
-
-
-def _unpadded(source: Source) -> str:
-    return re.sub(r'[ \t,;"]', "", source.text())
+_RULE = re.compile(rb'(?m)^(?! *+"?#)[^\t\n<=]++[ \t]*+=>')
+# Words without an arrow, or several after one.
+_ONLY_IN_SYNONYMS = re.compile(rb'(?m)^(?! *+"?#)(?:[^=\n,]++,[ ,"]*+[^=\n]++$|[^=\n]*+=>[^\n,]*+,[ ,]*+[^\s"])')
 
 
 def _filled(lines: list[bytes]) -> list[str]:

@@ -7,7 +7,7 @@ import polars as pl
 from met.text import matching, strings
 
 HIDDEN_COMMA = "\ufdef"  # a Unicode non-character
-_VALUES = r"[^\s,]*=[^\s,]*(?:,[A-Za-z0-9]+(?:[|;][^\s,]*)?)+"
+_VALUES = r"[^\s,=]*=[^\s,]*(?:,[A-Za-z0-9]+(?:[|;][^\s,]*)?)+"
 _BUNDLE = r"[^\s,(]*\([^\s+]*\)"
 # What may be one tag, after its `+`.
 TAG_NAME = rf"(?:{_VALUES}|{_BUNDLE}|[^\s,]+)"

@@ -7,6 +7,7 @@ groups      a group on each line; or, as Paice has it, a word on each line and b
 
 import polars as pl
 
+from met import limits
 from met.diagnostics import diagnose
 from met.errors import MetError, quote
 from met.io.morphology.tagged import refuse_oversize
@@ -17,7 +18,7 @@ from met.text import clean
 ENGINE_FORMATS = ("overrides", "synonyms")
 GROUP_FORMATS = ("groups", "loose-groups")
 ARROW = "=>"
-WEAK_BARRIER, STRONG_BARRIER = r"^(?:\*|-{4,})$", r"^(?:\*\*|={4,})$"
+_BARRIERS = r"^(?:\*|-{4,})$", r"^(?:\*\*|={4,})$"  # weak and strong
 # While a rule is parsed, its backslash-escaped characters are held as Unicode non-characters.
 _ESCAPED, _HIDDEN = ["\\", ",", "="], ["\ufdd0", "\ufdd1", "\ufdd2"]
 _LINE, _WORD, _TEXT = pl.col("line"), pl.col("word"), pl.col("text")
@@ -32,9 +33,11 @@ def read_synonyms(source: Source) -> pl.DataFrame:
     rules = rules.with_columns(pl.col("term").fill_null(_WORD.list.head(1)))
     is_empty = (_WORD.list.len() == 0) | (pl.col("term").list.len() == 0)
     refuse(rules.filter(is_empty), source, f"expected words on both sides, as in walked, walks {ARROW} walk")
+    pairs_so_far = (_WORD.list.len().cast(pl.Int64) * pl.col("term").list.len()).cum_sum()
+    problem = f"the rules up to here pair more words and terms than the limit of {limits.WHOLE_FILE_LINES:,}"
+    refuse(rules.filter(pairs_so_far > limits.WHOLE_FILE_LINES).head(1), source, problem)
     words = rules.select("line", "word").explode("word")
     terms = rules.select("line", "term").explode("term")
-    refuse_oversize(terms.select("line", word=_LINE.cast(pl.String)), source)
     if phrases := words.filter(_WORD.str.contains(r"\s")).height:
         diagnose("spaced-forms", file=source, count=phrases, total=words.height)
     pairs = words.filter(~_WORD.str.contains(r"\s")).join(terms, on="line", maintain_order="left_right")
@@ -46,7 +49,8 @@ def read_synonyms(source: Source) -> pl.DataFrame:
 def read_overrides(source: Source, remedy: str) -> pl.DataFrame:
     """Of a word's rules an engine applies the first as overrides, and all as synonyms. So a word may have only one."""
     entries = read_synonyms(source)
-    later = entries.unique(["word", "morphemes"], keep="first", maintain_order=True).filter(~_WORD.is_first_distinct())
+    repeated = entries.filter(_WORD.is_duplicated())
+    later = repeated.unique(["word", "morphemes"], keep="first", maintain_order=True).filter(~_WORD.is_first_distinct())
     if later.height:
         word = later["word"][0]
         problem = f"{quote(word)} has another stem on line {entries.filter(word=word)['line'][0]}. Keep one"
@@ -57,7 +61,7 @@ def read_overrides(source: Source, remedy: str) -> pl.DataFrame:
 def read_groups(source: Source, loose: bool = False) -> pl.DataFrame:
     """`line`, `word`, and its group's label as `lemma` and `morphemes`. `loose` groups reach across weak barriers."""
     lines = _lines(source)
-    is_weak, is_strong = (lines["text"].str.contains(each) for each in (WEAK_BARRIER, STRONG_BARRIER))
+    is_weak, is_strong = (lines["text"].str.contains(each) for each in _BARRIERS)
     is_barrier = is_weak | is_strong
     group = (is_strong if loose else is_barrier).cum_sum() if is_barrier.any() else _LINE
     rows = lines.select("line", group=group, word=_TEXT.str.extract_all(r'[^\s,;"]+')).filter(~is_barrier)
@@ -70,12 +74,20 @@ def read_groups(source: Source, loose: bool = False) -> pl.DataFrame:
     return rows.select("line", "word", "lemma", morphemes=pl.concat_list("lemma"))
 
 
+def barrier_shares(source: Source) -> list[float]:
+    """The shares of the lines that are weak barriers, and that are strong ones."""
+    texts = _lines(source)["text"]
+    return [texts.str.contains(each).sum() / max(1, len(texts)) for each in _BARRIERS]
+
+
 def _labels(rows: pl.DataFrame) -> pl.DataFrame:
     """A group's shortest word and `_g`, so that it passes for no word. A number tells namesakes apart."""
-    groups = rows.sort(_WORD.str.len_chars(), _WORD).group_by("group").agg(name=_WORD.first(), words=_WORD)
-    groups = groups.with_columns(rank=pl.col("words").list.join(" ").rank("dense").cast(pl.Int64))
-    number = pl.col("rank").rank("dense").over("name").cast(pl.String).replace("1", "")
-    return groups.select("group", lemma=pl.format("{}_g{}", "name", number))
+    length, name = _WORD.str.len_chars(), pl.col("name")
+    groups = rows.filter(length == length.min().over("group")).group_by("group").agg(name=_WORD.min())
+    namesakes = rows.join(groups.filter(name.is_duplicated()), on="group").group_by("group", "name").agg(_WORD.sort())
+    numbers = namesakes.select("group", number=_WORD.list.join(" ").rank("dense").over("name").cast(pl.String))
+    groups = groups.join(numbers, on="group", how="left")
+    return groups.select("group", lemma=name + "_g" + pl.col("number").fill_null(""))
 
 
 def _lines(source: Source) -> pl.DataFrame:

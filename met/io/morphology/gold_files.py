@@ -7,20 +7,20 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from pathlib import Path, PurePath
+from pathlib import Path
+from statistics import mode
 
 from met import limits
 from met._util.output import reads
 from met.diagnostics import collecting
 from met.errors import MetError, examples, quote
-from met.io.archives import File, files_under, members, plain_name
+from met.io.archives import files_under, is_archive, members, plain_name
 from met.io.columns import named_columns
 from met.io.morphology import gold_list, sigmorphon, submission, unimorph
 from met.io.morphology.analysis_files import Loaded, detect_format, loaded, with_format
 from met.io.source import ColumnChoices, Encodings, PathName, Source, user_path
 from met.io.table import parse_table
 
-_ARCHIVE = re.compile(r"(?i)(.*?\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?))(?:/(.*))?")
 # What a treebank's repository holds beside its gold.
 _NOT_GOLD = re.compile(
     r"(?i)(?:^|/)(?:(?:readme|licen[cs]e|copying|notice|citation|changelog)[^/]*|[^/]*\.(?:md|log)|stats\.xml"
@@ -48,6 +48,16 @@ class _Place:
     files: Sequence[Path]
     within: str | None = None  # a pattern for the members of an archive
     is_whole: bool = False  # a folder or an archive, whose files nobody chose
+
+    @property
+    def name(self) -> str:
+        """Without folder, suffix and wildcards."""
+        if self.path.is_dir():
+            return self.path.resolve().name
+        stem = plain_name(self.path).stem
+        if self.files == [self.path]:
+            return stem
+        return re.sub(r"[-_.]*(?:[*?]|\[.*?\])+", "", stem).strip("-_.") or self.files[0].resolve().parent.name
 
 
 @dataclass(frozen=True)
@@ -79,9 +89,7 @@ class GoldFiles:
 
     @property
     def name(self) -> str:
-        """Without folder and suffix."""
-        paths = (Path(os.path.abspath(place.path)) for place in self.places)  # noqa: PTH100 (a link keeps its name)
-        return "+".join(path.name if path.is_dir() else plain_name(path).stem for path in paths)
+        return "+".join(place.name for place in self.places)
 
     @property
     def paths(self) -> list[Path]:
@@ -90,7 +98,7 @@ class GoldFiles:
 
     def read(self, format: str | None = None) -> tuple[Source, str]:
         """The loaded text, and its format. An error at a line of it names the part, and the line there."""
-        if self.paths == [self.source.path] and not _ARCHIVE.fullmatch(str(self.source)):
+        if self.paths == [self.source.path] and not is_archive(self.source.path.name):
             return with_format(self.source, format)
         parts = list(self._parts())
         formats = {format or detect_format(part): part for part in reversed(parts)}
@@ -98,7 +106,7 @@ class GoldFiles:
             shown = " and ".join(f"{part} is read as {name}" for name, part in sorted(formats.items()))
             raise MetError(
                 f"{self} mixes formats: {shown}. Name the files by a pattern in quotation marks, as in "
-                f"{self._pattern(f'*{parts[0].suffix}')}"
+                f"{self._pattern(parts)!r}"
             )
         [format] = formats
         texts = list(_under_one_header(parts, format))
@@ -121,7 +129,7 @@ class GoldFiles:
     def _chosen(self, place: _Place) -> list[Source]:
         found = {}
         for file in place.files:
-            is_packed = _ARCHIVE.fullmatch(file.name)
+            is_packed = is_archive(file.name)
             for part in self._members(file, place.within) if is_packed else [replace(self.source, path=file)]:
                 found[part.path] = part
         names = _gold_among(list(found), place.path) if place.is_whole else list(found)
@@ -143,33 +151,29 @@ class GoldFiles:
                 found.append(replace(self.source, path=Path(member.name), content=bytes(content)))
         return sorted(found, key=lambda part: part.path)
 
-    def _pattern(self, names: str) -> str:
-        place = self.places[0]
-        return repr(str((place.path if place.is_whole else place.path.parent) / names))
+    def _pattern(self, parts: list[Source]) -> str:
+        place, suffix = self.places[0], mode(part.path.suffix for part in parts)
+        return str((place.path if place.is_whole else place.path.parent) / f"*{suffix}")
 
 
-def is_pattern(path: PathName) -> bool:
+def is_pattern(path: Path) -> bool:
     """Whether it stands for files that must be looked for, perhaps within an archive."""
-    name = os.fspath(path)
-    return bool(re.search(r"[*?[]", name) or ((packed := _ARCHIVE.fullmatch(name)) and packed[2]))
+    return bool(re.search(r"[*?[]", str(path))) or any(map(is_archive, path.parent.parts))
 
 
 def _found(given: Path, base: Path) -> _Place:
     path = base / given
     if path.is_dir():
-        return _Place(path, _gold_among(_paths(files_under(path)), path), is_whole=True)
+        return _Place(path, _gold_among([Path(file.path) for file in files_under(path)], path), is_whole=True)
     if path.exists() or not is_pattern(given):
-        return _Place(path, [path], is_whole=bool(_ARCHIVE.fullmatch(path.name)))
-    if (packed := _ARCHIVE.fullmatch(str(given))) and (base / packed[1]).is_file():
-        return _Place(path, [base / packed[1]], packed[2])
+        return _Place(path, [path], is_whole=is_archive(path.name))
+    for archive in path.parents:
+        if is_archive(archive.name) and archive.is_file():
+            return _Place(path, [archive], _inside(path, archive))
     fitting = [base / name for name in sorted(glob.glob(str(given), root_dir=base, recursive=True))]  # noqa: PTH207
     if not (files := [file for file in fitting if file.is_file()]):
         raise MetError(f"{path}: no file fits")
     return _Place(path, files)
-
-
-def _paths(files: list[File]) -> list[Path]:
-    return [Path(file.path) for file in files]
 
 
 def _gold_among(paths: list[Path], folder: Path) -> list[Path]:
@@ -178,7 +182,7 @@ def _gold_among(paths: list[Path], folder: Path) -> list[Path]:
     return [each for each in paths if not _NOT_GOLD.search(_inside(each, folder)) and plain_name(each) not in texts]
 
 
-def _inside(path: PurePath, folder: Path) -> str:
+def _inside(path: Path, folder: Path) -> str:
     return path.relative_to(folder).as_posix()
 
 

@@ -22,7 +22,7 @@ _MAYBE_MARKED = rf"(?:^|[\s,])(?:[^\s,+][^\s,]*)?{_SIGN}|[^\s,]\+|\+(?:\s|$|\?|(
 _TAG = rf"(?:^|[\s,])\+{TAG_NAME}"
 _PLUS_AFTER_MORPH = r"(?:^|[\s,])[^\s,+]+\+"
 _DOUBLED_PLUS = r"(\S)\+ +\+", "$1+"  # as in `un+ +kind`
-_ATTACHED_TAG = r"\+[A-Z0-9][A-Z0-9_.=]*\b"
+_ATTACHED_TAG = r"\+(?:[A-Z][A-Za-z]+=\w+(?:,[A-Z0-9]\w*)*|[A-Z0-9][A-Z0-9_.=]*\b)"
 _CATEGORY = r"[A-Z][A-Z0-9]+\b|[A-Z]\b"
 _MORPH_AND_LABEL = r"((?:\\:|[^\s:,])+):([^\s,]+)"  # Morpho Challenge segmentations, where `~` stands for nothing
 # What programs and spreadsheets write for nothing.

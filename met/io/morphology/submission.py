@@ -84,9 +84,7 @@ def read_submission(source: Source, *, literal: bool = False) -> pl.DataFrame:
         _refuse_groups(sheet, source)
     submission = submission_of(sheet, literal=literal)
     entries = submission.lines
-    missing_separator(
-        replace(sheet, rows=entries.select(sheet.rows.columns)), source, "analysis", "a word and its analysis"
-    )
+    _refuse_lone_words(replace(sheet, rows=entries.select(sheet.rows.columns)), source)
     if (wide := entries.filter(pl.col("rest").is_not_null())).height:
         separator = SEPARATOR_NAMES.get(sheet.layout.separator, "separator")
         problem = f"a second {separator} is followed by {quote(wide['rest'][0])}. Write word<TAB>morph1 morph2, with a "
@@ -220,6 +218,17 @@ def _with_spaced_alternatives(lines: pl.DataFrame) -> pl.DataFrame:
     return lines.with_columns(pl.when(is_several).then(analysis.str.replace_all(r"\s+", ", ")).otherwise(analysis))
 
 
+def _refuse_lone_words(sheet: Sheet, source: Source) -> None:
+    try:
+        missing_separator(sheet, source, "analysis", "a word and its analysis")
+    except MetError as error:
+        if sheet.layout.separator != " " or sheet.layout.has_header:
+            raise
+        morphs, groups = (how_to_name_format(source, format) for format in ("morfessor", "groups"))
+        problem = f"{error.problem}. If a line is only a word's morphs, {morphs}; if it is a group of words, {groups}"
+        raise MetError(problem, error.file, error.line) from error
+
+
 def _refuse_groups(sheet: Sheet, source: Source) -> None:
     """Ask about lines such as `walk walked walks`, or `couch, sofa, divan`, whose cells are all whole words."""
     separator = sheet.layout.separator
@@ -241,7 +250,9 @@ def _refuse_groups(sheet: Sheet, source: Source) -> None:
         remedy = how_to_name_format(source, "groups") + (", or synonyms for Solr's" if separator == "," else "")
         header = f"word{separator}analysis".replace("\t", "<TAB>")
         problem = f"{quote(separator.join(cells))} could be a group of words, or a word and its analysis"
-        raise MetError.at(source, line, f"{problem}. For groups, {remedy}. For analyses, add the header {quote(header)}")
+        raise MetError.at(
+            source, line, f"{problem}. For groups, {remedy}. For analyses, add the header {quote(header)}"
+        )
 
 
 def _refuse_numbers(sample: pl.DataFrame, source: Source, remedy: str) -> None:
