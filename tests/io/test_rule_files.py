@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 
 import pytest
 
@@ -155,3 +156,10 @@ def test_a_submitted_file_reads_no_other(pets, write):
     config = write("c.toml", f"submissions = 'in/{{system}}/{{lang}}.tsv'\n[languages.en]\ncollection = '{pets}'\n")
     with pytest.warns(RuntimeWarning, match="copier.*only on a built-in"):
         assert list(met.run(config, table="scores").dropna(subset="score")["system"]) == ["honest"]
+
+
+def test_rules_saved_as_utf_16_or_in_a_zip(write, tmp_path):
+    with zipfile.ZipFile(tmp_path / "rules.zip", "w") as archive:
+        archive.writestr("en.rules", RULES)
+    for file in (write("en.rules", RULES.encode("utf-16")), tmp_path / "rules.zip"):
+        assert Loader().system(file).analyser.rules == read_rules(Source(write("plain.rules", RULES)))
