@@ -77,7 +77,7 @@ def read_groups(source: Source, loose: bool = False) -> pl.DataFrame:
 def barrier_shares(source: Source) -> list[float]:
     """The shares of the lines that are weak barriers, and that are strong ones."""
     texts = _lines(source)["text"]
-    return [texts.str.contains(each).sum() / max(1, len(texts)) for each in _BARRIERS]
+    return [int(texts.str.contains(each).sum()) / max(1, len(texts)) for each in _BARRIERS]
 
 
 def _labels(rows: pl.DataFrame) -> pl.DataFrame:
