@@ -25,6 +25,7 @@ from met._util.output import reads
 from met._util.progress import progress
 from met.analysers.analyser import Analyse
 from met.analysers.external.files import FileAnalyser
+from met.analysers.external.printed import last_lines
 from met.analysers.external.python_objects import in_order
 from met.analysers.spec import QUOTED, real_number
 from met.analyses import Analyses, Lexicon
@@ -41,7 +42,6 @@ _OUTPUT_BYTES, _OUTPUT_RATIO = 64 * limits.MEGABYTE, 100
 
 _ONE_AT_A_TIME = threading.Lock()  # programs run in one folder, where two might use the same scratch file
 _POLL_SECONDS = 0.05
-_TAIL_BYTES, _TAIL_LINES = 2000, 10
 # Leads the program's process group. When its input closes, as it does however met ends, it kills the processes on the
 # last line that it read, which may have left the group, and then the group.
 _GUARD = """
@@ -87,11 +87,8 @@ class Streams:
         return max(sizes)
 
     def error_tail(self) -> str:
-        """The last lines of standard error, indented, without control characters."""
         with self.stderr.open("rb") as file:
-            file.seek(max(0, self.stderr.stat().st_size - _TAIL_BYTES))
-            lines = [line for line in file.read(_TAIL_BYTES).decode(errors="replace").splitlines() if line.strip()]
-        return "\n".join("  " + "".join(c if c.isprintable() else " " for c in line) for line in lines[-_TAIL_LINES:])
+            return last_lines(file)
 
 
 def locate(command: str, base: Path) -> CommandLine:
@@ -117,10 +114,14 @@ def program(
     format: str | None = None,
     use: str | None = None,
     learns: bool | None = None,
+    word: object = None,
+    analysis: object = None,
+    lemma: object = None,
 ) -> Analyse:
-    """`learns` says whether the other words bear on an analysis. The registry reads it."""
+    """`learns` says whether the other words bear on an analysis; the registry reads it. The last three name columns."""
     seconds = real_number(timeout, "cmd's timeout", 0.001)
-    reading = {key: str(value) for key, value in {"format": format, "use": use}.items() if value is not None}
+    given = {"format": format, "use": use, "word": word, "analysis": analysis, "lemma": lemma}
+    reading = {key: value for key, value in given.items() if value is not None}
     name = f"cmd:{command.text}"
     FileAnalyser.of(Source(Path(name)), **reading)  # refuses a bad format or use before the program runs
 
@@ -147,7 +148,8 @@ def output_of(command: CommandLine, lines: pl.Series, seconds: float, *, alone: 
             yield Source(Path(f"the output of cmd:{command.text}"), content=content)
         except MetError as error:
             tail = streams.error_tail()
-            problem = error.problem + (tail and f"\nIts standard error ends:\n{tail}")
+            problem = re.sub(r"'FILE(\(.*?\))'", r"'cmd\1:…'", error.problem)  # advice on naming a column
+            problem += tail and f"\nIts standard error ends:\n{tail}"
             raise MetError(problem, error.file, error.line) from error
 
 
@@ -180,10 +182,10 @@ def _read_line_each(output: Source, lexicon: Lexicon) -> Analyses:
             "it has no analysis, and messages to standard error; or name another layout, as in cmd(format=apertium):"
         )
     if names_words:
-        return FileAnalyser.of(output)(lexicon)
+        return FileAnalyser(output)(lexicon)
     if _repeats_words(lines, lexicon):
         diagnose("lines-repeat-words", file=output)
-        return FileAnalyser.of(output)(lexicon)
+        return FileAnalyser(output)(lexicon)
     return in_order(lexicon, lines, str(output))
 
 
