@@ -18,7 +18,7 @@ from met.results import Results as Results
 
 __version__: str
 
-type GoldLike = PathName | TableLike
+type GoldLike = PathName | Sequence[PathName] | TableLike
 type WordsLike = PathName | TableLike | Iterable[str]
 type DatasetLike = CollectionLike | Mapping[str, Any]
 
@@ -36,6 +36,8 @@ def agree(
     level: str | None = None,
     gold: PathName | Sequence[PathName] | None = None,
     lang: str | None = None,
+    gold_format: str | None = None,
+    column: ColumnChoices | None = None,
     encoding: Encodings | None = None,
     report: PathName | None = None,
     table: str | None = None,
@@ -54,8 +56,10 @@ def agree(
     mapping: A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.
     level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
         compounds or full.
-    gold: Put precision and recall on the cards.
+    gold: Put precision and recall on the cards. Each gold may be a folder or a pattern.
     lang: The language, such as ta or Tamil.
+    gold_format: The gold's format, such as unimorph. Default: detected.
+    column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
     encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     report: Also write a self-contained HTML report.
     table: Give only this table.
@@ -647,7 +651,8 @@ def morph(
 ) -> pd.DataFrame:
     """Score systems against gold analyses. Each metric adds its own figures to the columns.
 
-    gold: Morpho Challenge labels or segmentations, SIGMORPHON, UniMorph, CoNLL-U or analyser output.
+    gold: Morpho Challenge labels or segmentations, SIGMORPHON, UniMorph, CoNLL-U or analyser output: a file, a folder,
+        an archive or a quoted pattern.
     systems: A submission's path or a spec such as trunc:4, perhaps as NAME=SYSTEM. `met analysers` lists the specs.
     metric: pairs, emma, emma-2, comma-b0, comma-b1, comma-s0, comma-s1, bpr, bpr-s, sigmorphon, paice, lemma, or all of
         those; or analyses, for the sets of analyses that a full analyser gives. Default: pairs.
@@ -1009,7 +1014,7 @@ def score(
 
 @_Command
 def tagging(
-    gold: PathName,
+    gold: PathName | Sequence[PathName],
     *stages: PathName | tuple[str, PathName] | list[PathName],
     mapping: PathName | Sequence[PathName] | None = None,
     features: str | Sequence[str] = "all",
@@ -1027,7 +1032,7 @@ def tagging(
 ) -> pd.DataFrame:
     """Score the stages of a tagger, and find the one that lost each right tag.
 
-    gold: The treebank, in CoNLL-U.
+    gold: The treebank, in CoNLL-U: a file, a folder, an archive or a quoted pattern.
     stages: Each stage's output, in order and perhaps as NAME=FILE: CoNLL-U, or a Constraint Grammar or Apertium stream.
     mapping: A tag mapping: minif, maxif, apertium-ud, a TOML file, or 'A >> B'.
     features: The features that are part of a tag: all, none, or a list such as Case,Number. Default: all.
@@ -1248,11 +1253,13 @@ class Experiment(_model.Experiment):
 class gold:
     @_Command
     def hide(
-        gold: PathName,
+        gold: PathName | Sequence[PathName],
         *texts: PathName,
         out: PathName,
         tokens: int | None = None,
         seed: int = 0,
+        gold_format: str | None = None,
+        column: ColumnChoices | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
         columns: str | Sequence[str] | None = None,
@@ -1264,11 +1271,13 @@ class gold:
     ) -> pd.DataFrame:
         """Hide gold words in running text: as plain text (ts.txt), tokens (uul.txt) and sorted types (uts.txt).
 
-        gold: Gold analyses, in any format that met reads.
+        gold: Gold analyses, in any format that met reads: a file, a folder, an archive or a quoted pattern.
         texts: Plain text, a sentence a line, or CoNLL-U.
         out: The folder to write to.
         tokens: Cut the text down to about so many tokens.
         seed: The seed of everything random. Default: 0.
+        gold_format: The gold's format, such as unimorph. Default: detected.
+        column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
         encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
@@ -1315,13 +1324,15 @@ class gold:
 
     @_Command
     def merge(
-        *lists: PathName,
+        *lists: PathName | Sequence[PathName],
         out: PathName | None = None,
         words: PathName | None = None,
         conflicts: str = "undecided",
         mapping: PathName | None = None,
         level: str = "full",
         lang: str | None = None,
+        gold_format: str | None = None,
+        column: ColumnChoices | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
         columns: str | Sequence[str] | None = None,
@@ -1333,7 +1344,7 @@ class gold:
     ) -> pd.DataFrame:
         """Merge several lists into one, and show where they conflict.
 
-        lists: Gold analyses, in any format that met reads.
+        lists: Gold analyses, in any format that met reads: a file, a folder, an archive or a quoted pattern.
         out: Write the gold list here.
         words: Keep only these words.
         conflicts: How to settle them. Default: undecided.
@@ -1341,6 +1352,8 @@ class gold:
         level: What is compared: morphemes, lemma-only, lemma-pos, features (the lemma and all its tags), tags, pos,
             compounds or full. Default: full.
         lang: The language, such as ta or Tamil.
+        gold_format: The gold's format, such as unimorph. Default: detected.
+        column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
         encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
@@ -1487,12 +1500,14 @@ class gold:
 
     @_Command
     def split(
-        gold: PathName,
+        gold: PathName | Sequence[PathName],
         *,
         out: PathName,
         test_share: float = 0.5,
         seed: int = 0,
         lang: str | None = None,
+        gold_format: str | None = None,
+        column: ColumnChoices | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
         columns: str | Sequence[str] | None = None,
@@ -1504,11 +1519,13 @@ class gold:
     ) -> pd.DataFrame:
         """Split gold into train.tsv and test.tsv, with no lemma in both.
 
-        gold: Gold analyses, in any format that met reads.
+        gold: Gold analyses, in any format that met reads: a file, a folder, an archive or a quoted pattern.
         out: The folder to write to.
         test_share: The share of the words to test on. Default: 0.5.
         seed: The seed of everything random. Default: 0.
         lang: The language, such as ta or Tamil.
+        gold_format: The gold's format, such as unimorph. Default: detected.
+        column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
         encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.
@@ -1524,10 +1541,12 @@ class gold:
 
     @_Command
     def stats(
-        gold: PathName,
+        gold: PathName | Sequence[PathName],
         *,
         mapping: PathName | None = None,
         lang: str | None = None,
+        gold_format: str | None = None,
+        column: ColumnChoices | None = None,
         encoding: Encodings | None = None,
         table: str | None = None,
         columns: str | Sequence[str] | None = None,
@@ -1539,9 +1558,11 @@ class gold:
     ) -> pd.DataFrame:
         """Count a list's forms and analyses, and weigh its parts of speech.
 
-        gold: Gold analyses, in any format that met reads.
+        gold: Gold analyses, in any format that met reads: a file, a folder, an archive or a quoted pattern.
         mapping: A tag mapping, such as maxif.
         lang: The language, such as ta or Tamil.
+        gold_format: The gold's format, such as unimorph. Default: detected.
+        column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
         encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
         table: Give only this table.
         columns: The columns to give, in order, by their keys or headings; or all.

@@ -23,7 +23,7 @@ class MetError(ValueError):
 
     @classmethod
     def at(cls, file: object, line: int, problem: str) -> MetError:
-        return cls(problem, str(file), line)
+        return cls(problem, *place_of(file, line))
 
 
 class MachineError(MetError, OSError):
@@ -32,6 +32,11 @@ class MachineError(MetError, OSError):
     def __new__(cls, *_arguments: object) -> MachineError:
         """Dask calls this by name to copy an error, and would get ValueError's."""
         return OSError.__new__(cls)
+
+
+def place_of(file: Any, line: int) -> tuple[str, int]:
+    """A text that was joined from several files tells which of them holds a line, and where."""
+    return file.place(line) if hasattr(file, "place") else (str(file), line)
 
 
 def quote(value: object) -> str:

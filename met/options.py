@@ -116,6 +116,7 @@ def _thresholds(given: object, read: ValidationInfo) -> tuple[float, ...]:
 Many = Annotated[tuple[Item, ...], BeforeValidator(several)]
 PathName = Annotated[str, BeforeValidator(_path)]
 Given = Annotated[Any, AfterValidator(_text_in_a_file)]  # a path or a spec; in Python, perhaps an object
+GivenGold = Annotated[Given, BeforeValidator(lambda given: tuple(given) if isinstance(given, list) else given)]
 Systems = Annotated[Many[Any], AfterValidator(_without_credentials), AfterValidator(_text_in_a_file)]
 
 Lang = Annotated[
@@ -257,7 +258,7 @@ class GoldParts(Options):
     gold_level: Levels = ()
     gold_mapping: Mappings = ()
     gold_train: Annotated[
-        Given, Option("The training gold, to report test words that it also holds.", "FILE", "train", "GoldLike")
+        GivenGold, Option("The training gold, to report test words that it also holds.", "FILE", "train", "GoldLike")
     ] = None
     words: Annotated[
         Given,
@@ -275,7 +276,9 @@ class Dataset(Parts, GoldParts):
     """A collection, gold, or both, in one language. A `handout` of True is the term list with the test words in it."""
 
     collection: Annotated[Given, AfterValidator(_without_credentials)] = None  # a system may be put here by mistake
-    gold_test: Annotated[Given, Option("The gold that systems are scored against.", "FILE", "gold", "GoldLike")] = None
+    gold_test: Annotated[GivenGold, Option("The gold that systems are scored against.", "FILE", "gold", "GoldLike")] = (
+        None
+    )
     systems: Systems = ()  # for this dataset alone
 
 

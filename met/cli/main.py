@@ -51,7 +51,7 @@ def _leave() -> None:
 def _run() -> None:
     os.environ.setdefault("POLARS_THP", "1")  # huge pages save a twentieth of the time on large input
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package's metadata
-    from met.cli.streams import prepare_streams
+    from met.cli.streams import end_output, prepare_streams
 
     prepare_streams()
     from met.cli.app import make_app
@@ -59,7 +59,7 @@ def _run() -> None:
     try:
         make_app()(prog_name="met")
     finally:
-        sys.stdout.flush()
+        end_output()
 
 
 def _unraisable(what: sys.UnraisableHookArgs) -> None:

@@ -25,6 +25,13 @@ def prepare_streams() -> None:
     logger.handlers, logger.propagate = [notes], False
 
 
+def end_output() -> None:
+    """What a library prints from now on, as Python ends, is no part of the results."""
+    sys.stdout.flush()
+    if isinstance(getattr(getattr(sys.stdout, "buffer", None), "raw", None), _Stream):
+        _put_nothing_at(_OUTPUT, os.O_WRONLY)
+
+
 def _text(number: int) -> io.TextIOWrapper:
     stream = io.BufferedWriter(_Stream(number, "w", closefd=False))
     return io.TextIOWrapper(stream, "utf-8", "backslashreplace", line_buffering=True)

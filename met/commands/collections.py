@@ -105,6 +105,7 @@ def check(
     If scoring would refuse the file, the exit status is 2, and Python gets a RuntimeWarning.
     """
     from met.analysers.external.checking import check_submission
+    from met.analysers.spec import split_parameters
     from met.analysers.systems import Loader
     from met.analyses import Lexicon
     from met.collection.load import load_collection
@@ -127,12 +128,13 @@ def check(
     else:
         loaded = load_collection(collection, parts)
         lexicon, in_topics = loaded.lexicon, loaded.vocabulary.is_in_topics[loaded.vocabulary.term_list]
-    source = Source.of(submission, "systems", parts.encoding)
+    path, parameters = (submission, "") if Path(submission).exists() else split_parameters(submission)
+    source = Source.of(path, "systems", parts.encoding)
     if is_rule_file(source):  # what is checked is what its rules give
         analyses = Loader(parts.encoding, follows_files=False).system(source.path).analyser(lexicon)
         lines = submission_lines(analyses.frame).write_csv(separator="\t", include_header=False, quote_style="never")
         source = Source(source.path.with_name(plain_name(source.path).name), content=lines.encode())
-    problems, summary = check_submission(source, lexicon, in_topics)
+    problems, summary = check_submission(source, lexicon, in_topics, parameters)
     failures = [f"scoring would refuse {source}: {counted(summary['errors'], 'error')}"] if summary["errors"] else []
     return Output(problem_tables(problems, summary, top), failures=failures)
 

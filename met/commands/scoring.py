@@ -223,7 +223,8 @@ def morph(
     gold: Annotated[
         Any,
         Argument(
-            "Morpho Challenge labels or segmentations, SIGMORPHON, UniMorph, CoNLL-U or analyser output.",
+            "Morpho Challenge labels or segmentations, SIGMORPHON, UniMorph, CoNLL-U or analyser output: a file, "
+            "a folder, an archive or a quoted pattern.",
             "GOLD",
             accepts="GoldLike",
         ),

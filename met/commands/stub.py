@@ -32,7 +32,7 @@ from met.results import Results as Results
 
 __version__: str
 
-type GoldLike = PathName | TableLike
+type GoldLike = PathName | Sequence[PathName] | TableLike
 type WordsLike = PathName | TableLike | Iterable[str]
 type DatasetLike = CollectionLike | Mapping[str, Any]
 

@@ -16,6 +16,7 @@ from met.experiment.model import Experiment
 from met.experiment.preparing import TERMS
 from met.experiment.runner import Plan
 from met.experiment.steps import Job
+from met.io.morphology.gold_files import is_pattern
 from met.io.source import PathName, Source, user_path
 from met.io.toml_file import read_toml, validated
 from met.options import CONFIG_NAME, Dataset, Settings
@@ -113,7 +114,9 @@ class Campaign:
         experiment, problems = self.experiment, list[str]()
         for name, dataset in self.config.languages.items():
             paths = named_paths(under(experiment.folder, dataset))
-            missing = [f"  {name}, {key}: {path}" for key, path in paths.items() if not path.exists()]
+            missing = [
+                f"  {name}, {key}: {path}" for key, path in paths.items() if not (path.exists() or is_pattern(path))
+            ]
             if not missing:
                 try:
                     with collecting():

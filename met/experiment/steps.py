@@ -23,6 +23,7 @@ from met.analysers.systems import System
 from met.analyses import Analyses
 from met.diagnostics import Diagnostic, about, collecting, pass_on
 from met.errors import MetError
+from met.experiment.advice import with_config_keys
 from met.experiment.datasets import Data
 from met.experiment.model import Experiment
 from met.experiment.records import Record
@@ -136,7 +137,7 @@ class Step(ABC):
                     pass_on(diagnostics)
                     raise
                 reason = str(error) if isinstance(error, MetError) else f"met could not score it: {describe(error)}"
-                outcome = Outcome(failure=experiment.relative(reason))
+                outcome = Outcome(failure=with_config_keys(experiment.relative(reason)))
                 return self._remembered(outcome) if isinstance(error, _Lasting) else outcome
             said = [*(relative(experiment, each) for each in diagnostics), *outcome.diagnostics]
             return self._remembered(replace(outcome, diagnostics=said))

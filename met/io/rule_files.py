@@ -61,7 +61,7 @@ def is_rule_file(source: Source) -> bool:
     head = ""
     with suppress(MetError), collecting():
         if source.path.is_file():  # a pipe can be read only once
-            head = source.data()[:_HEAD_BYTES].decode(errors="ignore")
+            head = source.head(_HEAD_BYTES).decode(errors="ignore")
     return bool(
         re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head)
     )

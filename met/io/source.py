@@ -100,6 +100,15 @@ class Source:
     def text(self) -> str:
         return self.data().decode()
 
+    def head(self, size: int) -> bytes:
+        """About so many bytes from the start of `data`, unchecked. Of a file of text, no more is read."""
+        if self.content is None and not is_archive(self.path.name):
+            with reporting_damage(self), self.path.open("rb") as file:
+                first = decompressed(file, self.path.name).read(size)
+            if not is_binary_table(first):
+                return next(self.transcoded(iter([first])), b"")
+        return self.data()[:size]
+
     def _read(self) -> bytes:
         if self.path.is_dir():
             raise MetError(f"{self} is a folder, where a file is needed")

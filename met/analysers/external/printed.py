@@ -15,8 +15,8 @@ _DESCRIPTORS = (1, 2)
 
 def last_lines(file: IO[bytes]) -> str:
     """Indented, without control characters. Of a progress bar, only the last state."""
-    size = os.fstat(file.fileno()).st_size
-    text = os.pread(file.fileno(), _TAIL_BYTES, max(0, size - _TAIL_BYTES)).decode(errors="replace")
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+    text = file.read(_TAIL_BYTES).decode(errors="replace")
     lines = [line.rstrip().rpartition("\r")[2] for line in text.split("\n") if line.strip()]
     return "\n".join("  " + "".join(c if c.isprintable() else " " for c in line) for line in lines[-_TAIL_LINES:])
 
@@ -27,7 +27,7 @@ def captured() -> Iterator[Callable[[], str]]:
 
     The streams belong to the whole process, so only one thread may be in such a block.
     """
-    with tempfile.TemporaryFile("a+b") as file, ExitStack() as undo:
+    with tempfile.TemporaryFile("a+b", buffering=0) as file, ExitStack() as undo:
         _flush()
         others = {thread.ident for thread in threading.enumerate()} - {threading.get_ident()}
         originals = {number: _moved(number, file, undo) for number in _DESCRIPTORS}
@@ -98,4 +98,4 @@ def _flush() -> None:
     for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
         with suppress(AttributeError, OSError, ValueError):
             cast(TextIO, stream).flush()
-    ctypes.CDLL(None).fflush(None)
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)

@@ -94,7 +94,7 @@ class DocumentFiles:
                 break
             if paths["page"] and len(paths["text"]) > _FEW_NOTES and not named_form(self.named):
                 raise MetError(
-                    f"{self.source} holds pages, and also texts that could be their sources: {examples(paths['text'])}. "
+                    f"{self.source} holds pages, and texts that could be their sources: {examples(paths['text'])}. "
                     f"Leave those out with --exclude. {AS_TEXTS}"
                 )
             if role in ("blank", "left out", "stray"):
