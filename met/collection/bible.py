@@ -8,15 +8,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-import polars as pl
-
 from met import limits
 from met._util.cache import DOWNLOADS, cached
 from met._util.progress import progress
-from met.collection.known_item import KnownItems
+from met.collection.known_item import Reader
 from met.errors import MetError, one_of, quote
 from met.io.archives import BLOCK_BYTES, files_under, members
-from met.io.ir.usfm import read_sections
 from met.languages import language_code
 
 GITHUB = "https://github.com"
@@ -92,8 +89,10 @@ def find_bible(language: str) -> tuple[str, Bible]:
     return code, BIBLES[code]
 
 
-def bible_items(bible: Bible, mirror: str | None = None) -> KnownItems:
+def ready_sections(bible: Bible, mirror: str | None = None) -> Reader:
     """Downloaded unless it is in the cache. `mirror` takes the place of GitHub's address."""
+    from met.io.texts.usfm import read_sections
+
     base = (mirror or GITHUB).rstrip("/")
     if not re.match("https?://", base):
         raise MetError(f"--mirror must begin with http:// or https://, not {quote(base)}")
@@ -108,9 +107,7 @@ def bible_items(bible: Bible, mirror: str | None = None) -> KnownItems:
     files = _checked_files(folder / _ARCHIVE, bible, url)
     books = [(name, content.decode("utf-8-sig")) for name, content in files.items() if name.endswith(".usfm")]
     sections = [section for name, book in books for section in read_sections(book, name, bible.heading_markers)]
-    documents = pl.DataFrame([(s.docno, s.text) for s in sections], schema=["docno", "text"], orient="row")
-    titles = [(section.docno, heading) for section in sections for heading in section.headings]
-    return KnownItems(documents, pl.DataFrame(titles, schema=["docno", "title"], orient="row"))
+    return lambda wanted: (section for section in sections if wanted(section.docno))
 
 
 def pinned_files(archive: Path) -> dict[str, bytes]:

@@ -1,64 +1,175 @@
-"""A known-item collection from titled texts: each title is a topic, and the texts that bear it are relevant."""
+"""A known-item collection from a stream of texts. A topic is a title or a text's first words, and seeks that text."""
 
+import heapq
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any, BinaryIO
 from urllib.parse import quote as percent_encoded
 
 import polars as pl
+from xxhash import xxh3_64_intdigest
 
-from met.diagnostics import diagnose
-from met.errors import MetError, examples
+from met._util.output import OutputFolder
+from met.diagnostics import collecting, diagnose, pass_on
+from met.errors import MetError, examples, quote
+from met.io.texts.text import Text, Wanted
 from met.text import WORD, clean, tokenise
 
 FILE_NAMES = {"docs": "corpus.jsonl", "topics": "topics.tsv", "qrels": "qrels.txt", "stopwords": "stopwords.txt"}
+FIRST_WORDS = 5
+_FEWEST_WORDS = 20  # a shorter text gives no first words, since too little would be left to find
+_FEW_TEXTS = 10
+_BATCH_CHARACTERS = 1 << 22
+_SCHEMA = pl.Schema({"docno": pl.String, "titles": pl.List(pl.String), "text": pl.String})
 _TITLE, _TEXT = pl.col("title"), pl.col("text")
 _GAP = rf"(?:[^{WORD.removesuffix('+')}]*)"  # what stands between words
 
+type Reader = Callable[[Wanted], Iterable[Text]]
+
 
 @dataclass(frozen=True)
-class KnownItems:
-    documents: pl.DataFrame  # docno, text
-    titles: pl.DataFrame  # docno, title; a document has none, one or several
+class Recipe:
+    topics_from: str | None  # None takes titles, or first words if there are none
+    most_topics: int
+    most_documents: int | None
+    seed: int
+    language: str | None
+    is_verbatim: bool = False  # no word of the texts is changed, and only equal titles are one topic
+
+    def lot(self, name: str) -> int:
+        """A sample holds the lowest lots, so it does not depend on the order of the source."""
+        return xxh3_64_intdigest(name.encode(errors="replace"), self.seed)
+
+
+def write_known_items(read: Reader, recipe: Recipe, source: object, folder: OutputFolder) -> dict[str, Any]:
+    """Write the documents, topics and judgments, and return their sizes. Only ids and topics stay in memory."""
+    wanted = _sample(read, recipe)
+    for topics_from in [recipe.topics_from] if recipe.topics_from else ["titles", "first-words"]:
+        with folder.open(FILE_NAMES["docs"]) as corpus, collecting() as notes:
+            made = _Made(recipe, topics_from, corpus)
+            for texts in _batches(read(wanted)):
+                made.add(texts)
+        if made.counts["titled"]:
+            break
+    pass_on(notes)
+    made.check(source)
+    topics = made.titles.unique("key", keep="first", maintain_order=True).with_row_index("qid", offset=1)
+    judged = made.titles.join(topics, on="key", maintain_order="left").sort("qid", maintain_order=True)
+    judgments = judged.select("qid", iteration=0, docno="docno", grade=1)
+    # The judgments come last, so a killed run cannot be scored.
+    for part, rows, separator in (("topics", topics["qid", "title"], "\t"), ("qrels", judgments, " ")):
+        folder.write(FILE_NAMES[part], rows.write_csv(separator=separator, include_header=False, quote_style="never"))
+    sizes = {"documents": made.counts["documents"], "topics": topics.height, "judgments": judgments.height}
+    return {**sizes, "topics_from": topics_from}
+
+
+def _sample(read: Reader, recipe: Recipe) -> Wanted:
+    """The texts are read once for their ids, which spares the parsing of those that are not drawn."""
+    if not (size := recipe.most_documents):
+        return lambda _docno: True
+    negated: list[int] = []  # a heap of the lowest lots
+
+    def draw(docno: str) -> bool:
+        (heapq.heappush if len(negated) < size else heapq.heappushpop)(negated, -recipe.lot(docno))
+        return False
+
+    list(read(draw))
+    return lambda docno: recipe.lot(docno) <= -negated[0]
+
+
+def _batches(texts: Iterable[Text]) -> Iterator[pl.DataFrame]:
+    def frame() -> pl.DataFrame:
+        return pl.DataFrame(dict(zip(_SCHEMA, zip(*batch, strict=True), strict=True)), _SCHEMA)
+
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text.text) + 100
+        if size > _BATCH_CHARACTERS:
+            yield frame()
+            batch, size = [], 0
+    if batch:
+        yield frame()
+
+
+class _Made:
+    """The collection so far. Its documents go straight to the file."""
+
+    def __init__(self, recipe: Recipe, topics_from: str, corpus: BinaryIO) -> None:
+        self._recipe, self._topics_from, self._corpus = recipe, topics_from, corpus
+        self._docnos, self._bodiless = pl.Series(dtype=pl.String), pl.Series(dtype=pl.String)
+        self._is_sample = False
+        self.counts = Counter[str]()
+        self.titles = pl.DataFrame(schema={"docno": pl.String, "title": pl.String, "key": pl.String, "lot": pl.UInt64})
+
+    def add(self, texts: pl.DataFrame) -> None:
+        texts = texts.with_columns(docno=_without_spaces(texts["docno"]))
+        self._docnos.append(texts["docno"])
+        if not self._recipe.is_verbatim:
+            texts = self._prepared(texts)
+        if self._topics_from == "first-words":
+            texts = _with_first_words(texts)
+        titles = texts.select("docno", title="titles").explode("title", empty_as_null=False)
+        titles = titles.filter(_TITLE.str.contains(WORD))
+        self.counts.update(documents=texts.height, sought=titles["docno"].n_unique(), titled=titles.height)
+        self._corpus.write(texts["docno", "text"].write_ndjson().encode())
+        self._draw(titles)
+
+    def _prepared(self, texts: pl.DataFrame) -> pl.DataFrame:
+        texts = texts.with_columns(text=clean(texts["text"]).str.strip_chars())
+        if self._topics_from != "keywords":
+            titles = texts["titles"].list.first().fill_null("")
+            repeated = _opening_titles(texts["text"], titles, self._recipe.language)
+            self.counts.update(repeated=int((repeated != "").sum()), titled=int(titles.str.contains(WORD).sum()))
+            texts = texts.with_columns(_TEXT.str.strip_prefix(repeated))
+        self._bodiless.append(texts.filter(~_TEXT.str.contains(WORD))["docno"])
+        return texts.filter(_TEXT.str.contains(WORD))
+
+    def _draw(self, titles: pl.DataFrame) -> None:
+        """Titles with the same words draw the same lot, so a topic keeps all its relevant documents."""
+        shown = keys = titles["title"]
+        if not self._recipe.is_verbatim:
+            shown, keys = clean(shown), tokenise(shown, self._recipe.language).list.join(" ")
+        shown = shown.str.replace_all(r"[\s\x00-\x1f]+" if shown is not keys else r"[\t\n]+", " ").str.strip_chars()
+        lots = pl.Series(list(map(self._recipe.lot, keys)), dtype=pl.UInt64)
+        titles = titles.with_columns(title=shown, key=keys, lot=lots).unique(["docno", "key"], maintain_order=True)
+        titles = pl.concat([self.titles, titles])
+        self.titles = titles.filter(pl.col("lot").rank("dense") <= self._recipe.most_topics)
+        self._is_sample |= self.titles.height < titles.height
+
+    def check(self, source: object) -> None:
+        if len(repeated := self._docnos.filter(self._docnos.is_duplicated())):
+            raise MetError(f"{source} uses an id for more than one text: {examples(repeated.unique().sort())}")
+        if self.titles.is_empty():
+            raise MetError(f"{source} holds no {self._lacking}")
+        if self._topics_from == "first-words":
+            count, opening = self.titles.group_by("key").agg(pl.len(), _TITLE.first()).sort("len").row(-1)[1:]
+            if count > max(_FEW_TEXTS, self.counts["sought"] / 2):
+                raise MetError(
+                    f"{count:,} texts of {source} begin with {quote(opening)}, so first words cannot tell them apart. "
+                    "If they are web pages, name their content with --selector"
+                )
+        if self.counts["repeated"]:
+            diagnose("repeated-titles", count=self.counts["repeated"])
+        if len(self._bodiless):
+            diagnose("texts-without-body", count=len(self._bodiless), examples=self._bodiless)
+        if (unsought := self.counts["documents"] - self.counts["sought"]) and not self._recipe.is_verbatim:
+            diagnose(_UNSOUGHT[self._topics_from], count=unsought, most=_FEWEST_WORDS)
+        if self._is_sample:
+            diagnose("sampled-topics", count=self._recipe.most_topics)
 
     @property
-    def topics(self) -> pl.DataFrame:
-        return self.titles.select(_TITLE.unique(maintain_order=True)).with_row_index("qid", offset=1)
-
-    @property
-    def judgments(self) -> pl.DataFrame:
-        judged = self.titles.unique(maintain_order=True).join(self.topics, on="title", maintain_order="left")
-        return judged.sort("qid", maintain_order=True).select("qid", iteration=0, docno="docno", grade=1)
-
-    def files(self) -> dict[str, str]:
-        """The content of each file of the collection's folder."""
-        return {
-            FILE_NAMES["topics"]: self.topics.write_csv(separator="\t", include_header=False, quote_style="never"),
-            FILE_NAMES["qrels"]: self.judgments.write_csv(separator=" ", include_header=False, quote_style="never"),
-            FILE_NAMES["docs"]: self.documents.write_ndjson(),
-        }
+    def _lacking(self) -> str:
+        if self._topics_from == "keywords":
+            return "web page with keywords of its own"
+        if self._topics_from == "titles":
+            return "text with both a title and a body. Without titles, use --topics-from first-words"
+        long_enough = f"{_FEWEST_WORDS} words or more, whose first words could be a topic"
+        return f"text {'of' if self._recipe.topics_from else 'with both a title and a body, nor one of'} {long_enough}"
 
 
-def known_items(texts: pl.DataFrame, source: object, language: str | None = None) -> KnownItems:
-    """`texts` has `docno`, `title` and `text`. A text without a title is a document that no topic seeks."""
-    texts = texts.with_columns(
-        docno=_without_spaces(texts["docno"]),
-        title=clean(texts["title"]).str.replace_all(r"[\s\x00-\x1f]+", " ").str.strip_chars(),
-        text=clean(texts["text"]).str.strip_chars(),
-    )
-    if (repeated := texts.filter(pl.col("docno").is_duplicated())).height:
-        raise MetError(f"{source} uses an id for more than one text: {examples(repeated['docno'].unique().sort())}")
-    texts = _without_opening_title(texts, language)
-    if (empty := texts.filter(~_TEXT.str.contains(WORD))).height:
-        diagnose("texts-without-body", count=empty.height, examples=empty["docno"])
-    texts = texts.filter(_TEXT.str.contains(WORD))
-    titled = texts.filter(_TITLE.str.contains(WORD))
-    if titled.is_empty():
-        raise MetError(f"{source} holds no text with both a title and a body")
-    if untitled := texts.height - titled.height:
-        diagnose("untitled-texts", count=untitled)
-    same_title = tokenise(titled["title"], language).list.join(" ")
-    return KnownItems(
-        texts.select("docno", "text"), titled.with_columns(key=same_title).select("docno", _TITLE.first().over("key"))
-    )
+_UNSOUGHT = {"titles": "untitled-texts", "keywords": "pages-without-keywords", "first-words": "short-texts"}
 
 
 def _without_spaces(docnos: pl.Series) -> pl.Series:
@@ -67,14 +178,18 @@ def _without_spaces(docnos: pl.Series) -> pl.Series:
     return docnos.str.replace_many({space: percent_encoded(space) for space in spaces}) if spaces else docnos
 
 
-def _without_opening_title(texts: pl.DataFrame, language: str | None) -> pl.DataFrame:
-    """Exports often repeat the title at the head of the body, where it would give the answer away."""
-    title_words = tokenise(texts["title"], language)
-    opening = texts.select(_TEXT.str.head(2 * _TITLE.str.len_chars() + 20)).to_series()
-    opening_words = tokenise(opening, language).list.head(pl.lit(title_words.list.len()))
-    repeats = (opening_words == title_words) & (title_words.list.len() > 0)
-    if not repeats.any():
-        return texts
-    diagnose("repeated-titles", count=repeats.sum())
-    copy = opening.str.extract_all(_GAP + WORD + _GAP).list.head(pl.lit(title_words.list.len() * repeats)).list.join("")
-    return texts.with_columns(_TEXT.str.strip_prefix(copy))
+def _opening_titles(texts: pl.Series, titles: pl.Series, language: str | None) -> pl.Series:
+    """Each text's beginning if it repeats the title, as exports often do. There it would give the answer away."""
+    title_words = tokenise(titles, language)
+    opening = texts.str.head(pl.lit(2 * titles.str.len_chars() + 20))
+    repeats = tokenise(opening, language).list.head(pl.lit(title_words.list.len())) == title_words
+    return opening.str.extract_all(_GAP + WORD + _GAP).list.head(pl.lit(title_words.list.len() * repeats)).list.join("")
+
+
+def _with_first_words(texts: pl.DataFrame) -> pl.DataFrame:
+    """They take the place of any titles, and leave the text."""
+    gap = _GAP.replace("]*", "]+")
+    is_long = _TEXT.str.count_matches(WORD) >= _FEWEST_WORDS
+    opening = _TEXT.str.extract(f"^{_GAP}(?:{WORD}{gap}){{{FIRST_WORDS}}}", 0)
+    texts = texts.with_columns(opening=pl.when(is_long).then(opening).otherwise(pl.lit("")))
+    return texts.select("docno", _TEXT.str.strip_prefix(pl.col("opening")), titles=pl.concat_list("opening"))

@@ -1,8 +1,6 @@
-"""The commands round a collection: its term list, a system's analyses and rewriting, checks, and making one."""
+"""The commands round a collection: its term list, a system's analyses and rewriting, and checks."""
 
-import json
 import os
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,13 +8,11 @@ from pydantic import Field
 
 from met.commands.command import Collection, System, command
 from met.errors import MetError, one_of
-from met.options import Argument, Columns, Encoding, Lang, Option, Parts, PathName, StopWords
+from met.options import Argument, Lang, Option, Parts, PathName
 
 if TYPE_CHECKING:
     from met.collection.collection import Collection as Loaded
     from met.report.tables import Output
-
-_BIBLE, _ATTRIBUTION = "bible:", "ATTRIBUTION.md"
 
 
 @command(
@@ -175,76 +171,6 @@ def rewrite(
     rows = [{"file": str(folder.path / name), "records": count} for name, count in files.items()]
     advice = "Index these with a white-space tokeniser, and no lower-casing, stop list or stemmer."
     return Output([plain_table("files", f"{loaded.name} rewritten by {named.name}", rows, [advice])])
-
-
-@command(
-    tables="collection",
-    columns="out language documents topics judgments stop_words",
-    examples=[
-        "met collect bible:mr --out collections/mr --stopwords iso",
-        "met collect articles.jsonl --out collections/news --lang gu",
-    ],
-)
-def collect(
-    source: Annotated[
-        PathName,
-        Argument(
-            "Titled texts (JSON Lines, TSV, CSV, a folder of Markdown), or bible:LANG for bn, gu, hi, mr, or and ta.",
-            "SOURCE",
-        ),
-    ],
-    out: Annotated[PathName, Option("The collection's folder.", "DIR")],
-    *,
-    lang: Lang = None,
-    stopwords: StopWords = None,
-    column: Columns = None,
-    encoding: Encoding = None,
-    mirror: Annotated[
-        str | None, Option("Download from here, not https://github.com.", "URL", envvar="MET_MIRROR")
-    ] = None,
-) -> Output:
-    """Make a known-item collection: titles are the topics."""
-    from met._util.output import OutputFolder
-    from met.collection.bible import bible_items, find_bible
-    from met.collection.known_item import FILE_NAMES, known_items
-    from met.collection.load import load_stop_words
-    from met.collection.parts import DESCRIPTION
-    from met.diagnostics import diagnose
-    from met.io.ir.titled_texts import read_titled_texts
-    from met.io.source import Source
-    from met.report.tables import Output, plain_table
-
-    language, bible = find_bible(source[len(_BIBLE) :]) if source.lower().startswith(_BIBLE) else (lang, None)
-    if lang and lang != language:
-        raise MetError(f"{source} is not in the language that --lang gives, {lang}")
-    stop_words, stop_list, judgments = (
-        load_stop_words(stopwords, language, encoding),
-        FILE_NAMES["stopwords"],
-        FILE_NAMES["qrels"],
-    )
-    optional = {
-        stop_list: "".join(f"{word}\n" for word in stop_words),
-        _ATTRIBUTION: bible.attribution if bible else "",
-    }
-    folder = OutputFolder(out)
-    folder.claim(FILE_NAMES["docs"], FILE_NAMES["topics"], judgments, DESCRIPTION, *filter(optional.get, optional))
-    # The parts of two collections must never mix, since they would still give a score.
-    folder.discard(*(name for name, text in optional.items() if not text))
-    if bible:
-        items = bible_items(bible, mirror)
-    else:
-        items = known_items(read_titled_texts(Source.of(source, "docs", encoding, column)), source, language)
-    files = items.files() | {name: text for name, text in optional.items() if text}
-    files[DESCRIPTION] = f"lang = {json.dumps(language, ensure_ascii=False)}\n" if language else ""
-    for name in sorted(files, key=judgments.__eq__):  # the judgments come last, so a killed run cannot be scored
-        folder.write(name, files[name])
-    if stop_list not in files and (folder.path / stop_list).exists() and not folder.own([stop_list]):
-        diagnose("stop-list-kept", file=folder.path / stop_list)
-    sizes = {"documents": items.documents.height, "topics": items.topics.height, "judgments": items.judgments.height}
-    row = {"out": out, "language": language, **sizes, "stop_words": len(stop_words)}
-    next_step = shlex.join(["met", "score", out, "baselines"])
-    notes = ["Nobody judged relevance: a text counts as relevant to its own title only.", f"Next: {next_step}"]
-    return Output([plain_table("collection", f"A known-item collection from {source}", [row], notes)])
 
 
 def _unjudged(collection: Any, parts: Parts) -> Loaded:

@@ -12,7 +12,7 @@ import pytest
 
 import met
 from met.collection import bible
-from met.io.ir.usfm import read_sections
+from met.io.texts.usfm import read_sections
 
 BOOK = r"""\id GEN a note
 \ip An introduction.
@@ -68,7 +68,7 @@ def small_bible(monkeypatch):
 
 
 def test_sections():
-    assert [(s.docno, s.headings, s.text) for s in read_sections(BOOK, "book")] == [
+    assert [(s.docno, s.titles, s.text) for s in read_sections(BOOK, "book")] == [
         ("GEN.1.1", [], "First words."),
         ("GEN.1.2", ["Light", "and dark"], "Second line."),
         ("GEN.1.2b", ["Half way"], "third."),

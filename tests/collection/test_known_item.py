@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import met
-from met.io.ir.titled_texts import read_page
+from met.io.texts.pages import read_markdown
 
 TEXTS = [
     ("Rivers, in flood", 'The river rose; "towns" flooded.'),
@@ -68,7 +68,7 @@ def test_markdown_in_a_folder_or_archive_can_be_scored(write, tmp_path):
     ],
 )
 def test_pages(page, expected):
-    assert read_page(page) == expected
+    assert read_markdown(page) == expected
 
 
 def test_a_title_that_opens_its_body_is_removed(write, tmp_path):

@@ -1,0 +1,1 @@
+"""The sources from which `met collect` makes a collection."""
