@@ -18,6 +18,8 @@ from met.languages import language_code
 
 GITHUB = "https://github.com"
 _PINNED_FILES = re.compile(r"[^/]+/(LICENSE\.md|usfm/[^/]+)")
+# Published scores rest on these very documents: a book without headings is one, and `\v 10,11` leaves its ",11".
+_VERSE_LIST = re.compile(r"(\\v \d+),")
 _ARCHIVE = "source.tar.gz"
 _TIMEOUT_SECONDS = 60
 _LARGEST_DOWNLOAD = 256 * limits.MEGABYTE
@@ -106,7 +108,11 @@ def ready_sections(bible: Bible, mirror: str | None = None) -> Reader:
     folder = cached(DOWNLOADS, url, download, label=url)
     files = _checked_files(folder / _ARCHIVE, bible, url)
     books = [(name, content.decode("utf-8-sig")) for name, content in files.items() if name.endswith(".usfm")]
-    sections = [section for name, book in books for section in read_sections(book, name, bible.heading_markers)]
+    sections = [
+        section
+        for name, book in books
+        for section in read_sections(_VERSE_LIST.sub(r"\1 ,", book), name, bible.heading_markers, whole_books=True)
+    ]
     return lambda wanted: (section for section in sections if wanted(section.docno))
 
 

@@ -50,12 +50,12 @@ def write_known_items(read: Reader, recipe: Recipe, source: object, folder: Outp
             made = _Made(recipe, topics_from, corpus)
             for texts in _batches(read(wanted)):
                 made.add(texts)
-        if made.counts["titled"]:
+        if made.has_titles:
             break
     pass_on(notes)
-    made.check(source)
-    topics = made.titles.unique("key", keep="first", maintain_order=True).with_row_index("qid", offset=1)
-    judged = made.titles.join(topics, on="key", maintain_order="left").sort("qid", maintain_order=True)
+    titles = made.finish(source)
+    topics = titles.unique("key", keep="first", maintain_order=True).with_row_index("qid", offset=1)
+    judged = titles.join(topics, on="key", maintain_order="left").sort("qid", maintain_order=True)
     judgments = judged.select("qid", iteration=0, docno="docno", grade=1)
     # The judgments come last, so a killed run cannot be scored.
     for part, rows, separator in (("topics", topics["qid", "title"], "\t"), ("qrels", judgments, " ")):
@@ -99,52 +99,60 @@ class _Made:
     def __init__(self, recipe: Recipe, topics_from: str, corpus: BinaryIO) -> None:
         self._recipe, self._topics_from, self._corpus = recipe, topics_from, corpus
         self._docnos, self._bodiless = pl.Series(dtype=pl.String), pl.Series(dtype=pl.String)
-        self._is_sample = False
+        self._titles = pl.DataFrame(schema={"docno": pl.String, "title": pl.String, "key": pl.String, "lot": pl.UInt64})
+        self._drawn = 0  # the rows that the last draw left
+        self._is_sample = self.has_titles = False
         self.counts = Counter[str]()
-        self.titles = pl.DataFrame(schema={"docno": pl.String, "title": pl.String, "key": pl.String, "lot": pl.UInt64})
 
     def add(self, texts: pl.DataFrame) -> None:
         texts = texts.with_columns(docno=_without_spaces(texts["docno"]))
         self._docnos.append(texts["docno"])
+        self.has_titles |= texts["titles"].list.join("").str.contains(WORD).any()
         if not self._recipe.is_verbatim:
             texts = self._prepared(texts)
         if self._topics_from == "first-words":
             texts = _with_first_words(texts)
         titles = texts.select("docno", title="titles").explode("title", empty_as_null=False)
         titles = titles.filter(_TITLE.str.contains(WORD))
-        self.counts.update(documents=texts.height, sought=titles["docno"].n_unique(), titled=titles.height)
+        self.counts.update(documents=texts.height, sought=titles["docno"].n_unique())
         self._corpus.write(texts["docno", "text"].write_ndjson().encode())
-        self._draw(titles)
+        self._hold(titles)
 
     def _prepared(self, texts: pl.DataFrame) -> pl.DataFrame:
         texts = texts.with_columns(text=clean(texts["text"]).str.strip_chars())
         if self._topics_from != "keywords":
             titles = texts["titles"].list.first().fill_null("")
             repeated = _opening_titles(texts["text"], titles, self._recipe.language)
-            self.counts.update(repeated=int((repeated != "").sum()), titled=int(titles.str.contains(WORD).sum()))
+            self.counts["repeated"] += int((repeated != "").sum())
             texts = texts.with_columns(_TEXT.str.strip_prefix(repeated))
         self._bodiless.append(texts.filter(~_TEXT.str.contains(WORD))["docno"])
         return texts.filter(_TEXT.str.contains(WORD))
 
-    def _draw(self, titles: pl.DataFrame) -> None:
-        """Titles with the same words draw the same lot, so a topic keeps all its relevant documents."""
+    def _hold(self, titles: pl.DataFrame) -> None:
+        """Titles with the same words have one key and one lot, so a topic keeps all its relevant documents."""
         shown = keys = titles["title"]
         if not self._recipe.is_verbatim:
-            shown, keys = clean(shown), tokenise(shown, self._recipe.language).list.join(" ")
-        shown = shown.str.replace_all(r"[\s\x00-\x1f]+" if shown is not keys else r"[\t\n]+", " ").str.strip_chars()
-        lots = pl.Series(list(map(self._recipe.lot, keys)), dtype=pl.UInt64)
-        titles = titles.with_columns(title=shown, key=keys, lot=lots).unique(["docno", "key"], maintain_order=True)
-        titles = pl.concat([self.titles, titles])
-        self.titles = titles.filter(pl.col("lot").rank("dense") <= self._recipe.most_topics)
-        self._is_sample |= self.titles.height < titles.height
+            shown = clean(shown).str.replace_all(r"[\s\x00-\x1f]+", " ").str.strip_chars()
+            keys = tokenise(shown, self._recipe.language).list.join(" ")
+        titles = titles.with_columns(title=shown, key=keys, lot=pl.Series(map(self._recipe.lot, keys), dtype=pl.UInt64))
+        self._titles.vstack(titles.unique(["docno", "key"], keep="first", maintain_order=True), in_place=True)
+        if self._titles.height > 2 * self._drawn:
+            self._draw()
 
-    def check(self, source: object) -> None:
+    def _draw(self) -> None:
+        drawn = self._titles.filter(pl.col("lot").rank("dense") <= self._recipe.most_topics)
+        self._is_sample |= drawn.height < self._titles.height
+        self._titles, self._drawn = drawn, drawn.height
+
+    def finish(self, source: object) -> pl.DataFrame:
+        """The `docno`, `title` and `key` of each judgment, unless the collection is of no use."""
+        self._draw()
         if len(repeated := self._docnos.filter(self._docnos.is_duplicated())):
             raise MetError(f"{source} uses an id for more than one text: {examples(repeated.unique().sort())}")
-        if self.titles.is_empty():
+        if self._titles.is_empty():
             raise MetError(f"{source} holds no {self._lacking}")
         if self._topics_from == "first-words":
-            count, opening = self.titles.group_by("key").agg(pl.len(), _TITLE.first()).sort("len").row(-1)[1:]
+            count, opening = self._titles.group_by("key").agg(pl.len(), _TITLE.first()).sort("len").row(-1)[1:]
             if count > max(_FEW_TEXTS, self.counts["sought"] / 2):
                 raise MetError(
                     f"{count:,} texts of {source} begin with {quote(opening)}, so first words cannot tell them apart. "
@@ -158,6 +166,7 @@ class _Made:
             diagnose(_UNSOUGHT[self._topics_from], count=unsought, most=_FEWEST_WORDS)
         if self._is_sample:
             diagnose("sampled-topics", count=self._recipe.most_topics)
+        return self._titles
 
     @property
     def _lacking(self) -> str:
@@ -192,4 +201,5 @@ def _with_first_words(texts: pl.DataFrame) -> pl.DataFrame:
     is_long = _TEXT.str.count_matches(WORD) >= _FEWEST_WORDS
     opening = _TEXT.str.extract(f"^{_GAP}(?:{WORD}{gap}){{{FIRST_WORDS}}}", 0)
     texts = texts.with_columns(opening=pl.when(is_long).then(opening).otherwise(pl.lit("")))
-    return texts.select("docno", _TEXT.str.strip_prefix(pl.col("opening")), titles=pl.concat_list("opening"))
+    words = pl.col("opening").str.replace_all(f"^{_GAP}|{_GAP}$", "").str.replace_all(r"\s+", " ")
+    return texts.select("docno", _TEXT.str.strip_prefix(pl.col("opening")), titles=pl.concat_list(words))

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from selectolax.lexbor import LexborHTMLParser
 
 from met.io.html_pages import read_page
 
@@ -15,38 +14,42 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w#-])(.*?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _TITLE = re.compile(r"^title[ \t]*[:=][ \t]*(?:[>|][-+]?)?(.*(?:\n[ \t]+.*)*)", re.MULTILINE | re.IGNORECASE)
 _HTML_TAG = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
+_END_OF_TITLE = re.compile("</title\\s*>", re.IGNORECASE)
+_HEADING, _LINK = (
+    re.compile(rf"(?is)(?P<start><(?P<tag>{tag})\b[^<>]*>)(?P<content>.{{0,2000}}?)(?P<end></(?P=tag)\s*>)")
+    for tag in ("h[1-6]", "a")
+)
 _SEPARATOR = re.compile(r"(\s+(?:[-|–—·•»«›/~]|::)\s+|:\s+|\s*[|｜]\s*)")  # between a page's name and its site's
 
 
 class Site:
-    """What most of a source's web pages repeat, and so tells none of them apart: the site's name, and its keywords."""
+    """A source's web pages. What most of them repeat is no topic: the site's name, and its own keywords."""
 
-    def __init__(self, pages: Iterable[str], selector: str | None) -> None:
-        titles, keywords = set(), []
-        for page in map(read_page, pages):
-            titles.add(_one_line(page.title))
-            keywords += [page.keywords] if page.keywords else []
-        self._names = _in_most([_SEPARATOR.split(title)[::2] for title in titles if title])
-        self._keywords, self._selector = _in_most(keywords), selector
+    def __init__(self, pages: Iterable[str], selector: str | None, by_keywords: bool) -> None:
+        self._selector, self._by_keywords = selector, by_keywords
+        if by_keywords:
+            labels = [read_page(page).keywords for page in pages]
+        else:
+            labels = [_SEPARATOR.split(title)[::2] for title in set(map(_title, pages)) if title]
+        self._common = _in_most(list(filter(None, labels)))
 
-    def by_keywords(self, page: str) -> tuple[list[str], str | None]:
-        """The page's own keywords, and its text."""
-        read = read_page(page, self._selector)
-        return [keyword for keyword in read.keywords if keyword not in self._keywords], read.text
+    def read(self, page: str) -> tuple[list[str], str | None]:
+        """The page's topics and its text. With titles, the main heading goes, as does any that repeats the title."""
+        if self._by_keywords:
+            read = read_page(page, self._selector)
+            return [keyword for keyword in read.keywords if keyword not in self._common], read.text
+        heading = next((each["content"] for each in _HEADING.finditer(page) if each["tag"].lower() == "h1"), "")
+        title = self._own_part(_title(page)) or self._own_part(_seen(heading))
 
-    def by_title(self, page: str) -> tuple[list[str], str | None]:
-        """The page's own title, and its text without the main heading, nor any heading or link that is the title."""
-        tree = LexborHTMLParser(page)
-        named = (_one_line(each.text()) for tag in ("head > title", "h1") if (each := tree.css_first(tag)))
-        title = next(filter(None, map(self._own_part, named)), "")
-        for element in reversed(tree.css("h1, h2, h3, h4, h5, h6, a") if title else []):
-            if element.tag == "h1" or _letters(element.text()) == _letters(title):
-                element.inner_html = ""  # it stays, since the selector may count on it
-        return [title], read_page(tree.html or "", self._selector).text
+        def emptied(element: re.Match[str]) -> str:
+            gives_away = element["tag"].lower() == "h1" or _letters(_seen(element["content"])) == _letters(title)
+            return element["start"] + element["end"] if gives_away else element[0]
+
+        return [title], read_page(_LINK.sub(emptied, _HEADING.sub(emptied, page)), self._selector).text
 
     def _own_part(self, title: str) -> str:
         pieces = _SEPARATOR.split(title)
-        own = [at for at in range(0, len(pieces), 2) if pieces[at] not in self._names]
+        own = [at for at in range(0, len(pieces), 2) if pieces[at] not in self._common]
         return "".join(pieces[own[0] : own[-1] + 1]) if own else ""
 
 
@@ -56,11 +59,17 @@ def _in_most(lists: list[list[str]]) -> set[str]:
     return {item for item, count in counts.items() if count > max(len(lists) / 2, 2 if len(lists) > 2 else 1)}
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+def _title(page: str) -> str:
+    end = _END_OF_TITLE.search(page)
+    return " ".join(read_page(page[: end.end()]).title.split()) if end else ""
+
+
+def _seen(markup: str) -> str:
+    return " ".join(html.unescape(_HTML_TAG.sub("", markup)).split())
 
 
 def _letters(text: str) -> str:
+    """Without spaces and punctuation, such as a heading's pilcrow."""
     return re.sub(r"[\s\x21-\x2f\x3a-\x40\xa1-\xbf\u2010-\u206f]+", "", text).casefold()
 
 

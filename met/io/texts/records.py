@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 
 import polars as pl
@@ -29,7 +30,7 @@ def read_documents(files: list[File], source: Source, is_smart: bool) -> Iterato
     for batch in batches(files, source, fields):
         documents = batch.documents().select("docno", title=column_of("title"), text=column_of("text"))
         if documents["text"].has_nulls() and not is_smart:
-            whole = type(batch)(batch.chunks, batch.named).documents()["text"]
+            whole = replace(batch, fields=()).documents()["text"]
             rest = [text.replace(title or "", "", 1) for text, title in zip(whole, documents["title"], strict=True)]
             documents = documents.with_columns(pl.col("text").fill_null(pl.Series(rest)))
         yield documents

@@ -3,8 +3,8 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from collections import deque
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path, PurePath
 
 import polars as pl
@@ -13,7 +13,7 @@ from met import limits
 from met._util.progress import progress
 from met.diagnostics import diagnose
 from met.errors import MetError, printable
-from met.io.archives import Member, files_under, members, plain_name
+from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name
 from met.io.html_pages import PAGE_SUFFIXES
 from met.io.ir.document_formats import SMART_BEGINNING
 from met.io.markup import without_html
@@ -38,7 +38,6 @@ _BEGINNINGS = {
 }
 # Of these, a source gives the first that it holds. So a Bible's notice or a site's robots.txt is no text.
 _PRECEDENCE = (("usfm",), ("dump",), ("markdown", "html", "json", "table"), ("sgml",), ("smart",), ("plain",))
-_ABOUT_THE_DATA = re.compile(r"(^|/)(readme|licen[cs]e|copying|notice)(\.\w+)?$", re.IGNORECASE)
 _HEAD_BYTES = 4096
 
 
@@ -48,18 +47,16 @@ class Texts:
     def __init__(self, source: Source, topics_from: str | None) -> None:
         self._source, self._topics_from = source, topics_from
         self._files = [file for file in files_under(source.path) if not source.leaves_out(file.path)]
-        kinds = {member.name: self._kind(member) for member in self._members()}
-        held = {kind for name, kind in kinds.items() if not _ABOUT_THE_DATA.search(name)} or set(kinds.values())
-        chosen = next((group for group in _PRECEDENCE if held.intersection(group)), ())
-        self._kinds = {name: kind for name, kind in kinds.items() if kind in chosen}
+        kinds = {member.name: _kind(member, member.name == str(source)) for member in self._members()}
+        self._kinds = _to_read(kinds)
         self._held = set(self._kinds.values())
         if skipped := [self._inside(name) for name in kinds if name not in self._kinds]:
             diagnose("skipped-files", count=len(skipped), examples=skipped)
         for option, is_given in (("--selector", source.selector), ("--topics-from keywords", topics_from == "keywords")):
             if is_given and "html" not in self._held:
                 raise MetError(f"{source} holds no web page, so {option} does not apply")
-        pages = (self._whole(member).decode() for member in self._of_kinds({"html"}))
-        self._site = Site(pages if "html" in self._held else (), source.selector)
+        pages = (self._whole(member).decode() for member in self._of_kinds({"html"})) if "html" in self._held else ()
+        self._site = Site(pages, source.selector, topics_from == "keywords")
 
     def __call__(self, wanted: Wanted) -> Iterator[Text]:
         if "dump" in self._held:
@@ -67,9 +64,7 @@ class Texts:
 
             yield from read_articles(self._of_kinds(self._held), wanted)
             return
-        positions = count(1)
-        for docno, titles, text in self._texts():
-            position = next(positions)
+        for position, (docno, titles, text) in enumerate(self._texts(), 1):
             if wanted(docno := docno or f"text-{position}"):
                 yield Text(docno, titles, text)
 
@@ -88,8 +83,7 @@ class Texts:
 
                     yield from read_sections(self._whole(member).decode(), member.name)
                 case "html":
-                    read = self._site.by_keywords if self._topics_from == "keywords" else self._site.by_title
-                    titles, text = read(self._whole(member).decode())
+                    titles, text = self._site.read(self._whole(member).decode())
                     if text is None:
                         unfit.append(docno)
                     else:
@@ -106,7 +100,7 @@ class Texts:
         if unfit:
             diagnose("pages-without-content", count=len(unfit), examples=unfit)
 
-    def _records(self, member: Member, kind: str | None) -> Iterator[pl.DataFrame]:
+    def _records(self, member: Member, kind: str) -> Iterator[pl.DataFrame]:
         source = replace(self._source, path=Path(member.name))
         try:
             if kind == "json":
@@ -118,25 +112,17 @@ class Texts:
                 raise
             raise MetError(f"{error}. If the file holds no texts, add --exclude '*{source.suffix}'") from error
 
-    def _kind(self, member: Member) -> str | None:
-        """By the suffix, or else by the beginning. One file on its own that is nothing else holds records."""
-        suffix = plain_name(PurePath(member.name)).suffix.lower()
-        if suffix in _BY_SUFFIX:
-            return _BY_SUFFIX[suffix]
-        head = next(member.blocks, b"")[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
-        if kind := next((kind for kind, pattern in _BEGINNINGS.items() if pattern.match(head)), None):
-            return kind
-        if member.name == str(self._source):
-            return "json" if head.lstrip().startswith(b"{") else "table"
-        return "plain" if suffix == ".txt" else None
-
     def _members(self) -> Iterator[Member]:
         with progress("Reading", len(self._files)) as advance:
             for file in self._files:
-                yield from (member for member in members(file) if not self._source.leaves_out(member.name))
+                for member in members(file):
+                    if not self._source.leaves_out(member.name):
+                        yield member
+                    if member.name != file.path:
+                        deque(member.blocks, maxlen=0)  # what is skipped in an archive counts against the limit too
                 advance(1)
 
-    def _of_kinds(self, kinds: set[str | None]) -> Iterator[Member]:
+    def _of_kinds(self, kinds: set[str]) -> Iterator[Member]:
         return (member for member in self._members() if self._kinds.get(member.name) in kinds)
 
     def _inside(self, name: str) -> str:
@@ -150,6 +136,27 @@ class Texts:
             if len(raw) > limit:
                 raise MetError(f"{member.name} is over the limit of {limits.megabytes(limit)}")
         return replace(self._source, path=Path(member.name), content=bytes(raw)).data()
+
+
+def _kind(member: Member, is_named: bool) -> str:
+    """By the suffix, or else by the beginning. Empty for a file of no kind, unless the user named this very file."""
+    suffix = plain_name(PurePath(member.name)).suffix.lower()
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    head = next(member.blocks, b"")[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+    if kind := next((kind for kind, pattern in _BEGINNINGS.items() if pattern.match(head)), None):
+        return kind
+    if is_named:
+        return "json" if head.lstrip().startswith(b"{") else "table"
+    return "plain" if suffix == ".txt" else ""
+
+
+def _to_read(kinds: dict[str, str]) -> dict[str, str]:
+    """The kind of each file that is read. A README decides nothing, but among pages it is one."""
+    data = {name: kind for name, kind in kinds.items() if not ABOUT_THE_DATA.search(name)} or kinds
+    chosen = next((group for group in _PRECEDENCE if not set(group).isdisjoint(data.values())), ())
+    read = {name: kind for name, kind in (kinds if "markdown" in chosen else data).items() if kind in chosen}
+    return dict.fromkeys(read, "table") if list(read.values()) == ["plain"] else read  # one text is no collection
 
 
 def _of_rows(frames: Iterable[pl.DataFrame]) -> Iterator[Text]:

@@ -17,11 +17,13 @@ from met.io.texts.text import Text
 _BOOK = re.compile(r"\\id\s+(\w*)")
 _NOT_SCRIPTURE = re.compile("FRT|INT|BAK|OTH|CNC|GLO|TDX|NDX|XX[A-G]")  # front and back matter
 _CHAPTER = re.compile(r"(?=\\c\s)")
-# A bar that begins no attributes is punctuation: typists use it for the danda.
-_PLAIN_BAR = re.compile(r'(?<!\\)\|(?!\s*[\w-]+\s*=\s*"|[^\\\n]{0,500}\\\+?(?:w|rb|jmp|k|xt|ref|fig)?\*)')
+# The library is spared the attributes, which are most of an aligned Bible. Any other bar is typed for the danda.
+_ATTRIBUTES = re.compile(r'\|(?:(?: *[\w-]+ *= *"[^"\n]*")+|[^\\\n]{0,500}(?=\\\+?(?:w|rb|jmp|k|xt|ref|fig)?\*))')
+_BAR = "\0"  # no text holds it
 _CROSS_REFERENCE = re.compile(r"\([^()]*\d: ?\d[^()]*\)")
 _ASIDES = ("note", "figure", "sidebar")
-_ASIDE_STYLES = ("rq", "xt", "fv", "fm", "vp", "va", "ca", "ndx", "pro")  # references, numbers and pronunciations
+_ASIDE_STYLES = ("rq", "xt", "fv", "fm", "ndx", "pro")  # references, marks and pronunciations
+_NUMBER_STYLES = ("vp", "va", "ca")
 _GRAMMAR = Grammar()
 
 
@@ -34,10 +36,13 @@ class _Passage:
     pieces: list[str] = field(default_factory=list)
 
 
-def read_sections(usfm: str, file: object, heading_markers: Collection[str] = ("s",)) -> Iterator[Text]:
+def read_sections(
+    usfm: str, file: object, heading_markers: Collection[str] = ("s",), whole_books: bool = False
+) -> Iterator[Text]:
     """The verse text from each heading to the next. Stacked headings share a section; a book's first may have none.
 
-    A book without headings gives its chapters. An id is the first verse, as in GEN.1.1, or GEN.1.1b if that is taken.
+    A book without headings gives its chapters, unless `whole_books`. An id is the first verse, as in GEN.1.1, or
+    GEN.1.1b if that is taken.
     """
     books = list(_BOOK.finditer(usfm))
     if not books:
@@ -48,17 +53,16 @@ def read_sections(usfm: str, file: object, heading_markers: Collection[str] = ("
         reader, line = _Reader(heading_markers), usfm.count("\n", 0, book.start()) + 1
         # The library's time grows with the square of what it is given.
         for at, chapter in enumerate(_CHAPTER.split(usfm[book.start() : end])):
-            if at:
+            if at or "\\v " in chapter:  # a book of one chapter may lack its marker
                 reader.read(chapter, file, line)
             line += chapter.count("\n")
-        yield from _sections(name, reader.passages)
+        yield from _sections(name, reader.passages, whole_books or any(each.headings for each in reader.passages))
 
 
-def _sections(book: str, passages: list[_Passage]) -> Iterator[Text]:
-    has_headings = any(passage.headings for passage in passages)
+def _sections(book: str, passages: list[_Passage], joins_chapters: bool) -> Iterator[Text]:
     sections: list[_Passage] = []
     for passage in passages:
-        if passage.headings or not sections or not has_headings:
+        if passage.headings or not sections or not joins_chapters:
             sections.append(passage)
         else:
             sections[-1].pieces += [" ", *passage.pieces]
@@ -77,14 +81,15 @@ class _Reader:
         self.passages: list[_Passage] = []
         self._heading_markers = heading_markers
         self._headings: list[list[str]] = []  # those that wait for their first verse, in pieces
-        self._chapter, self._verse = "", ""
+        self._chapter, self._verse = "1", "1"
         self._within: str | None = None  # verse text, a heading, or what is left out
         self._verses_seen = 0
 
     def read(self, chapter: str, file: object, line: int) -> None:
         if len(chapter) > limits.CHAPTER_CHARACTERS:
             raise MetError.at(file, line, f"the chapter is over the limit of {limits.CHAPTER_CHARACTERS:,} characters")
-        parser = USFMParser(_PLAIN_BAR.sub(r"\\|", chapter), factory=ParentElement, grammar=_GRAMMAR, version=[3, 1])
+        chapter = _ATTRIBUTES.sub("", chapter).replace("|", _BAR)
+        parser = USFMParser(chapter, factory=ParentElement, grammar=_GRAMMAR, version=[3, 1])
         try:
             self._follow(parser.parse())
         except Exception as error:  # the library has no error of its own
@@ -105,7 +110,7 @@ class _Reader:
             self._within = self._role(style)
         if element.tag in ("para", "cell", "verse", "optbreak"):
             self._add(" ")
-        self._add(element.text)
+        self._add(" " if style in _NUMBER_STYLES else element.text)
         for child in element:
             self._follow(child)
             self._add(child.tail)
@@ -132,4 +137,4 @@ class _Reader:
 
 
 def _one_line(pieces: list[str]) -> str:
-    return re.sub(r"[ \t\r\n]+", " ", _CROSS_REFERENCE.sub("", "".join(pieces))).replace("\\|", "|").strip()
+    return re.sub(r"[ \t\r\n]+", " ", _CROSS_REFERENCE.sub("", "".join(pieces))).replace(_BAR, "|").strip()

@@ -30,6 +30,10 @@ _NOT_PROSE = frozenset(
 )
 _WITHIN_A_WORD = frozenset({"b", "i", "u", "em", "strong", "span", "small", "big", "nowiki", "sub", "sup"})
 _ITEM, _SECTION = "\x01", "\x02"  # XML cannot hold these, so they can mark a list's item and a heading
+# For each opening that is never closed, the library reads to the end of the page.
+_OPENING = re.compile(r"(?i)\{\{|\[|<(?!br|hr|li|t[dhr]|d[dt])[a-z!]")
+_CLOSING = re.compile(r"\}\}|\]|</|/>|-->")
+_REFERENCE = re.compile(r"(?s)<ref(?:\s[^<>]*)?(?<!/)>(?:(?!<ref).)*?</ref>")
 _BOLD = re.compile(r"'''(?:(?!''').)+'{3,5}")
 _LEFT_OVER = re.compile(rf"''+|__[^\W_]+(?:_[^\W_]+)*__|\([\s,;]*\)|[{_ITEM}{_SECTION}]")
 _LEAST_PROSE = 100  # characters
@@ -100,7 +104,10 @@ def _text(article: _Article) -> Text:
     Nobody seeks a date, a list or a page of other meanings. So a title is a topic only if it holds no digit, and if
     the page is mostly prose.
     """
-    code = mwparserfromhell.parse(article.wikitext, skip_style_tags=True)  # one stray '' would undo a whole table
+    if len(_OPENING.findall(article.wikitext)) - len(_CLOSING.findall(article.wikitext)) > limits.UNCLOSED_MARKUP:
+        return Text(article.docno, [], "")
+    wikitext = _REFERENCE.sub("", article.wikitext)  # quicker than parsing them
+    code = mwparserfromhell.parse(wikitext, skip_style_tags=True)  # one stray '' would undo a whole table
     lead, heading, rest = _shown(code, article.namespaces).partition(_SECTION)
     lines = (_BOLD.sub("", lead) + heading + rest).splitlines()
     prose = sum(len(line.strip()) for line in lines if not line.startswith((_ITEM, _SECTION)))
