@@ -6,8 +6,8 @@ python benchmarks/trust.py ../shared/data/ir --write docs/collect.md
 import argparse
 import sys
 import warnings
+from itertools import chain
 from pathlib import Path
-from statistics import mean
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -21,15 +21,19 @@ SYSTEMS = (
     "none", "trunc:3", "trunc:4", "trunc:5", "trunc:6", "trunc:7", "trunc:8", "ngram:3", "ngram:4", "ngram:5",
     "yass", "yass(distance=d1)", "gras", "auto",
 )  # fmt: skip
-MADE = ("titles", "first-words")
+LIGHT = {"de": "germanLightStem", "en": "englishMinimalStem", "fi": "finnishLightStem", "ru": "russianLightStem"}
+MADE = {"titles": "Titles", "first-words": "First words"}
 
 
 def scores(folder: Path, lang: str) -> pd.Series:
     """MAP by system."""
     print(f"scoring {folder}", file=sys.stderr)
-    specs = [*SYSTEMS, *([] if lang == "ko" else [f"snowball:{lang}"])]
-    rows = met.score(folder, *((spec, spec) for spec in specs), lang=lang, stopwords="none")
-    return rows.set_index("system")["score"]
+    specs = {spec: spec for spec in SYSTEMS}
+    if lang != "ko":
+        specs["snowball"] = f"snowball:{lang}"
+    if lang in LIGHT:
+        specs["light"] = f"lucene:standard | lowercase | {LIGHT[lang]}"
+    return met.score(folder, *specs.items(), lang=lang, stopwords="none").set_index("system")["score"]
 
 
 def compared(real: pd.Series, made: pd.Series) -> tuple[float, float, float]:
@@ -43,23 +47,25 @@ def cells(tau: float, points: float, loss: float) -> list[str]:
 
 
 def table(data: Path, work: Path) -> str:
-    rows, figures = [], {}
+    found = {}
     for name, lang in (JUDGED | INDEXED).items():
-        real = scores(data / name, lang)
-        row = [name, f"`{real.idxmax()}`", f"{100 * (real.max() / real['none'] - 1):+.1f}"]
+        found[name] = pd.DataFrame({"real": scores(data / name, lang)})
         for topics_from in MADE:
-            folder = work / name / topics_from
-            met.collect(data / name, folder, topics_from=topics_from, lang=lang)
-            made = scores(folder, lang)
-            print(pd.DataFrame({"real": real, topics_from: made}).T.round(4).to_csv(), file=sys.stderr)
-            figures[name, topics_from] = compared(real, made)
-            row += [f"`{made.idxmax()}`", *cells(*figures[name, topics_from])]
-        rows.append(row)
-    for label, names in (("Mean, judged", JUDGED), ("Mean, office-help", INDEXED)):
-        means = (map(mean, zip(*(figures[name, each] for name in names), strict=True)) for each in MADE)
-        rows.append([label, "", "", *(cell for each in means for cell in ("", *cells(*each)))])
-    made_columns = (each for label in ("Titles", "First words") for each in (f"{label} pick", "τ", "Points", "MAP"))
-    return markdown(["Collection", "Best", "Its gain, %", *made_columns], *rows)
+            met.collect(data / name, work / name / topics_from, topics_from=topics_from, lang=lang)
+            found[name][topics_from] = scores(work / name / topics_from, lang)
+    rivals = {name: maps.drop("auto") for name, maps in found.items()}  # it would be nearly every pick
+    rows = []
+    for name, maps in rivals.items():
+        best = maps["real"].idxmax()
+        gains = " / ".join(f"{100 * (ratio - 1):+.0f}" for ratio in maps.loc[best] / maps.loc["none"])
+        picks = ([f"`{maps[each].idxmax()}`", *cells(*compared(maps["real"], maps[each]))] for each in MADE)
+        rows.append([name, f"`{best}`", gains, *chain(*picks)])
+    for ending, sets in (("", rivals), (", with `auto`", found)):
+        for label, names in (("judged", JUDGED), ("office-help", INDEXED)):
+            figures = (pd.DataFrame(compared(sets[name]["real"], sets[name][each]) for name in names) for each in MADE)
+            rows.append([f"Mean of {label}{ending}", "", "", *chain(*(["", *cells(*each.mean())] for each in figures))])
+    made = ([f"{label} pick", "τ", "Loss, points", "Loss, MAP"] for label in MADE.values())
+    return markdown(["Collection", "Best", "Its gains, %", *chain(*made)], *rows)
 
 
 def main() -> None:

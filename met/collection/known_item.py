@@ -21,7 +21,7 @@ FIRST_WORDS = 5
 _FEWEST_WORDS = 20  # a shorter text gives no first words, since too little would be left to find
 _FEW_TEXTS = 10
 _BATCH_CHARACTERS = 1 << 22
-_SCHEMA = pl.Schema({"docno": pl.String, "titles": pl.List(pl.String), "text": pl.String})
+_SCHEMA = pl.Schema({"docno": pl.String(), "titles": pl.List(pl.String), "text": pl.String()})
 _TITLE, _TEXT = pl.col("title"), pl.col("text")
 _GAP = rf"(?:[^{WORD.removesuffix('+')}]*)"  # what stands between words
 
@@ -163,7 +163,7 @@ class _Made:
         if len(self._bodiless):
             diagnose("texts-without-body", count=len(self._bodiless), examples=self._bodiless)
         if (unsought := self.counts["documents"] - self.counts["sought"]) and not self._recipe.is_verbatim:
-            diagnose(_UNSOUGHT[self._topics_from], count=unsought, most=_FEWEST_WORDS)
+            diagnose(_UNSOUGHT[self._topics_from], count=unsought)
         if self._is_sample:
             diagnose("sampled-topics", count=self._recipe.most_topics)
         return self._titles

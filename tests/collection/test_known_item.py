@@ -129,3 +129,87 @@ def test_the_language_is_recorded(write, tmp_path):
     met.collect(source, out)
     with pytest.raises(met.MetError, match="--lang tr"):
         met.score(out / "collection.toml", "none")
+
+
+def prose(name):
+    return f"The {name} story begins, slowly: " + " ".join(["and goes on"] * 6)
+
+
+def records(count):
+    return [json.dumps({"id": f"d{n}", "title": f"Title {n % 20}", "text": f"Text {n}."}) for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in (prose("cat"), prose("dog"), "Short."))),
+        ("a.csv", "id,text\n" + "".join(f'{n},"{t}"\n' for n, t in enumerate([prose("cat"), prose("dog"), "Short."]))),
+        ("a.all", f".I 1\n.W\n{prose('cat')}\n.I 2\n.A\nAn author\n.W\n{prose('dog')}\n.I 3\n.W\nShort.\n"),
+        ("a.trec", "".join(f"<DOC><DOCNO>{t[4:7]}</DOCNO>{t}</DOC>\n" for t in (prose("cat"), prose("dog"), "Short."))),
+    ],
+)
+def test_first_words_leave_texts_that_have_no_titles(write, tmp_path, name, content):
+    made = met.collect(write(name, content), tmp_path / "out").iloc[0]
+    assert (made["documents"], made["topics_from"]) == (3, "first-words")
+    rest = " ".join(["and goes on"] * 6)
+    assert pairs(tmp_path / "out") == [(f"The {name} story begins, slowly", rest) for name in ("cat", "dog")]
+
+
+def test_text_files_and_lines_are_texts_without_titles(write, tmp_path):
+    for name in ("cat", "dog", "README"):
+        write(f"texts/{name}.txt", prose(name))
+    met.collect(tmp_path / "texts", tmp_path / "files")
+    assert (tmp_path / "files/qrels.txt").read_text() == "1 0 cat.txt 1\n2 0 dog.txt 1\n"
+    met.collect(write("a.txt", f"{prose('cat')}\n\n{prose('dog')}"), tmp_path / "lines", topics_from="first-words")
+    assert pairs(tmp_path / "lines") == pairs(tmp_path / "files")
+
+
+def test_a_collection_gives_its_documents_alone(write, tmp_path):
+    write("c/docs.trec", f"<DOC><DOCNO>1</DOCNO><HEADLINE>Cats</HEADLINE><TEXT>Cats. {prose('cat')}</TEXT></DOC>")
+    write("c/topics.tsv", "1\tpets")
+    write("c/qrels.txt", "1 0 1 1")
+    met.collect(tmp_path / "c", tmp_path / "out")
+    assert pairs(tmp_path / "out") == [("Cats", prose("cat"))]
+    met.collect(tmp_path / "c", tmp_path / "out", topics_from="first-words")
+    assert pairs(tmp_path / "out")[0][0] == "The cat story begins, slowly"
+
+
+def test_texts_that_begin_alike_are_refused(write, tmp_path):
+    with pytest.raises(met.MetError, match="11 texts .* begin with 'The cat story"):
+        met.collect(write("a.txt", f"{prose('cat')}\n" * 11), tmp_path / "out", topics_from="first-words")
+
+
+def test_samples_follow_the_seed_and_not_the_order(write, tmp_path, monkeypatch):
+    def sample(lines, **options):
+        met.collect(write("a.jsonl", "\n".join(lines)), tmp_path / "out", **options)
+        return sorted(pairs(tmp_path / "out"))
+
+    topics, documents = sample(records(60), max_topics=4), sample(records(60), max_documents=7)
+    assert (len(dict(topics)), len(topics), len(documents)) == (4, 12, 7)
+    assert len((tmp_path / "out/corpus.jsonl").read_text().splitlines()) == 7
+    monkeypatch.setattr("met.collection.known_item._BATCH_CHARACTERS", 500)
+    assert sample(records(60)[::-1], max_topics=4) == topics != sample(records(60), max_topics=4, seed=1)
+    assert sample(records(60)[::-1], max_documents=7) == documents != sample(records(60), max_documents=7, seed=1)
+
+
+@pytest.mark.parametrize(("name", "head"), [("a.jsonl", ""), ("a.tsv", ""), ("a.csv", "title,text\n")])
+def test_a_large_file_is_read_in_pieces(write, tmp_path, monkeypatch, name, head):
+    for module in ("archives", "texts.records"):
+        monkeypatch.setattr(f"met.io.{module}.BLOCK_BYTES", 30_000)
+    texts = [(f"Título {n}", f"One and {n} " + "más " * 99 + ".") for n in range(300)]
+    forms = {
+        "a.tsv": "{}\t{}".format,
+        "a.csv": lambda title, text: f'{title},"{text.replace(" ", chr(10))}"',
+        "a.jsonl": lambda *row: json.dumps(dict(zip(("title", "text"), row, strict=True))),
+    }
+    content = head + "".join(forms[name](*row) + "\n" for row in texts)
+    met.collect(write(name, content), tmp_path / "out")
+    assert pairs(tmp_path / "out") == texts
+    with pytest.raises(met.MetError, match=f"line {content.count(chr(10)) + 1}:"):
+        met.collect(write(name, content.encode() + b"\xe9"), tmp_path / "refused")
+    assert not (tmp_path / "refused").exists()
+
+
+def test_utf8_is_not_garbled_by_another_encoding(write, tmp_path):
+    with pytest.raises(met.MetError, match="is UTF-8"):
+        met.collect(write("a.tsv", "Café\tA place."), tmp_path / "out", encoding="cp1252")

@@ -1,5 +1,7 @@
 """Texts that are records: the lines of JSON Lines, the rows of a table, and the documents of SGML or SMART."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -9,18 +11,20 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError
-from met.io.archives import File
+from met.io.archives import BLOCK_BYTES, File, Member
 from met.io.columns import Columns, Named, how_to_name, named_columns
 from met.io.ir.document_fields import column_of
-from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, settle_text
-from met.io.ir.documents import batches
+from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, Format, settle_text
+from met.io.ir.documents import _last_record_end, batches
 from met.io.json_lines import JsonRecords
-from met.io.source import Source, refuse, split_lines
-from met.io.table import missing_separator, parse_table
+from met.io.source import Source, diagnose_replaced, refuse, split_lines
+from met.io.table import Layout, missing_separator, parse_table
 
 _HEADINGS = {"text": TEXT_KEYS, "title": (*TITLE_KEYS, "heading"), "docno": ID_KEYS}
 _HEAD_BYTES = 1 << 16
 _SWAPPED_RATIO = 2
+_ANY_TABLE = Layout("\t", (), 1, has_header=False)  # its quoted cells may hold line ends
+_ARRAY = re.compile(rb"(\xef\xbb\xbf)?\s*\[")
 _SCHEMA = {"docno": pl.String, "title": pl.String, "text": pl.String}
 
 
@@ -36,47 +40,72 @@ def read_documents(files: list[File], source: Source, is_smart: bool) -> Iterato
         yield documents
 
 
-def read_json(blocks: Iterator[bytes], source: Source) -> Iterator[pl.DataFrame]:
-    """JSON Lines are streamed. One array is read whole."""
+def read_json(member: Member, source: Source) -> Iterator[pl.DataFrame]:
     records = JsonRecords(_HEADINGS, "docs", named_columns(source, _HEADINGS), may_be_bare=True)
-    waiting, line, is_array = bytearray(), 1, None
-    for block in chain(blocks, [b""]):
-        waiting += block
-        is_array = waiting.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"[") if is_array is None else is_array
-        end = len(waiting) if not block else 0 if is_array else waiting.rfind(b"\n") + 1
-        data = source.utf8(bytes(waiting[:end]), line)
+    for line, data in _pieces(member, source, "json"):
         yield pl.DataFrame([record for _, record in records.read(data, source, line)], schema=_SCHEMA)
-        line += data.count(b"\n")
-        del waiting[:end]
-        if len(waiting) > (limit := limits.WHOLE_FILE_BYTES if is_array else limits.RECORD_BYTES):
-            raise MetError.at(source, line, f"the record is over the limit of {limits.megabytes(limit)}")
     for columns in records.columns():
         _settle(columns)
 
 
-def read_rows(data: bytes, source: Source, may_be_lines: bool) -> pl.DataFrame:
+def read_rows(member: Member, source: Source, may_be_lines: bool) -> Iterator[pl.DataFrame]:
     """If it `may_be_lines`, a file without a header or a tab has a text on each line."""
-    file, named = str(source), named_columns(source, _HEADINGS)
-    sheet = parse_table(data, file, _HEADINGS, named, separator=_separator(data, file, named))
+    file, named = member.name, named_columns(source, _HEADINGS)
+    pieces = _pieces(member, source, "table")
+    _, head = first = next(pieces)
+    sheet = parse_table(head, file, _HEADINGS, named, separator=_separator(head, file, named))
     if sheet.layout.has_header or named:
         if "text" not in sheet.layout.columns:
             raise MetError(f"{file} has no text column. Call one so, or {how_to_name('docs', 'text', ['NAME'])}")
-        missing_separator(sheet, file, "text", "a text in its column")
-        refuse(sheet.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
-        _settle(sheet.columns(file, "docs"))
-        return sheet.rows.select(*_SCHEMA)
-    if b"\t" not in data and may_be_lines:
-        lines = split_lines(data, file).filter(pl.col("text").str.contains(r"\S"))
-        return lines.select(pl.lit("").alias("docno"), pl.lit("").alias("title"), "text")
-    sheet = parse_table(data, file, {"title": (), "text": ()}, separator="\t")
-    untitled = "" if b"\t" in data else ". If each line is a text, add --topics-from first-words"
-    missing_separator(sheet, file, "text", f"title<TAB>text, or a header that names the columns{untitled}")
-    third = sheet.rows.filter(pl.col("rest").is_not_null())
-    refuse(third, file, "there are more than two columns. Name them in a header, such as id<TAB>title<TAB>text")
-    titles, bodies = sheet.rows.select(pl.col("title", "text").str.len_chars().cast(pl.Int64).sum()).row(0)
+        later = (parse_table(data, file, _HEADINGS, named, layout=sheet.layout, first_line=at) for at, data in pieces)
+        for each in chain([sheet], later):
+            missing_separator(each, file, "text", "a text in its column")
+            refuse(each.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
+            _settle(each.columns(file, "docs"))
+            yield each.rows.select(*_SCHEMA)
+    elif may_be_lines and b"\t" not in head:
+        for line, data in chain([first], pieces):
+            lines = split_lines(data, file, line).filter(pl.col("text").str.contains(r"\S"))
+            yield lines.select(docno=pl.lit(""), title=pl.lit(""), text="text")
+    else:
+        yield from _pairs(chain([first], pieces), file)
+
+
+def _pairs(pieces: Iterator[tuple[int, bytes]], file: str) -> Iterator[pl.DataFrame]:
+    """Lines of a title, a tab and a text."""
+    layout, titles, bodies = None, 0, 0
+    for line, data in pieces:
+        sheet = parse_table(data, file, {"title": (), "text": ()}, separator="\t", layout=layout, first_line=line)
+        layout, rows = sheet.layout, sheet.rows
+        untitled = "" if b"\t" in data else ". If each line is a text, add --topics-from first-words"
+        missing_separator(sheet, file, "text", f"title<TAB>text, or a header that names the columns{untitled}")
+        third = rows.filter(pl.col("rest").is_not_null())
+        refuse(third, file, "there are more than two columns. Name them in a header, such as id<TAB>title<TAB>text")
+        titles += int(rows["title"].str.len_chars().sum())
+        bodies += int(rows["text"].str.len_chars().sum())
+        yield rows.select(pl.lit("").alias("docno"), "title", "text")
     if titles > _SWAPPED_RATIO * bodies > 0:
         raise MetError(f"{file}: the columns seem swapped, as the first is far longer. Name them, as in text<TAB>title")
-    return sheet.rows.select(pl.lit("").alias("docno"), "title", "text")
+
+
+def _pieces(member: Member, source: Source, format: Format) -> Iterator[tuple[int, bytes]]:
+    """Whole records as UTF-8, some megabytes at a time, each piece with its first line. A JSON array is one piece."""
+    first = next(member.blocks, b"")
+    source.check_encoding(first[: first.rfind(b"\n") + 1] if len(first) >= BLOCK_BYTES else first)
+    replaced, waiting, line = Counter[str](), bytearray(), 1
+    for block in source.transcoded(chain([first], member.blocks), replaced):
+        if len(waiting) >= BLOCK_BYTES:
+            is_array = format == "json" and _ARRAY.match(waiting)
+            end = 0 if is_array else _last_record_end(bytes(waiting), format, _ANY_TABLE if format == "table" else None)
+            if len(waiting) - end > (limit := limits.WHOLE_FILE_BYTES if is_array else limits.RECORD_BYTES):
+                raise MetError.at(source, line, f"the record is over the limit of {limits.megabytes(limit)}")
+            if end:
+                yield line, (data := source.utf8(bytes(waiting[:end]), line))
+                line += data.count(b"\n")
+                del waiting[:end]
+        waiting += block
+    yield line, source.utf8(bytes(waiting), line)
+    diagnose_replaced(replaced)
 
 
 def _separator(data: bytes, file: str, named: Named) -> str:
@@ -93,5 +122,3 @@ def _separator(data: bytes, file: str, named: Named) -> str:
 def _settle(columns: Columns) -> None:
     columns.settle("title", _HEADINGS["title"])
     settle_text(columns, ["text"])
-
-

@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from collections import deque
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -52,7 +51,10 @@ class Texts:
         self._held = set(self._kinds.values())
         if skipped := [self._inside(name) for name in kinds if name not in self._kinds]:
             diagnose("skipped-files", count=len(skipped), examples=skipped)
-        for option, is_given in (("--selector", source.selector), ("--topics-from keywords", topics_from == "keywords")):
+        for option, is_given in (
+            ("--selector", source.selector),
+            ("--topics-from keywords", topics_from == "keywords"),
+        ):
             if is_given and "html" not in self._held:
                 raise MetError(f"{source} holds no web page, so {option} does not apply")
         pages = (self._whole(member).decode() for member in self._of_kinds({"html"})) if "html" in self._held else ()
@@ -104,9 +106,9 @@ class Texts:
         source = replace(self._source, path=Path(member.name))
         try:
             if kind == "json":
-                yield from read_json(source.transcoded(member.blocks), source)
+                yield from read_json(member, source)
             else:
-                yield read_rows(self._whole(member, limits.WHOLE_FILE_BYTES), source, self._topics_from == "first-words")
+                yield from read_rows(member, source, self._topics_from == "first-words")
         except MetError as error:
             if "html" not in self._held:
                 raise
@@ -129,12 +131,12 @@ class Texts:
         inside = PurePath(name).relative_to(self._source.path)
         return printable(inside.as_posix() if inside.name else self._source.path.name)
 
-    def _whole(self, member: Member, limit: int = limits.RECORD_BYTES) -> bytes:
+    def _whole(self, member: Member) -> bytes:
         raw = bytearray()
         for block in member.blocks:
             raw += block
-            if len(raw) > limit:
-                raise MetError(f"{member.name} is over the limit of {limits.megabytes(limit)}")
+            if len(raw) > limits.RECORD_BYTES:
+                raise MetError(f"{member.name} is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
         return replace(self._source, path=Path(member.name), content=bytes(raw)).data()
 
 

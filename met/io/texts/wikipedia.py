@@ -25,8 +25,29 @@ _IN_EVERY_WIKI = ("media", "file", "image", "category")
 # A dump does not list a namespace's other names, nor the prefixes of other languages.
 _FILE_OR_TRANSLATION = re.compile(r"(?i:[^:]+:.*\.(?:jpe?g|png|svg|gif|tiff?|og[gva]|webm|webp|pdf))|[a-z-]{2,12}:\S.*")
 _NOT_PROSE = frozenset(
-    "ref references table gallery imagemap math chem ce score timeline graph mapframe maplink hiero source "
-    "syntaxhighlight templatedata templatestyles categorytree inputbox includeonly".split()
+    [
+        "ref",
+        "references",
+        "table",
+        "gallery",
+        "imagemap",
+        "math",
+        "chem",
+        "ce",
+        "score",
+        "timeline",
+        "graph",
+        "mapframe",
+        "maplink",
+        "hiero",
+        "source",
+        "syntaxhighlight",
+        "templatedata",
+        "templatestyles",
+        "categorytree",
+        "inputbox",
+        "includeonly",
+    ]
 )
 _WITHIN_A_WORD = frozenset({"b", "i", "u", "em", "strong", "span", "small", "big", "nowiki", "sub", "sup"})
 _ITEM, _SECTION = "\x01", "\x02"  # XML cannot hold these, so they can mark a list's item and a heading
