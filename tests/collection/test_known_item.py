@@ -77,6 +77,11 @@ def test_a_title_that_opens_its_body_is_removed(write, tmp_path):
     assert [text for _, text in pairs(tmp_path / "out")] == ["They roar, big cats do.", "Cats sleep.", "नदियाँ बहती हैं।"]
 
 
+def test_a_record_loses_its_html(write, tmp_path):
+    met.collect(write("a.tsv", "<b>Cats</b> &amp; dogs\t<p>Cats &#38; dogs: both&nbsp;sleep.</p>"), tmp_path / "out")
+    assert pairs(tmp_path / "out") == [("Cats & dogs", "both\xa0sleep.")]
+
+
 def test_shared_missing_and_bodiless_titles(cli, write, tmp_path):
     source = write("a.tsv", "Cats\tOne.\nDogs\t\n\tUntitled.\ncats!\tTwo.\n")
     outcome = cli("collect", source, "--out", tmp_path / "out", "--format", "json")

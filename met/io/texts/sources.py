@@ -15,7 +15,7 @@ from met.errors import MetError, printable
 from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name
 from met.io.html_pages import PAGE_SUFFIXES
 from met.io.ir.document_formats import SMART_BEGINNING
-from met.io.markup import without_html
+from met.io.markup import decode_entities, without_html
 from met.io.source import Source
 from met.io.texts.pages import Site, read_markdown
 from met.io.texts.records import read_documents, read_json, read_rows
@@ -164,5 +164,6 @@ def _to_read(kinds: dict[str, str]) -> dict[str, str]:
 def _of_rows(frames: Iterable[pl.DataFrame]) -> Iterator[Text]:
     for rows in frames:
         rows = rows.fill_null("")
-        for docno, title, text in rows.with_columns(text=without_html(rows["text"])).iter_rows():
+        rows = rows.with_columns(decode_entities(without_html(rows[column])) for column in ("title", "text"))
+        for docno, title, text in rows.iter_rows():
             yield Text(docno, [title], text)
