@@ -9,7 +9,8 @@ from importlib import import_module
 # The public names by module. Each is imported on first use, so that the command line starts fast.
 _PUBLIC = {
     "commands.scoring": ("score", "explain", "tune", "morph"),
-    "commands.collections": ("list_analysers", "terms", "analyse", "check", "rewrite", "collect"),
+    "commands.collections": ("list_analysers", "terms", "analyse", "check", "rewrite"),
+    "commands.collecting": ("collect",),
     "commands.learning": ("learn",),
     "commands.exporting": ("export",),
     "commands.campaigns": ("init", "run", "redraw", "cache_entries"),

@@ -227,9 +227,15 @@ def collect(
     source: PathName,
     out: PathName,
     *,
+    topics_from: str | None = None,
+    max_topics: int = 10000,
+    max_documents: int | None = None,
+    seed: int = 0,
     lang: str | None = None,
     stopwords: StopWordsLike | None = None,
     column: ColumnChoices | None = None,
+    selector: str | None = None,
+    exclude: str | Sequence[str] | None = None,
     encoding: Encodings | None = None,
     mirror: str | None = None,
     table: str | None = None,
@@ -240,13 +246,20 @@ def collect(
     caption: str | None = None,
     label: str | None = None,
 ) -> pd.DataFrame:
-    """Make a known-item collection: titles are the topics.
+    """Make a known-item collection: titles, keywords or first words are the topics.
 
-    source: Titled texts (JSON Lines, TSV, CSV, a folder of Markdown), or bible:LANG for bn, gu, hi, mr, or and ta.
+    source: Texts: JSON Lines, a table, web pages, Markdown or text files, a Wikipedia dump, a USFM Bible or a
+        collection. Or bible:LANG for bn, gu, hi, mr, or and ta.
     out: The collection's folder.
+    topics_from: What the topics are. Default: titles, or first words if there are none.
+    max_topics: Keep a random sample of at most so many topics. Default: 10000.
+    max_documents: Keep a random sample of at most so many documents. Default: all.
+    seed: The seed of everything random. Default: 0.
     lang: The language, such as ta or Tamil.
     stopwords: A stop list; iso takes the language's from Stopwords ISO.
     column: Name or number a file's columns, as in docs.text=title,body or qrels.grade=3.
+    selector: The CSS selector for the content of HTML pages, such as 'main article'.
+    exclude: Leave out the documents' files or folders that fit, such as '*.css'.
     encoding: The encoding of files that have no byte-order mark. Default: UTF-8. utf-8:replace gets past bad bytes.
     mirror: Download from here, not https://github.com.
     table: Give only this table.
@@ -258,7 +271,7 @@ def collect(
     label: The table's label in LaTeX, such as tab:scores.
 
     Tables: collection. The first is returned as a pandas frame, with the columns out, language, documents, topics,
-    judgments, stop_words. `collect.tables(...)` returns them all, by name.
+    judgments, topics_from, stop_words. `collect.tables(...)` returns them all, by name.
     """
 
 @_Command

@@ -50,6 +50,12 @@ def parts_in(folder: Path, parts: Sequence[str], given: Iterable[Path], language
     return found
 
 
+def documents_in(place: Path) -> Path:
+    """The documents, if the place is a collection's folder, or else the place itself."""
+    is_collection = place.is_dir() and _named(_entries(place), NAMES["qrels"])
+    return parts_in(place, ["docs"], (), None).get("docs", place) if is_collection else place
+
+
 def _named(entries: list[Path], pattern: str) -> list[Path]:
     return [path for path in entries if re.fullmatch(pattern, path.name.lower())]
 

@@ -62,9 +62,10 @@ def collect(
     """Make a known-item collection: titles, keywords or first words are the topics."""
     from met._util.output import OutputFolder
     from met.collection.bible import find_bible, ready_sections
+    from met.collection.folders import documents_in
     from met.collection.known_item import FILE_NAMES, Reader, Recipe, write_known_items
     from met.collection.load import load_stop_words
-    from met.collection.parts import DESCRIPTION, documents_in
+    from met.collection.parts import DESCRIPTION
     from met.diagnostics import diagnose
     from met.io.source import Source
     from met.io.texts.sources import Texts

@@ -9,7 +9,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -69,6 +69,19 @@ class Allowance:
         while block := stream.read(self._block):
             self.spend(len(block))
             yield block
+
+
+def read_whole(blocks: Iterable[bytes], file: object, limit: int) -> bytes:
+    kept, size = [], 0
+    for block in blocks:
+        kept.append(block)
+        refuse_oversize(size := size + len(block), file, limit)
+    return b"".join(kept)
+
+
+def refuse_oversize(size: int, file: object, limit: int) -> None:
+    if size > limit:
+        raise MetError(f"{file} is over the limit of {limits.megabytes(limit)}")
 
 
 def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:

@@ -13,7 +13,7 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError, examples
-from met.io.archives import Allowance, reporting_damage
+from met.io.archives import Allowance, refuse_oversize, reporting_damage
 
 if TYPE_CHECKING:
     import fastexcel
@@ -34,8 +34,7 @@ def table_as_text(data: bytes, file: object, part: str) -> bytes:
     is_parquet = data.startswith(_PARQUET)
     cells = _parquet_cells(data, file) if is_parquet else _workbook_cells(data, file, part)
     sizes = cells.select(pl.all().str.len_bytes().cast(pl.Int64).sum())
-    if sum(sizes.row(0)) > limits.WHOLE_FILE_BYTES:  # a text that is stored once may fill many cells
-        raise MetError(f"{file} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+    refuse_oversize(sum(sizes.row(0)), file, limits.WHOLE_FILE_BYTES)  # a text that is stored once may fill many cells
     text = io.BytesIO()
     cells = cells.select(pl.all().str.replace_all(r"[\t\r\n]+", " ").replace("", None))
     cells.write_csv(text, separator="\t", include_header=is_parquet)

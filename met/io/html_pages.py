@@ -34,6 +34,7 @@ def read_page(html: str, selector: str | None = None) -> Page:
     title = "".join(each.text() for each in tree.css("title:not(svg *)")[:1]).strip()
     listed = (each.attributes.get("content") or "" for each in tree.css("meta[name=keywords i]"))
     keywords = [keyword.strip() for each in listed for keyword in each.split(",") if keyword.strip()]
+    keywords += filter(None, (each.attributes.get("content") for each in tree.css("meta[itemprop=keywords]")))
     tree.strip_tags(_UNSEEN)
     texts = list(map(_shown, _outermost(tree.css(selector or "html"))))
     return Page(title, keywords, "\n".join(texts) if texts else None)

@@ -29,6 +29,8 @@ from met.io.archives import (
     is_archive,
     members,
     plain_name,
+    read_whole,
+    refuse_oversize,
     reporting_damage,
 )
 from met.io.binary_tables import is_binary_table, table_as_text
@@ -87,15 +89,18 @@ class Source:
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
         raw = self._read() if self.content is None else self.content
-        is_open = not self.encoding.startswith("utf-8") and not raw.startswith(codecs.BOM_UTF8)
-        if is_open and not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it
-            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
+        self.check_encoding(raw)
         replaced = Counter[str]()
         data = self.utf8(b"".join(self.transcoded(iter([raw]), replaced)))
         diagnose_replaced(replaced)
         if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > limits.WHOLE_FILE_LINES:
             raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
         return data
+
+    def check_encoding(self, raw: bytes) -> None:
+        is_open = not self.encoding.startswith("utf-8") and not raw.startswith(codecs.BOM_UTF8)
+        if is_open and not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it
+            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
 
     def text(self) -> str:
         return self.data().decode()
@@ -116,8 +121,7 @@ class Source:
             raise MetError(f"{self}: no such file")
         reads(self.path)
         stored = self.path.stat().st_size
-        if stored > limits.WHOLE_FILE_BYTES:
-            raise self._too_large
+        refuse_oversize(stored, self, limits.WHOLE_FILE_BYTES)
         if is_archive(self.path.name):
             return self._only_member()
         with reporting_damage(self), self.path.open("rb") as file:
@@ -143,17 +147,7 @@ class Source:
         return content
 
     def _whole(self, blocks: Iterable[bytes]) -> bytes:
-        kept, size = [], 0
-        for block in blocks:
-            kept.append(block)
-            size += len(block)
-            if size > limits.WHOLE_FILE_BYTES:
-                raise self._too_large
-        return b"".join(kept)
-
-    @property
-    def _too_large(self) -> MetError:
-        return MetError(f"{self} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
+        return read_whole(blocks, self, limits.WHOLE_FILE_BYTES)
 
     def transcoded(self, blocks: Iterator[bytes], replaced: Counter[str] | None = None) -> Iterator[bytes]:
         """The file's blocks as those of UTF-8 text, for `utf8` to check. A byte-order mark settles the encoding.

@@ -67,8 +67,7 @@ NOTES: dict[str, Wording] = {
     "idle-pattern": "--exclude {pattern:quoted} fits no file in {file}",
     "partial-response": "{file} holds only {count:,} of the {total:# hit} of its search",
     "title-line": "{file}: {text:quoted} on line {line} is taken as a title",
-    "skipped-files": "{count:# file is/# files are} not Markdown, JSON Lines, TSV or CSV, and {count:is/are} left out: "
-    "{examples:first3}",
+    "skipped-files": "{count:# file is/# files are} not read as text, and {count:is/are} left out: {examples:first3}",
     "hostless-tokens": "{file}: {count:,} of {total:# token} {count:is a multiword token/are multiword tokens} with no "
     "one host to give {count:its/their} lemma, and {count:is/are} left out: {examples:first3}",
     "spaced-forms": "{file}: {count:,} of {total:# form} {count:holds/hold} a space, and {count:is/are} left out",
@@ -114,8 +113,14 @@ NOTES: dict[str, Wording] = {
     "no-retrieval": "no {part}, so nothing is scored by retrieval",
     "spaced-ids": "TREC's formats cannot hold white space in an id, so the files that met writes have %20 for a space",
     "texts-without-body": "{count:# text has/# texts have} no body and {count:is/are} left out: {examples:first3}",
-    "untitled-texts": "{count:# text has/# texts have} no title; {count:it is a document/they are documents} that no "
-    "topic seeks",
+    "untitled-texts": "{count:# text has/# texts have} no title fit for a topic; {count:it is a document/they are "
+    "documents} that no topic seeks",
+    "pages-without-keywords": "{count:# page has/# pages have} no keywords of {count:its/their} own; no topic seeks "
+    "{count:it/them}",
+    "short-texts": "{count:# text is/# texts are} too short to give up {count:its/their} first words; no topic seeks "
+    "{count:it/them}",
+    "sampled-topics": "a sample of {count:# topic} is kept. --max-topics keeps more",
+    "pages-without-content": "--selector fits nothing in {count:# page}, left out: {examples:first3}",
     "repeated-titles": "{count:# text begins with its/# texts begin with their} title, which is removed",
     "stop-list-kept": "{file} is kept, and will be this collection's stop list",
     # Systems

@@ -218,3 +218,31 @@ def test_a_large_file_is_read_in_pieces(write, tmp_path, monkeypatch, name, head
 def test_utf8_is_not_garbled_by_another_encoding(write, tmp_path):
     with pytest.raises(met.MetError, match="is UTF-8"):
         met.collect(write("a.tsv", "Café\tA place."), tmp_path / "out", encoding="cp1252")
+
+
+BODY = "Rivers flood the low towns each spring, when the snow melts on the hills and a river can no longer hold it all."
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", f'id,subject,text\n1,Spring floods,"{BODY}"\n'),
+        ("a.jsonl", f'{{"_id": "1", "_source": {{"subject": "Spring floods", "text": "{BODY}"}}}}\n'),
+        ("a.ndjson", f'{{"index": {{"_id": "1"}}}}\n{{"subject": "Spring floods", "text": "{BODY}"}}\n'),
+    ],
+)
+def test_a_column_that_could_be_the_titles_is_asked_about(write, tmp_path, name, content):
+    def topics(**options):
+        met.collect(write(name, content), tmp_path / "c", **options)
+        return (tmp_path / "c/topics.tsv").read_text()
+
+    with pytest.raises(met.MetError, match="titles could be in 'subject'. If so, add --column docs.title=subject"):
+        topics()
+    assert topics(column="docs.title=subject") == "1\tSpring floods\n"
+    assert topics(topics_from="first-words") == "1\tRivers flood the low towns\n"
+
+
+def test_a_page_is_read_in_the_encoding_that_it_declares(write, tmp_path):
+    write("site/a.html", "<meta charset=windows-1251><title>Кошки</title><p>Они спят".encode("cp1251"))
+    met.collect(tmp_path / "site", tmp_path / "c")
+    assert (tmp_path / "c/topics.tsv").read_text() == "1\tКошки\n"

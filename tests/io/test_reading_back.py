@@ -21,10 +21,10 @@ from met.io.ir.documents import batches
 from met.io.ir.qrels import read_qrels
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import read_topics
-from met.io.ir.usfm import read_sections
 from met.io.morphology.bio import read_bio
 from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
+from met.io.texts.usfm import read_sections
 from met.text import tokenise
 from tests.io.reading import read_analyses
 
@@ -233,9 +233,7 @@ def test_bible_sections(sections, data):
         f"\\s {heading}{gap}\\v {at} {' '.join(map(marked, words))}" for at, (heading, words) in enumerate(sections, 1)
     )
     read = read_sections("\n".join([r"\id GEN", r"\c 1", *verses]), "book")
-    assert [(each.headings, each.text) for each in read] == [
-        ([heading], " ".join(words)) for heading, words in sections
-    ]
+    assert [(each.titles, each.text) for each in read] == [([heading], " ".join(words)) for heading, words in sections]
 
 
 @settings(max_examples=25)

@@ -11,7 +11,7 @@ import polars as pl
 
 from met import limits
 from met.errors import MetError
-from met.io.archives import BLOCK_BYTES, File
+from met.io.archives import BLOCK_BYTES, File, read_whole
 from met.io.columns import Named, named_columns
 from met.io.html_pages import read_page
 from met.io.ir.document_fields import Step, column_of, parting, with_text
@@ -143,20 +143,11 @@ def batches(files: Sequence[File], source: Source, fields: Sequence[str] = ()) -
 
 def _chunks(file: DocumentFile, named: Named, fields: Sequence[str]) -> Iterable[Chunk]:
     if file.kind in ("text", "page"):
-        return [Chunk(file.name, file.kind, 1, _whole(file, limits.RECORD_BYTES), path=file.path)]
+        return [Chunk(file.name, file.kind, 1, read_whole(file.blocks, file.name, limits.RECORD_BYTES), path=file.path)]
     if file.kind != "parquet":
         return _cut(file, named, fields)
-    content = _whole(file, limits.WHOLE_FILE_BYTES) if file.is_packed else Path(file.stored.path)
+    content = read_whole(file.blocks, file.name, limits.WHOLE_FILE_BYTES) if file.is_packed else Path(file.stored.path)
     return parquet_chunks(file.name, content, file.stored.size, named, fields)
-
-
-def _whole(file: DocumentFile, limit: int) -> bytes:
-    data = bytearray()
-    for block in file.blocks:
-        data += block
-        if len(data) > limit:
-            raise MetError(f"{file.name} is read whole, and is over the limit of {limits.megabytes(limit)}")
-    return bytes(data)
 
 
 def _cut(file: DocumentFile, named: Named, fields: Sequence[str]) -> Iterator[Chunk]:
@@ -170,7 +161,7 @@ def _cut(file: DocumentFile, named: Named, fields: Sequence[str]) -> Iterator[Ch
             continue
         data = b"".join(waiting)
         kind = kind or _recognise(data, file, named, fields)
-        end = _last_record_end(data, *kind)
+        end = last_record_end(data, *kind)
         waiting, size = [data[end:]], 0
         if end:
             yield Chunk(file.name, kind[0], line, data[:end], kind[1])
@@ -194,7 +185,7 @@ def _recognise(data: bytes, file: DocumentFile, named: Named, fields: Sequence[s
     named_table = file.suffix in TABLE_SUFFIXES
     if _SGML.search(head) and not named_table:
         return "sgml", None
-    lines = data[: _last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
+    lines = data[: last_record_end(data[: limits.MEGABYTE], "table", None)] if len(data) > limits.MEGABYTE else data
     if not lines and b"\0" in head:
         lines = head[: first_bad_byte(head) or 0] + b"\0"
     layout = table_layout(Chunk(name, "table", 1, lines).checked(), name, named, fields)
@@ -206,7 +197,7 @@ def _recognise(data: bytes, file: DocumentFile, named: Named, fields: Sequence[s
     return "table", layout
 
 
-def _last_record_end(data: bytes, format: Format, layout: Layout | None) -> int:
+def last_record_end(data: bytes, format: Format, layout: Layout | None) -> int:
     if format in _LAST_END:
         found = _LAST_END[format].match(data)
         return found.end() if found else 0

@@ -54,7 +54,7 @@ def document_records(named: Named, fields: Sequence[str], parting: str = "\n") -
 def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], parting: str) -> pl.DataFrame:
     records, rows = document_records(named, fields, parting), []
     for chunk in chunks:
-        for line, record in records.of(_documents(chunk, "docno" in named), chunk.file):
+        for line, record in records.of(document_values(chunk, "docno" in named), chunk.file):
             text = parting.join(filter(None, map(record.get, READING_ORDER)))
             texts = [record.get(column_of(field), record.get(heading_key(field))) for field in fields]
             rows.append((record["docno"], text, chunk.file, line, *texts))
@@ -65,10 +65,11 @@ def parse_json(chunks: Sequence[Chunk], named: Named, fields: Sequence[str], par
 
 def first_keys(chunk: Chunk) -> list[str]:
     """Those of the first documents."""
-    return nested_names([record for _, record in islice(_documents(chunk, is_id_named=True), RECORDS_SAMPLED)])
+    return nested_names([record for _, record in islice(document_values(chunk, is_id_named=True), RECORDS_SAMPLED)])
 
 
-def _documents(chunk: Chunk, is_id_named: bool) -> Values:
+def document_values(chunk: Chunk, is_id_named: bool) -> Values:
+    """Each document as one object, whatever an engine wrapped it in."""
     values = (_indented if chunk.format == "indented" else json_values)(chunk.checked(), chunk.file, chunk.first_line)
     for line, value in _bulk_hits(values, chunk.file) if chunk.format == "bulk" else values:
         if type(value) is dict and ("_source" in value or "hits" in value):

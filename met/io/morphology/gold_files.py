@@ -14,7 +14,7 @@ from met import limits
 from met._util.output import reads
 from met.diagnostics import collecting
 from met.errors import MetError, examples, quote
-from met.io.archives import files_under, is_archive, members, plain_name
+from met.io.archives import files_under, is_archive, members, plain_name, read_whole, refuse_oversize
 from met.io.columns import named_columns
 from met.io.morphology import gold_list, sigmorphon, submission, unimorph
 from met.io.morphology.analysis_files import Loaded, detect_format, loaded, with_format
@@ -124,7 +124,7 @@ class GoldFiles:
                 if (real := os.path.realpath(part.path)) not in seen:  # patterns may overlap
                     seen.add(real)
                     yield (part := loaded(part))
-                    _refuse_oversize(size := size + len(part.data()), self)
+                    refuse_oversize(size := size + len(part.data()), self, limits.WHOLE_FILE_BYTES)
 
     def _chosen(self, place: _Place) -> list[Source]:
         found = {}
@@ -144,11 +144,9 @@ class GoldFiles:
         fits, found, size = re.compile(glob.translate(f"**/{pattern or '*'}", recursive=True)), [], 0
         for member in (each for file in files_under(archive) for each in members(file)):
             if fits.match(member.name.removeprefix(f"{archive}/")):
-                content = bytearray()
-                for block in member.blocks:
-                    _refuse_oversize(size := size + len(block), archive)
-                    content += block
-                found.append(replace(self.source, path=Path(member.name), content=bytes(content)))
+                content = read_whole(member.blocks, archive, limits.WHOLE_FILE_BYTES)
+                refuse_oversize(size := size + len(content), archive, limits.WHOLE_FILE_BYTES)
+                found.append(replace(self.source, path=Path(member.name), content=content))
         return sorted(found, key=lambda part: part.path)
 
     def _pattern(self, parts: list[Source]) -> str:
@@ -196,11 +194,6 @@ def _refuse_mixed_splits(paths: list[Path], folder: Path) -> None:
             f"{folder} holds gold for training or tuning beside other gold: {examples(names, 8)}. Name a file, as in "
             f"{one!r}, or several by a pattern in quotation marks. {every!r} takes them all"
         )
-
-
-def _refuse_oversize(size: int, file: object) -> None:
-    if size > limits.WHOLE_FILE_BYTES:
-        raise MetError(f"{file} is over the limit of {limits.megabytes(limits.WHOLE_FILE_BYTES)}")
 
 
 def _under_one_header(parts: list[Source], format: str) -> Iterator[bytes]:

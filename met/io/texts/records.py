@@ -1,6 +1,7 @@
 """Texts that are records: the lines of JSON Lines, the rows of a table, and the documents of SGML or SMART."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,12 +11,13 @@ from itertools import chain
 import polars as pl
 
 from met import limits
-from met.errors import MetError
+from met.errors import MetError, examples
 from met.io.archives import BLOCK_BYTES, File, Member
-from met.io.columns import Columns, Named, how_to_name, named_columns
+from met.io.columns import Columns, Named, how_to_name, is_prose, named_columns
 from met.io.ir.document_fields import column_of
-from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, Format, settle_text
-from met.io.ir.documents import _last_record_end, batches
+from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS, Chunk, Format, settle_text
+from met.io.ir.documents import batches, last_record_end
+from met.io.ir.json_documents import document_values, json_format
 from met.io.json_lines import JsonRecords
 from met.io.source import Source, diagnose_replaced, refuse, split_lines
 from met.io.table import Layout, missing_separator, parse_table
@@ -40,16 +42,20 @@ def read_documents(files: list[File], source: Source, is_smart: bool) -> Iterato
         yield documents
 
 
-def read_json(member: Member, source: Source) -> Iterator[pl.DataFrame]:
-    records = JsonRecords(_HEADINGS, "docs", named_columns(source, _HEADINGS), may_be_bare=True)
+def read_json(member: Member, source: Source, is_untitled: bool) -> Iterator[pl.DataFrame]:
+    named = named_columns(source, _HEADINGS)
+    records, format = JsonRecords(_HEADINGS, "docs", named, may_be_bare=True), None
     for line, data in _pieces(member, source, "json"):
-        yield pl.DataFrame([record for _, record in records.read(data, source, line)], schema=_SCHEMA)
-    for columns in records.columns():
-        _settle(columns)
+        format = format or json_format(data[:_HEAD_BYTES])
+        values = document_values(Chunk(member.name, format, line, data), "docno" in named)
+        yield pl.DataFrame([record for _, record in records.of(values, source)], schema=_SCHEMA)
+    shapes = list(records.columns())
+    for columns in shapes:
+        _settle(columns, is_untitled or any("title" in each.read for each in shapes))
 
 
-def read_rows(member: Member, source: Source, may_be_lines: bool) -> Iterator[pl.DataFrame]:
-    """If it `may_be_lines`, a file without a header or a tab has a text on each line."""
+def read_rows(member: Member, source: Source, is_untitled: bool) -> Iterator[pl.DataFrame]:
+    """If the user says that it `is_untitled`, a file without a header or a tab has a text on each line."""
     file, named = member.name, named_columns(source, _HEADINGS)
     pieces = _pieces(member, source, "table")
     _, head = first = next(pieces)
@@ -61,9 +67,9 @@ def read_rows(member: Member, source: Source, may_be_lines: bool) -> Iterator[pl
         for each in chain([sheet], later):
             missing_separator(each, file, "text", "a text in its column")
             refuse(each.rows.filter(pl.col("rest").is_not_null()), file, "there are more cells than the header names")
-            _settle(each.columns(file, "docs"))
+            _settle(each.columns(file, "docs"), is_untitled or "title" in sheet.layout.columns)
             yield each.rows.select(*_SCHEMA)
-    elif may_be_lines and b"\t" not in head:
+    elif is_untitled and b"\t" not in head:
         for line, data in chain([first], pieces):
             lines = split_lines(data, file, line).filter(pl.col("text").str.contains(r"\S"))
             yield lines.select(docno=pl.lit(""), title=pl.lit(""), text="text")
@@ -95,8 +101,9 @@ def _pieces(member: Member, source: Source, format: Format) -> Iterator[tuple[in
     replaced, waiting, line = Counter[str](), bytearray(), 1
     for block in source.transcoded(chain([first], member.blocks), replaced):
         if len(waiting) >= BLOCK_BYTES:
-            is_array = format == "json" and _ARRAY.match(waiting)
-            end = 0 if is_array else _last_record_end(bytes(waiting), format, _ANY_TABLE if format == "table" else None)
+            format = json_format(bytes(waiting[:_HEAD_BYTES]).removeprefix(BOM_UTF8)) if format == "json" else format
+            is_array = format != "table" and _ARRAY.match(waiting)
+            end = 0 if is_array else last_record_end(bytes(waiting), format, _ANY_TABLE if format == "table" else None)
             if len(waiting) - end > (limit := limits.WHOLE_FILE_BYTES if is_array else limits.RECORD_BYTES):
                 raise MetError.at(source, line, f"the record is over the limit of {limits.megabytes(limit)}")
             if end:
@@ -119,6 +126,10 @@ def _separator(data: bytes, file: str, named: Named) -> str:
     return "," if named and b"\t" not in head else "\t"
 
 
-def _settle(columns: Columns) -> None:
+def _settle(columns: Columns, is_decided: bool) -> None:
+    """First words are the weaker test, so they do not stand in for what could be a title."""
     columns.settle("title", _HEADINGS["title"])
     settle_text(columns, ["text"])
+    if not is_decided and (phrases := [heading for heading, cells in columns.unread.items() if is_prose(cells)]):
+        remedy = f"If so, {how_to_name('docs', 'title', phrases[:1])}; if not, add --topics-from first-words"
+        raise MetError.at(columns.file, columns.line, f"the titles could be in {examples(phrases)}. {remedy}")

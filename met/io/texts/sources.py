@@ -12,11 +12,12 @@ from met import limits
 from met._util.progress import progress
 from met.diagnostics import diagnose
 from met.errors import MetError, printable
-from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name
-from met.io.html_pages import PAGE_SUFFIXES
+from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name, read_whole
+from met.io.binary_tables import WORKBOOK_SUFFIXES
+from met.io.html_pages import PAGE_SUFFIXES, as_declared
 from met.io.ir.document_formats import SMART_BEGINNING
 from met.io.markup import decode_entities, without_html
-from met.io.source import Source
+from met.io.source import Source, first_bad_byte
 from met.io.texts.pages import Site, read_markdown
 from met.io.texts.records import read_documents, read_json, read_rows
 from met.io.texts.text import Text, Wanted
@@ -26,7 +27,7 @@ _SUFFIXES = {
     "markdown": (".md", ".markdown", ".mdx"),
     "html": PAGE_SUFFIXES,
     "json": (".jsonl", ".ndjson", ".json"),
-    "table": (".tsv", ".csv", ".parquet", ".xlsx", ".xls", ".ods"),
+    "table": (".tsv", ".csv", ".parquet", *WORKBOOK_SUFFIXES),
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _BEGINNINGS = {
@@ -45,7 +46,7 @@ class Texts:
 
     def __init__(self, source: Source, topics_from: str | None) -> None:
         self._source, self._topics_from = source, topics_from
-        self._files = [file for file in files_under(source.path) if not source.leaves_out(file.path)]
+        self._files = [file for file in files_under(source.path, source.leaves_out) if not source.leaves_out(file.path)]
         kinds = {member.name: _kind(member, member.name == str(source)) for member in self._members()}
         self._kinds = _to_read(kinds)
         self._held = set(self._kinds.values())
@@ -105,10 +106,7 @@ class Texts:
     def _records(self, member: Member, kind: str) -> Iterator[pl.DataFrame]:
         source = replace(self._source, path=Path(member.name))
         try:
-            if kind == "json":
-                yield from read_json(member, source)
-            else:
-                yield from read_rows(member, source, self._topics_from == "first-words")
+            yield from (read_json if kind == "json" else read_rows)(member, source, self._topics_from == "first-words")
         except MetError as error:
             if "html" not in self._held:
                 raise
@@ -132,12 +130,10 @@ class Texts:
         return printable(inside.as_posix() if inside.name else self._source.path.name)
 
     def _whole(self, member: Member) -> bytes:
-        raw = bytearray()
-        for block in member.blocks:
-            raw += block
-            if len(raw) > limits.RECORD_BYTES:
-                raise MetError(f"{member.name} is over the limit of {limits.megabytes(limits.RECORD_BYTES)}")
-        return replace(self._source, path=Path(member.name), content=bytes(raw)).data()
+        raw = read_whole(member.blocks, member.name, limits.RECORD_BYTES)
+        if self._kinds[member.name] == "html" and self._source.encoding == "utf-8" and first_bad_byte(raw) is not None:
+            raw = as_declared(raw)
+        return replace(self._source, path=Path(member.name), content=raw).data()
 
 
 def _kind(member: Member, is_named: bool) -> str:
