@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -105,6 +106,51 @@ class Explained:
 
 
 @dataclass(frozen=True)
+class Submission:
+    """One version of a team's file for one run and language."""
+
+    team: str
+    run: str | None
+    collection: str
+    file: str  # from where its pattern starts, such as `team.zip/hi.tsv`
+    sha256: str | None  # None if it could not be read
+    # standing: a late file took its place, so its stored scores are still the official ones.
+    state: Literal["present", "standing", "replaced", "withdrawn"] = "present"
+    system: str | None = None  # its name in the results, if it is present or standing
+    is_late: bool = False
+    # These two are kept only under a deadline.
+    seen: datetime | None = None  # by when it is known to have been on the organiser's machine
+    stated: datetime | None = None  # when the organiser says that it came
+    problems: Sequence[str] = ()  # why it failed, in words that its team may read
+    scores: Sequence[Row] = ()  # the last that it got, each with its signature
+
+    @property
+    def received(self) -> datetime | None:
+        return min(filter(None, (self.seen, self.stated)), default=None)
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """A file among the submissions that is not scored."""
+
+    file: str
+    team: str | None  # if its folder tells
+    pattern: str | None = None  # the nearest
+    fitting: str | None = None  # the name that would fit, if it looks like a submission
+    reason: str | None = None  # if there is more to it than its name
+
+
+@dataclass(frozen=True)
+class InboxFacts:
+    """What a campaign's teams sent, in this run and in all before it."""
+
+    submissions: Sequence[Submission] = ()  # the versions of one run and language are in the order they were met
+    unmatched: Sequence[Unmatched] = ()
+    deadline: datetime | None = None
+    received: Mapping[str, datetime] = field(default_factory=dict)  # the config's statements, which have been applied
+
+
+@dataclass(frozen=True)
 class Results:
     """The scores of an experiment. `results["leaderboard"]` is one of its tables, as a pandas frame."""
 
@@ -127,6 +173,7 @@ class Results:
     equivalence: str | None = None
     detect: str | None = None
     stop_lists: Mapping[str, Results] = field(default_factory=dict)  # the same experiment under each of these
+    inbox: InboxFacts | None = None  # of a campaign that takes submissions
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Results:

@@ -1,6 +1,7 @@
 """Fixtures for tests that run a campaign."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,7 +13,7 @@ submissions = "submissions/{system}/{lang}.tsv"
 out = "runs"
 systems = ["trunc:4"]
 repeats = 5
-
+trec_runs = true
 [languages.hi]
 collection = "data/hi"
 
@@ -21,6 +22,13 @@ collection = "data/bn"
 gold_test = "data/bn/gold-test.txt"
 gold_train = "data/bn/gold-train.txt"
 """
+_WITH_HISTORY = r"receipts/|tables/(participants|submissions)|report\.html|\.met-files\.json"
+
+
+def without_history(files):
+    """Earlier submissions are all that a rerun's output has beyond that of a first run."""
+    kept = {name: content for name, content in files.items() if not re.match(_WITH_HISTORY, name)}
+    return kept | {"results.json": json.loads(files["results.json"]) | {"inbox": None}}
 
 
 class Folder:

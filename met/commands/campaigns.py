@@ -16,12 +16,11 @@ if TYPE_CHECKING:
 
     from met._util.output import OutputFolder
     from met.report.tables import Output
-    from met.results import Results
+    from met.results import InboxFacts, Results
 
 _TABLES = (
     f"{RETRIEVAL_TABLES} statistics system-NAME gold METRIC {GOLD_TABLES} correlation f-and-score strength "
-    "explain-NAME "
-    "failures notes"
+    "explain-NAME participants best-runs submissions unmatched failures notes"
 )
 _COLUMNS = f"{SCORE_COLUMNS} failure status"
 
@@ -44,7 +43,10 @@ def init(folder: Annotated[PathName, Argument("The campaign's folder. It need no
     OutputFolder(submissions).make()
     rows = [
         {"path": str(config), "purpose": "The config: name your collections and gold in it"},
-        {"path": str(submissions), "purpose": "A folder for each system, with a file such as hi.tsv for each language"},
+        {
+            "path": str(submissions),
+            "purpose": "A folder or zip for each team, with a file such as hi.tsv for each language",
+        },
     ]
     steps = [
         f"The config expects a collection in {place / 'data/hi'}. Name your own in it, or fetch that one:",
@@ -73,6 +75,7 @@ def run(
     dry_run: Annotated[bool, Option("List the work, and do none.")] = False,
     split: Split = None,
     explain: Explain = False,
+    trec_runs: Annotated[bool, Option("Also write TREC runs and judgments, for trec_eval.")] = False,
     jobs: Annotated[
         int | None, Option("The most tasks at once. Default: one a core, as memory allows.", "N"), Field(ge=1)
     ] = None,
@@ -96,15 +99,18 @@ def run(
     from met.report.stored import RESULTS_NAME, parse_results, results_text
     from met.report.tables import Output
 
-    campaign = Campaign.read(config).on_half(split)
+    campaign = Campaign.read(config).on_half(split).with_trec_runs(trec_runs)
+    folder = OutputFolder(campaign.out)
     if dry_run:
         known_table(table or "work", ["work"])
-        steps = campaign.plan(explain=explain).steps()
+        steps = campaign.plan(_earlier_inbox(folder), explain=explain).steps()
         return Output([work_table(steps, f"The work of {campaign.file.name}", [f"Output: {campaign.out}"])])
-    folder = OutputFolder(campaign.out)
     with workers(jobs, scheduler), folder.reserved():
-        plan = campaign.plan(explain=explain)
-        table = _known_table(table, plan.experiment.metrics, plan.system_names, explain)
+        earlier = _earlier_inbox(folder)
+        plan = campaign.plan(earlier, explain=explain)
+        standing = [each.system for each in (earlier.submissions if earlier else ()) if each.system]
+        names = plan.system_names and [*plan.system_names, *standing]
+        table = _known_table(table, plan.experiment.metrics, names, explain)
         folder.claim(RESULTS_NAME)
         claim_views(folder, _TABLES)
         text = results_text(campaign.run(plan))
@@ -112,7 +118,7 @@ def run(
         results = parse_results(Source(folder.path / RESULTS_NAME, content=text.encode()))  # as `met report` would
         output, record = campaign_output(results), Record(campaign.out, ("views",), text)
         if record.recall() is None:
-            record.remember(b"", write_views(output, results.note, folder))
+            record.remember(b"", write_views(output, results, folder))
     return gated(_printed(output, results, folder, table), results, plan.experiment.max_loss)
 
 
@@ -167,7 +173,7 @@ def redraw(
         claim_views(folder, _TABLES)
         with folder.reserved():
             output = campaign_output(stored)
-            write_views(output, stored.note, folder)
+            write_views(output, stored, folder)
         return _printed(output, stored, folder, table)
     except MetError:
         raise
@@ -199,6 +205,15 @@ def cache_entries(
     for entry in kept:
         diagnose("entry-in-use", folder=entry.folder)
     return Output([cache_table([entry for entry in entries if entry not in kept], are_removed=clear)])
+
+
+def _earlier_inbox(folder: OutputFolder) -> InboxFacts | None:
+    """A results.json that met did not write there stops the run later, so its history is never lost."""
+    from met.io.source import Source
+    from met.report.stored import RESULTS_NAME, parse_results
+
+    file = folder.path / RESULTS_NAME  # by its content, as a command may not replace what it reads
+    return parse_results(Source(file, content=file.read_bytes())).inbox if folder.own([RESULTS_NAME]) else None
 
 
 def _known_table(

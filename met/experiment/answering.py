@@ -15,6 +15,8 @@ from met.io.archives import File
 from met.options import Metrics
 from met.results import Row, SystemFacts
 
+AGAINST_GOLD = "against the gold: "  # begins a failure that may quote test words
+
 
 @dataclass(frozen=True)
 class Ask(SystemStep):
@@ -48,7 +50,7 @@ class Ask(SystemStep):
     def work(self) -> Outcome:
         data, job, analyser = self.context.data, self.context.job, self.system.analyser
         gold, words = data.gold(), data.words() if self._sees_a_list else None
-        with about(system=self.system.name, scoring="gold"), self._analysing("against the gold: "):
+        with about(system=self.system.name, scoring="gold"), self._analysing(AGAINST_GOLD):
             answers = gold.ask(analyser, words, self.context.experiment)
         frames = {
             f"{asked}.{part}": frame
@@ -123,5 +125,5 @@ class ScoreAnswers(Step):
                 with collecting():
                     self._rows([name])
             except MetError as error:
-                refused[name] = self.context.experiment.relative(f"against the gold: {error}")
+                refused[name] = self.context.experiment.relative(f"{AGAINST_GOLD}{error}")
         return refused

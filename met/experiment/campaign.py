@@ -2,24 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from met._util.output import OutputFolder
+from met._util.progress import status
 from met.collection.parts import named_paths, under
 from met.diagnostics import collecting
 from met.errors import MetError
 from met.experiment.datasets import Data
+from met.experiment.faults import faults
+from met.experiment.history import with_inbox
+from met.experiment.inbox import Inbox
 from met.experiment.model import Experiment
-from met.experiment.preparing import TERMS
+from met.experiment.preparing import TERMS, TRAINING
 from met.experiment.runner import Plan
 from met.experiment.steps import Job
 from met.io.source import PathName, Source, user_path
 from met.io.toml_file import read_toml, validated
 from met.options import CONFIG_NAME, Dataset, Settings
-from met.results import Results
+from met.results import InboxFacts, Results
 
 _TREC = "trec"
 
@@ -46,6 +52,19 @@ def _complete(language: Dataset) -> Dataset:
     return language.model_copy(update={"handout": True}) if language.handout is None else language
 
 
+def _moment(given: object) -> object:
+    """A day ends at some 40 different moments, and a file may come between any two."""
+    if not isinstance(given, datetime) or given.tzinfo is None:
+        raise MetError(
+            "write the date, the time and its offset from UTC, without quotation marks. "
+            "The end of 31 March, anywhere on Earth, is 2027-03-31T23:59:59-12:00"
+        )
+    return given
+
+
+type Moment = Annotated[datetime, BeforeValidator(_moment)]
+
+
 class Config(Settings):
     """The serial form of an experiment. Values are checked as they are read, so that a fault is told with its line."""
 
@@ -54,7 +73,9 @@ class Config(Settings):
     )
     out: str | None = None
     where_to_ask: str | None = None
-    trec_runs: bool = True
+    trec_runs: bool = False
+    deadline: Moment | None = None
+    received: dict[str, Moment] = Field(default_factory=dict)  # by team, folder or file
 
 
 @dataclass(frozen=True)
@@ -91,11 +112,15 @@ class Campaign:
     def out(self) -> Path:
         return (self.file.parent / user_path(self.config.out or f"runs/{self.file.stem}")).resolve()
 
-    def plan(self, *, explain: bool = False) -> Plan:
-        self._refuse_missing_files()
+    def with_trec_runs(self, are_wanted: bool) -> Campaign:
+        return Campaign(self.file, self.config.model_copy(update={"trec_runs": True})) if are_wanted else self
+
+    def plan(self, earlier: InboxFacts | None = None, *, explain: bool = False) -> Plan:
+        """`earlier` is from the results of the last run."""
+        languages = self._languages()
         job = Job(explain, out=self.out, runs=f"{_TREC}/{{}}/" if self.config.trec_runs else None, is_campaign=True)
         try:
-            return Plan(self.experiment, job)
+            return Plan(self.experiment, job, self._inbox(languages, earlier))
         except MetError as error:
             if isinstance(error, OSError):
                 raise
@@ -104,20 +129,38 @@ class Campaign:
     def run(self, plan: Plan) -> Results:
         """The folder must be reserved. What earlier runs wrote for systems and languages that are gone is removed."""
         results = plan.run()
-        for subfolder in (TERMS, _TREC):
-            OutputFolder(self.out).prune(subfolder, keep=plan.files)
+        if inbox := plan.inbox:
+            results = with_inbox(results, inbox, dict(faults(results, plan, self.out)))
+        folder, is_decided = OutputFolder(self.out), "trec_runs" in self.config.model_fields_set
+        for subfolder in (TERMS, TRAINING, *([_TREC] if is_decided else [])):
+            folder.prune(subfolder, keep=plan.files)
+        if not is_decided and any((self.out / name).exists() for name in folder.written(_TREC)):
+            status(
+                f"the runs in {self.out / _TREC} are kept from earlier, and may be out of date. "
+                "--trec-runs renews them, and trec_runs = false in the config removes them"
+            )
         return results
 
-    def _refuse_missing_files(self) -> None:
-        """With one message for all of them."""
-        experiment, problems = self.experiment, list[str]()
+    def _inbox(self, languages: Mapping[str, str | None], earlier: InboxFacts | None) -> Inbox | None:
+        """A pattern may start in a folder that also holds the campaign's own files."""
+        config = self.config
+        if not config.submissions and not earlier:
+            return None
+        parts = (named_paths(under(self.file.parent, each)).values() for each in config.languages.values())
+        own = [self.file, self.out, self.out / TERMS, self.out / TRAINING, *chain.from_iterable(parts)]
+        known = InboxFacts(deadline=config.deadline, received=config.received)
+        return Inbox(self.experiment, languages, known, earlier, self.out, {path.resolve() for path in own})
+
+    def _languages(self) -> dict[str, str | None]:
+        """Each one's code. Missing files are refused, with one message for all of them."""
+        experiment, problems, codes = self.experiment, list[str](), dict[str, str | None]()
         for name, dataset in self.config.languages.items():
             paths = named_paths(under(experiment.folder, dataset))
             missing = [f"  {name}, {key}: {path}" for key, path in paths.items() if not path.exists()]
             if not missing:
                 try:
                     with collecting():
-                        Data(name, dataset, experiment)
+                        codes[name] = Data(name, dataset, experiment).language
                 except MetError as error:
                     missing = [f"  {name}: {error}"]
             problems += map(experiment.relative, missing)
@@ -125,3 +168,4 @@ class Campaign:
             heading = f"{self.file.name} names files that are missing. Paths start from {experiment.folder}:"
             remedy = "Put them there, change the paths, or remove the languages that you do not need."
             raise MetError("\n".join([heading, *problems, *filter(None, [remedy, self.config.where_to_ask])]))
+        return codes

@@ -4,17 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from met.analysers.external.runs import GivenRun
 from met.analysers.systems import LANG, Loader, System, Unusable, chosen_names, is_baselines
 from met.collection.parts import no_documents
-from met.diagnostics import about, diagnose
+from met.diagnostics import about, diagnose, pass_on
 from met.errors import MetError, one_of, quote
 from met.experiment.datasets import Data
+from met.experiment.inbox import NAME_TAKEN, Entry, Inbox
 from met.experiment.model import Experiment
-from met.experiment.submissions import SubmittedFile, find_submissions
+from met.experiment.sent_files import SentFile
 from met.results import BASELINE
 
 
@@ -41,10 +41,12 @@ def needs_language(experiment: Experiment, data: Data) -> bool:
 
 
 def line_up(
-    experiment: Experiment, languages: Mapping[Data, str | None], keep_going: bool
+    experiment: Experiment, languages: Mapping[Data, str | None], keep_going: bool, inbox: Inbox | None = None
 ) -> tuple[dict[Data, Lineup], str | None]:
     """Each dataset's systems, and the name of the reference if one is asked for."""
-    submissions = _submissions(experiment, languages)
+    inbox = inbox or Inbox(experiment, {data.name: language for data, language in languages.items()})
+    pass_on(inbox.diagnostics)
+    submissions = inbox.entries
     loaders = {data: _loader(experiment, data, language, keep_going) for data, language in languages.items()}
     given = _items([experiment.systems, *(data.options.systems for data in languages)])
     taken = frozenset({*chosen_names(given), *(each.system for each in submissions)})
@@ -109,38 +111,23 @@ def _needs_words(learner: str) -> MetError:
     )
 
 
-def _submissions(experiment: Experiment, languages: Mapping[Data, str | None]) -> list[SubmittedFile]:
-    codes = {data.name: language for data, language in languages.items()}
-    submissions, strays = find_submissions(experiment.submissions, experiment.folder, codes)
-    if experiment.submissions and not submissions:
-        diagnose("no-submissions", patterns=experiment.submissions)
-    if strays:
-        diagnose("stray-files", examples=strays)
-    return submissions
-
-
-def _submitted(submissions: Sequence[SubmittedFile], others: Sequence[System], loader: Loader) -> list[System]:
-    """A file that is found is only ever read, whatever its name."""
+def _submitted(submissions: Sequence[Entry], others: Sequence[System], loader: Loader) -> list[System]:
     taken = {BASELINE, *(each.name for each in others)}
-    paths: dict[str, list[Path]] = {}
-    for each in submissions:
-        paths.setdefault(each.system, []).append(each.path.absolute())
 
-    def system(name: str, files: list[Path]) -> System:
+    def system(name: str, files: Sequence[SentFile]) -> System:
+        origin = str(files[0].path)
         if name in taken:
-            problem = f"the name {quote(name)} is taken by a system of the config, or the baseline. Rename {files[0]}"
-            return System(f"{name} (submission)", Unusable(problem), str(files[0]))
+            problem = f"the name {quote(name)} is taken by a system of the config, or the baseline. Rename {origin}"
+            return System(name + NAME_TAKEN, Unusable(problem), origin)
         if len(files) > 1:
-            problem = f"it has several files: {', '.join(map(str, files))}. Keep one"
-            return System(name, Unusable(problem), str(files[0]))
-        if not files[0].is_file():
-            return System(name, Unusable(f"{files[0]} is not a file"), str(files[0]))
+            problem = f"it has several files: {', '.join(str(file.path) for file in files)}. Keep one"
+            return System(name, Unusable(problem), origin)
         try:
-            return replace(replace(loader, follows_files=False).system(files[0]), name=name)
+            return System(name, files[0].analyser(loader), origin, full_name=origin)
         except MetError as error:  # a file of rules is read as it is loaded
-            return System(name, Unusable(str(error)), str(files[0]))
+            return System(name, Unusable(str(error)), origin)
 
-    return [system(name, files) for name, files in paths.items()]
+    return [system(each.system, each.files) for each in submissions]
 
 
 def _reference(

@@ -7,7 +7,11 @@ from met.diagnostics import about, diagnose
 from met.experiment.steps import Outcome, Step, asked_of_systems
 from met.results import DatasetFacts
 
-TERMS = "terms"  # the folder of the handed-out lists
+TERMS, TRAINING = "terms", "training"  # the folders of what is handed out
+
+
+def term_list_name(collection: str) -> str:
+    return f"{TERMS}/{file_name(collection)}.txt"
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Prepare(Step):
     @property
     def files(self) -> list[str]:
         runs = self.context.run_files
-        return list(filter(None, (self._term_list, runs.qrels if runs else None)))
+        return list(filter(None, (self._term_list, self._training, runs.qrels if runs else None)))
 
     def work(self) -> Outcome:
         data, job = self.context.data, self.context.job
@@ -40,6 +44,12 @@ class Prepare(Step):
             lines = handout.to_frame().write_csv(include_header=False, quote_style="never")
             OutputFolder(job.out).write(self._term_list, lines)
             facts, files = replace(facts, terms=len(handout)), [self._term_list]
+        if job.out and self._training:
+            from met.experiment.training import training_text
+
+            if text := training_text(data, self._training):
+                OutputFolder(job.out).write(self._training, text)
+                files.append(self._training)
         if facts.topics and (runs := self.context.run_files):
             runs.write_qrels(data.collection())
             files.append(runs.qrels)
@@ -48,7 +58,13 @@ class Prepare(Step):
     @property
     def _term_list(self) -> str | None:
         data = self.context.data
-        return f"{TERMS}/{file_name(data.name)}.txt" if self.context.job.out and data.options.handout is True else None
+        return term_list_name(data.name) if self.context.job.out and data.options.handout is True else None
+
+    @property
+    def _training(self) -> str | None:
+        data = self.context.data
+        is_wanted = self.context.job.is_campaign and data.options.gold_train is not None and data.options.handout
+        return f"{TRAINING}/{file_name(data.name)}.tsv" if is_wanted else None
 
     def _with_collection(self, facts: DatasetFacts) -> DatasetFacts:
         data, topics = self.context.data, {}

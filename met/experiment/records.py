@@ -2,16 +2,17 @@
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from met._util.cache import cached, look_up
 from met._util.digest import digest, file_digest
 from met._util.output import OutputFolder
-from met.io.archives import files_under
+from met.io.archives import File, files_under
 
 _KIND, _VALUE, _FILES = "campaigns", "value.json", "files.json"
 _SETTLED_NANOSECONDS = 2 * 10**9  # within a file system's coarsest tick, an edit could leave the times as they are
@@ -54,19 +55,28 @@ class Record:
 class FileDigests:
     """Known by a file's path, size and times, so that a rerun need not read every submission."""
 
-    def __init__(self, out: Path) -> None:
-        self._record = Record(out, ("digests",))
-        self._earlier: dict[str, str] = json.loads(found[0]) if (found := self._record.recall()) else {}
-        self._current: dict[str, str] = {}
+    def __init__(self, out: Path | None) -> None:
+        self._record = out and Record(out, ("digests",))
+        found = self._record.recall() if self._record else None
+        self._earlier: dict[str, Any] = json.loads(found[0]) if found else {}
+        self._current: dict[str, Any] = {}
 
     def __call__(self, path: Path) -> str:
         [file] = files_under(path)
-        key = digest(repr(file))
-        content = self._current.get(key) or self._earlier.get(key) or file_digest(path)
+        return self.known(file, _digest)
+
+    def known[Value](self, file: File, find: Callable[[File], Value]) -> Value:
+        """What `find` says of the file, which must be a JSON value."""
+        key = digest(repr(file), find.__name__)
+        value: Value = self._current.get(key) or self._earlier.get(key) or find(file)
         if time.time_ns() - max(file.stamp) > _SETTLED_NANOSECONDS:
-            self._current[key] = content
-        return content
+            self._current[key] = value
+        return value
 
     def remember(self) -> None:
-        if self._current != self._earlier:
+        if self._record and self._current != self._earlier:
             self._record.remember(json.dumps(self._current).encode())
+
+
+def _digest(file: File) -> str:
+    return file_digest(Path(file.path))

@@ -17,6 +17,7 @@ from met.errors import MetError
 from met.experiment.answering import Ask, ScoreAnswers
 from met.experiment.conditions import conditions
 from met.experiment.datasets import Data, with_distinct_names
+from met.experiment.inbox import Inbox
 from met.experiment.lineups import Lineup, line_up, needs_language
 from met.experiment.model import Experiment
 from met.experiment.preparing import Prepare
@@ -115,9 +116,9 @@ class _DatasetWork:
 class Plan:
     """Making one finds the files, and whatever can be found wrong without reading them."""
 
-    def __init__(self, experiment: Experiment, job: Job) -> None:
-        self.experiment, self._job = experiment, job
-        self._digests = FileDigests(job.out) if job.is_campaign and job.out else None
+    def __init__(self, experiment: Experiment, job: Job, inbox: Inbox | None = None) -> None:
+        self.experiment, self._job, self.inbox = experiment, job, inbox
+        self._digests = inbox.digests if inbox else FileDigests(job.out) if job.is_campaign and job.out else None
         self._against: str | None = None
         self._diagnostics: list[Diagnostic] = []
         self._is_lined_up = self._is_prepared = False
@@ -128,7 +129,8 @@ class Plan:
         self._work = [self._dataset_work(data) for data in self._found()]
         if all(work.prepared or not needs_language(experiment, work.data) for work in self._work):
             self._line_up()
-        self._conditions = {name: Plan(*each) for name, each in conditions(experiment, self.datasets, job).items()}
+        further = conditions(experiment, self.datasets, job)
+        self._conditions = {name: Plan(*each, inbox) for name, each in further.items()}
 
     @property
     def datasets(self) -> list[Data]:
@@ -243,7 +245,7 @@ class Plan:
             for work in self._work
         }
         with collecting() as diagnostics:
-            lineups, self._against = line_up(experiment, languages, keep_going=self._job.is_campaign)
+            lineups, self._against = line_up(experiment, languages, self._job.is_campaign, self.inbox)
         self._diagnostics, self._is_lined_up = [*self._diagnostics, *diagnostics], True
         for work in self._work:
             work.lineup = lineups[work.data]

@@ -30,6 +30,8 @@ from met.io.archives import File, files_under
 from met.results import DatasetFacts, Evaluation, Explained, Row, SystemFacts
 from met.retrieval.evaluation import RunFiles
 
+OWN_FAULT = "met could not score it: "
+
 
 @dataclass(frozen=True)
 class Job:
@@ -135,7 +137,7 @@ class Step(ABC):
                 if not job.is_campaign or isinstance(error, OSError | OutputRefused):
                     pass_on(diagnostics)
                     raise
-                reason = str(error) if isinstance(error, MetError) else f"met could not score it: {describe(error)}"
+                reason = str(error) if isinstance(error, MetError) else OWN_FAULT + describe(error)
                 outcome = Outcome(failure=experiment.relative(reason))
                 return self._remembered(outcome) if isinstance(error, _Lasting) else outcome
             said = [*(relative(experiment, each) for each in diagnostics), *outcome.diagnostics]

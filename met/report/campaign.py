@@ -11,9 +11,11 @@ from met.metrics.scoring import METRICS
 from met.report.explanation import explanations
 from met.report.gold import gold_tables
 from met.report.html import MOST_ROWS, claim_report, write_report
+from met.report.inbox import inbox_tables
 from met.report.latex import latex
 from met.report.listings import strength_table
 from met.report.messages import annotated, annotated_for_a_page, notes_table
+from met.report.receipts import receipts
 from met.report.render import as_tsv, markdown
 from met.report.retrieval import retrieval_tables
 from met.report.tables import Column, Output, Table, varying_columns
@@ -31,7 +33,7 @@ from met.statistics.paired import RANK_TEST
 from met.statistics.significance import is_significant
 
 REPORT_NAME = "report.html"
-_TABLES, _PLOTS = "tables", "report-plots"
+_TABLES, _PLOTS, _RECEIPTS = "tables", "report-plots", "receipts"
 _FAILED = "failed"
 _WHOSE = (Column("collection", "Collection"), Column("system", "System"))
 _LEFT_TO_THE_REPORT = ("sensitivity", "correlation", "affixes", "differences", "strength")
@@ -67,6 +69,7 @@ def campaign_output(results: Results, wanted: str | None = None) -> Output:
         if retrieval
         else [*gold, statistics]
     )
+    ordered += inbox_tables(results, retrieval[0].rows if retrieval else ())
     tables = [
         replace(table, on_request=True) if table.name in _LEFT_TO_THE_REPORT else table
         for table in [*ordered, *(table for table in extras if table.rows)]
@@ -96,8 +99,9 @@ def claim_views(folder: OutputFolder, names: str) -> None:
     folder.claim_matching(_TABLES, rf"({any_name})\.(tsv|md|tex)")
 
 
-def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[str]:
-    """Write the tables and the report, and return the names of their files. The folder must be reserved."""
+def write_views(output: Output, results: Results, folder: OutputFolder) -> list[str]:
+    """Write the tables, receipts and report, and return the names of their files. The folder must be reserved."""
+    note = results.note
     output, page = annotated(output), annotated_for_a_page(output)
     opening = next((table for table in page.tables if table.opens_report), page.tables[0])
     headed = replace(opening, findings=[*filter(None, [note]), *opening.findings])
@@ -108,10 +112,12 @@ def write_views(output: Output, note: str | None, folder: OutputFolder) -> list[
             if len(table.rows) <= MOST_ROWS:
                 folder.write(f"{name}.md", markdown(_noted(table, note)))
                 folder.write(f"{name}.tex", latex(_noted(table, note)))
+        for team, text in receipts(results).items():
+            folder.write(f"{_RECEIPTS}/{file_name(team)}.txt", text)
         page = replace(page, tables=[headed if table is opening else table for table in page.tables])
         write_report(page, folder.path / REPORT_NAME, tables_in=_TABLES)
     written = [name for files in drafts.files.values() for name, draft in files.items() if draft]
-    for subfolder in (_TABLES, _PLOTS):
+    for subfolder in (_TABLES, _PLOTS, _RECEIPTS):
         folder.prune(subfolder, keep=written)
     return written
 

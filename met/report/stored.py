@@ -22,7 +22,7 @@ from met.options import Amount
 from met.report.explanation import moved_topic_tables
 from met.report.messages import is_footnote, message
 from met.report.tables import UNDEFINED, Kind
-from met.results import BASELINE, DatasetFacts, Evaluation, Explained, Results, Row, SystemFacts
+from met.results import BASELINE, DatasetFacts, Evaluation, Explained, InboxFacts, Results, Row, SystemFacts
 from met.retrieval.models import NEGATIVE
 from met.retrieval.terrier.models import name_keeping
 from met.retrieval.tuned_models import is_tuned
@@ -163,6 +163,7 @@ class Stored(_Part):
     diagnostics: list[StoredDiagnostic] | None = None
     languages: list[LanguageResult]
     stop_lists: dict[str, Stored] = {}
+    inbox: InboxFacts | None = None
 
 
 _OF_A_SYSTEM = [each.name for each in fields(SystemFacts) if each.name in SystemResult.model_fields]
@@ -183,6 +184,7 @@ def _stored(results: Results) -> Stored:
         diagnostics=[StoredDiagnostic(message=message(each), **asdict(each)) for each in results.diagnostics],
         languages=[_language(results, each) for each in results.datasets],
         stop_lists={name: _stored(each) for name, each in results.stop_lists.items()},
+        inbox=results.inbox,
         **{key: getattr(results, key) for key in _OF_THE_WHOLE},
     )
 
@@ -345,7 +347,7 @@ def _results(stored: Stored) -> Results:
         diagnostics = list(map(_diagnostic, stored.diagnostics))
     shared = stored.model_dump(include={*_OF_THE_WHOLE, "title"})
     shared["stop_lists"] = {name: _results(each) for name, each in stored.stop_lists.items()}
-    return Results(datasets, systems, evaluations, gold_rows, explanations, diagnostics, **shared)
+    return Results(datasets, systems, evaluations, gold_rows, explanations, diagnostics, inbox=stored.inbox, **shared)
 
 
 def _diagnostic(stored: StoredDiagnostic) -> Diagnostic:

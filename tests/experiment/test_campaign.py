@@ -154,7 +154,7 @@ def test_submissions_are_found_as_people_name_them_and_never_run(campaign, caplo
     assert not (campaign.path / "ran").exists()
     assert len(result.failures) == 1
     assert "twice on hi failed: it has several files" in result.failures[0]
-    assert "config: submissions/spelt/gu.tsv, submissions/spelt/hi.txt\n" in caplog.text
+    assert "2 files are not scored: spelt/gu.tsv, spelt/hi.txt." in caplog.text
     assert rows(result, "leaderboard", ["collections"], system="spelt") == [{"collections": 1}]
 
 

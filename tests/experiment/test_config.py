@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import met
 from met.experiment.campaign import Campaign, Config
+from met.experiment.records import FileDigests
 from met.experiment.submissions import find_submissions
 from met.options import Dataset, Metrics, Retrieval, Settings
 
@@ -42,7 +43,7 @@ ROOT = Path(__file__).parent.parent.parent
         ("repeats = 5", "repeats = 0", "line 4: repeats:"),
         ("repeats = 5", "repeats = ", "not valid TOML"),
         ("repeats = 5", 'against = "exampel"', "unknown reference 'exampel'. Did you mean example?"),
-        ("{system}", "{team}", "line 1: submissions:"),
+        ("{system}", "{group}", "line 1: submissions:"),
         ("{lang}", "hi", "hi.tsv' of submissions needs {lang}"),
         ('collection = "data/hi"', "", "line 6: languages.hi: give collection or docs"),
         ("gold_test", "# gold_test", "line 9: languages.bn: gold_train needs gold_test"),
@@ -113,10 +114,10 @@ def test_every_key_is_documented():
     ],
 )
 def test_patterns(write, tmp_path, pattern, file, found):
-    path = write(file, "")
-    submissions, strays = find_submissions([pattern], tmp_path, {"hi": "hi", "bn-news": "bn"})
-    assert ([(each.system, each.language) for each in submissions], strays) == (
-        ([found], []) if found else ([], [path])
+    write(file, "")
+    submissions, strays = find_submissions([pattern], tmp_path, {"hi": "hi", "bn-news": "bn"}, FileDigests(None))
+    assert ([(each.team, each.language) for each in submissions], [each.file for each in strays]) == (
+        ([found], []) if found else ([], [file])
     )
 
 

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 import met
-from met._util.output import LEDGER
+from tests.campaigns import without_history
 
 # The command line, without plots. It sends itself a signal just before the first event that is named, or limits the
 # size of the files that it may write, which the kernel enforces as it does a full disk.
@@ -95,7 +95,7 @@ def test_a_full_disk_at_any_moment_of_a_rerun(campaign, unbroken, monkeypatch):
             met.run.result(campaign.config)
         file.write_bytes(original)
         met.run.result(campaign.config)
-        assert campaign.files() | {LEDGER: None} == unbroken | {LEDGER: None}  # it may name both versions of a file
+        assert without_history(campaign.files()) == without_history(unbroken)
 
 
 def test_two_runs_at_once(campaign, unbroken):

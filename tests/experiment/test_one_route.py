@@ -140,7 +140,9 @@ def test_an_option_with_one_value_refuses_a_second(cli):
 def test_ids_with_spaces_are_scored_and_written(make_collection, tmp_path, write):
     make_collection({"my cats": "cats", "b": "dogs"}, {"topic 1": "cat"}, {})
     write("c/qrels.txt", "topic\tdocument\tgrade\ntopic 1\tmy cats\t1\n")
-    row = met.run({"systems": "mine=trunc:3", "out": "out", "languages": {"en": {"collection": "c"}}}).iloc[0]
+    row = met.run(
+        {"systems": "mine=trunc:3", "out": "out", "languages": {"en": {"collection": "c"}}}, trec_runs=True
+    ).iloc[0]
     assert (row["status"], row["score"]) == ("scored", 1)
     assert (tmp_path / "out/trec/en/qrels.txt").read_text() == "topic%201 0 my%20cats 1\n"
     assert (tmp_path / "out/trec/en/mine.InL2.run").read_text().startswith("topic%201 Q0 my%20cats 1 ")

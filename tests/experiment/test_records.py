@@ -6,6 +6,7 @@ import pytest
 import met
 from met.experiment import records
 from met.experiment.runner import Plan
+from tests.campaigns import without_history
 
 EVERYTHING = (["bn", "hi"], [f"{lang} {system}" for lang in ("bn", "hi") for system in ("example", "none", "trunc:4")])
 
@@ -92,7 +93,10 @@ CHANGES = {
         (add_document, ALL_HINDI),
         (drop_last_line("data/bn/gold-test.txt"), (["bn"], [])),
     ],
-    "retrieval": [(setting('models = "BM25"'), EVERYTHING), (setting("trec_runs = false"), EVERYTHING)],
+    "retrieval": [
+        (setting('models = "BM25"'), EVERYTHING),
+        (lambda c: c.edit("trec_runs = true", "trec_runs = false"), EVERYTHING),
+    ],
     "seed": [(setting("seed = 7"), NOTHING)],
     "metrics and languages": [
         (setting('metrics = "emma"'), NOTHING),
@@ -115,7 +119,7 @@ def test_a_rerun_does_only_what_changed_and_equals_a_first_run(finished, new_cam
         change(finished)
         met.run.result(finished.config)
         assert work_done() == expected
-    assert finished.files() == afresh(finished, new_campaign)
+    assert without_history(finished.files()) == without_history(afresh(finished, new_campaign))
 
 
 def test_a_rerun_restores_what_was_lost(finished, work_done):
