@@ -75,19 +75,24 @@ def _version(each: Submission) -> tuple[object, ...]:
     return *_slot(each), each.sha256
 
 
+def _content(each: Submission) -> tuple[object, ...]:
+    """It is the same submission if only its run was renamed."""
+    return each.team, each.collection, each.sha256
+
+
 def _gone(inbox: Inbox, present: Sequence[Submission]) -> Iterator[Submission]:
     """The earlier versions that are no longer there.
 
     The last to come on time stands if a late file has its place. So does one that vanished as its team's late file
     came, since a late archive may lack a language or rename a run.
     """
-    versions, successors = {_version(each) for each in present}, grouped(present, _slot)
+    contents, successors = set(map(_content, present)), grouped(present, _slot)
     known = {_version(each) for each in inbox.earlier.submissions if each.state == "present"}
     late_teams = {each.team for each in present if each.is_late}
     newly_late_teams = {each.team for each in present if each.is_late and _version(each) not in known}
     timed = [replace(each, is_late=inbox.is_late(each)) for each in inbox.earlier.submissions]
     last_on_time = {_slot(each): each for each in timed if each.received and not each.is_late}
-    for each in (each for each in timed if _version(each) not in versions):
+    for each in (each for each in timed if _content(each) not in contents):
         rivals = successors.get(_slot(each), [])
         teams = {"present": newly_late_teams, "standing": late_teams}.get(each.state, set())
         is_displaced = all(rival.is_late for rival in rivals) if rivals else each.team in teams

@@ -32,7 +32,7 @@ class Candidate:
     language: str  # its name in the config
     file: SentFile
     fit: int = EXACT
-    liberties: int = 0  # taken with the folders of its archive
+    liberties: int = 0  # taken with its archive's name
 
 
 def checked_patterns(patterns: Sequence[str]) -> Sequence[str]:
@@ -103,7 +103,7 @@ class _Pattern:
             languages = self.languages_in(file.name, team) or self._languages
             return [Candidate(team, run, each, file, UNREADABLE_ARCHIVE) for each in languages] if team else []
         for fit, expression in self._expressions.items():
-            for liberties, reading in enumerate(self._readings(file, wrappers)):
+            for liberties, reading in self._readings(file, wrappers):
                 if match := re.fullmatch(expression, reading, re.IGNORECASE):
                     named = match.groupdict()
                     language = self._spellings[named["lang"].lower()] if "lang" in named else self._languages[0]
@@ -131,20 +131,21 @@ class _Pattern:
         known = {TEAM: team, RUN: run, LANG: None if languages[1:] else languages[0]}
         return _WILDCARDS.sub(lambda wildcard: known.get(wildcard[0]) or wildcard[0], self._template)
 
-    def _readings(self, file: SentFile, wrappers: int) -> Iterator[str]:
-        """The paths that a file may be taken to have, the plainest first."""
+    def _readings(self, file: SentFile, wrappers: int) -> Iterator[tuple[int, str]]:
+        """The paths that a file may be taken to have, the plainest first, each after its liberties."""
         if not file.inside:
-            yield file.name
+            yield 0, file.name
             return
         *folders, archive = file.name.split("/")[: file.on_disk.count("/") + 1]
         inner, stem = file.name.split("/")[len(folders) + 1 :], _ARCHIVE_SUFFIX.sub("", archive)
         # Where a team's folder should be, the archive is that folder. Elsewhere its name may mean nothing.
         is_a_team = len(folders) < len(self._parts) - 1 and TEAM in self._parts[len(folders)]
         places = [[*folders, stem]] if is_a_team else [[*folders, stem], folders]
-        for place in places[::-1] if self.languages_in(stem) else places:  # hi.zip names no run
-            yield from ("/".join([*place, *inner[depth:]]) for depth in range(min(wrappers, len(inner) - 1) + 1))
+        depths = range(min(wrappers, len(inner) - 1) + 1)
+        for at, place in enumerate(places[::-1] if self.languages_in(stem) else places):  # hi.zip names no run
+            yield from ((at, "/".join([*place, *inner[depth:]])) for depth in depths)
         if not is_a_team and not self.languages_in(file.inside) and not _README.search(file.inside):
-            yield "/".join([*folders, stem + PurePosixPath(file.inside).suffix])  # as in hi.zip/output.tsv
+            yield len(places), "/".join([*folders, stem + PurePosixPath(file.inside).suffix])  # as in hi.zip/output.tsv
 
     def _expression(self, pattern: str) -> str:
         first = {TEAM: "(?P<team>[^/]+?)", RUN: "(?P<run>[^/]+?)", LANG: f"(?P<lang>{self._any_language})"}

@@ -63,6 +63,7 @@ def sha256(text):
         (["all.zip/{team}/{lang}.tsv"], "all.zip", "a/hi.tsv b/hi.tsv", "a - hi, b - hi"),
         (["{team}-{lang}.tsv"], "upload.zip", "a-hi.tsv", "a - hi"),
         ([PLAIN, WITH_RUNS], "a/one.zip", "hi.tsv", "a one hi"),
+        ([PLAIN, WITH_RUNS], "a.zip", "top/hi.tsv", "a - hi"),
         ([PLAIN, WITH_RUNS], "a/hi.zip", "hi.tsv", "a - hi"),
     ],
 )
