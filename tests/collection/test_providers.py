@@ -75,7 +75,7 @@ def test_other_shapes_give_the_same_collection(parts):
         ({"docs": pd.DataFrame({"text": ["a"]})}, "docs frame needs one of the columns docno.*It has 'text'"),
         ({"docs": [*DOCS, {"docno": "4", "words": "a"}]}, "needs one of the columns text"),
         ({"docs": [*DOCS, {"docno": "4", "body": "a"}]}, "some rows have 'text' where others have 'body'"),
-        ({"docs": [*DOCS, DOCS[0]]}, "line 4: the document id '1' is repeated"),
+        ({"docs": [*DOCS, {"docno": "1", "text": "other"}]}, "line 4: the document id '1' is repeated"),
         ({"docs": pd.DataFrame({"docno": [1, None], "text": "a"})}, "line 2: the docno is missing"),
         ({"docs": [{"docno": 1.5, "text": "a"}]}, "line 1: the docno should be a string"),
         ({"docs": [{"docno": "1", "text": "\ud800"}]}, "surrogate"),
