@@ -737,12 +737,12 @@ def redraw(
 
     Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
     strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
-    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, failures, notes. The
-    first is returned as a pandas frame, with the columns collection, language, system, model, measure, against,
-    baseline, score, difference, change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary,
-    index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
-    losses, detectable, direction, shift, signature, warnings, failure, status. `redraw.tables(...)` returns them all,
-    by name.
+    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, participants, best-
+    runs, submissions, unmatched, failures, notes. The first is returned as a pandas frame, with the columns collection,
+    language, system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage,
+    query_coverage, changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test,
+    p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings,
+    failure, status. `redraw.tables(...)` returns them all, by name.
     """
 
 def retriever(
@@ -882,6 +882,7 @@ def run(
     dry_run: bool = False,
     split: str | None = None,
     explain: bool = False,
+    trec_runs: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     table: str | None = None,
@@ -901,6 +902,7 @@ def run(
     dry_run: List the work, and do none.
     split: Use one fixed half of the judged topics. The term list stays whole.
     explain: Explain the topics that each system moved most.
+    trec_runs: Also write TREC runs and judgments, for trec_eval.
     jobs: The most tasks at once. Default: one a core, as memory allows.
     scheduler: Run the tasks on this Dask cluster, which shares your files.
     table: Give only this table.
@@ -913,12 +915,12 @@ def run(
 
     Tables: scores, leaderboard, paper, all-pairs, leaderboard-pairs, stop-lists, model-choices, unjudged, cost, topics,
     strength-and-gain, models, sensitivity, statistics, system-NAME, gold, METRIC, affixes, categories, differences,
-    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, failures, notes. The
-    first is returned as a pandas frame, with the columns collection, language, system, model, measure, against,
-    baseline, score, difference, change, coverage, topic_coverage, query_coverage, changed, postings, vocabulary,
-    index_bytes, baseline_index_bytes, postings_ratio, topics, test, p_raw, p, p_is_bound, ci_low, ci_high, wins, ties,
-    losses, detectable, direction, shift, signature, warnings, failure, status. `run.tables(...)` returns them all, by
-    name.
+    pos, golden, superfluous, uncovered, words, correlation, f-and-score, strength, explain-NAME, participants, best-
+    runs, submissions, unmatched, failures, notes. The first is returned as a pandas frame, with the columns collection,
+    language, system, model, measure, against, baseline, score, difference, change, coverage, topic_coverage,
+    query_coverage, changed, postings, vocabulary, index_bytes, baseline_index_bytes, postings_ratio, topics, test,
+    p_raw, p, p_is_bound, ci_low, ci_high, wins, ties, losses, detectable, direction, shift, signature, warnings,
+    failure, status. `run.tables(...)` returns them all, by name.
     """
 
 @_Command

@@ -54,6 +54,11 @@ def language_name(code: str) -> str:
     return NAMES.get(code, code)
 
 
+def spellings_of(code: str) -> list[str]:
+    """A language's names and longer codes, in lower case."""
+    return [spelling for spelling, each in _CODES.items() if each == code] or [code.lower()]
+
+
 def language_named_by(key: str) -> str | None:
     """The language that a campaign's key begins with, as in `ta` or `hindi-news`."""
     code = language_code(re.split(r"[.\s]", key)[0])

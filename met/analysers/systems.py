@@ -233,10 +233,10 @@ class Loader:
             raise MetError(f"{path} is a folder, where a system is needed")
         name, source = printable(plain_name(path).stem), Source.of(path, "systems", self.encodings)
         if is_rule_file(source):
-            return System(name, self._rule_stemmer(source, parameters), str(path), full_name=printable(str(path)))
+            return System(name, self.rule_stemmer(source, parameters), str(path), full_name=printable(str(path)))
         return System(name, FileAnalyser.of(source, **parameters), str(path), full_name=printable(str(path)))
 
-    def _rule_stemmer(self, source: Source, parameters: dict[str, Any]) -> RuleStemmer:
+    def rule_stemmer(self, source: Source, parameters: dict[str, Any]) -> RuleStemmer:
         """A file never makes met run or fetch anything, and a submitted one reads no other file."""
         rules = read_rules(source)
         given = {one_of("parameter of a file of rules", key, ["from"]): value for key, value in parameters.items()}

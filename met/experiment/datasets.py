@@ -144,7 +144,10 @@ class Data:
         return self.held("gold", load)
 
     def training_words(self) -> pl.Series | None:
-        return None if self._train is None else self.held("training", lambda: self._read_gold(self._train).words)
+        return None if self._train is None else self.training_file().words
+
+    def training_file(self) -> GoldFile:
+        return self.held("training", lambda: self._read_gold(self._train))
 
     def words(self) -> Lexicon | None:
         """What an analyser sees beside the gold's words: by default the term list, as `met terms --counts` has it."""

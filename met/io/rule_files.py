@@ -60,7 +60,7 @@ def is_rule_file(source: Source) -> bool:
     """By its first line that is no comment. Whichever reader follows tells why a file cannot be read."""
     head = ""
     with suppress(MetError), collecting():
-        if source.path.is_file():  # a pipe can be read only once
+        if source.content is not None or source.path.is_file():  # a pipe can be read only once
             head = source.head(_HEAD_BYTES).decode(errors="ignore")
     return bool(
         re.match(rf"(?i)(?:[\s\ufeff]|#[^\r\n]*+)*+(?:{_FORMAT}\b|\[(?:{'|'.join(_SHAPES)})\]\s*[#\r\n])", head)

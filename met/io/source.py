@@ -107,12 +107,12 @@ class Source:
 
     def head(self, size: int) -> bytes:
         """About so many bytes from the start of `data`, unchecked. Of a file of text, no more is read."""
+        first = (self.content or b"")[:size]
         if self.content is None and not is_archive(self.path.name):
             with reporting_damage(self), self.path.open("rb") as file:
                 first = decompressed(file, self.path.name).read(size)
-            if not is_binary_table(first):
-                return next(self.transcoded(iter([first])), b"")
-        return self.data()[:size]
+        is_text = first and not is_binary_table(first)
+        return next(self.transcoded(iter([first])), b"") if is_text else self.data()[:size]
 
     def _read(self) -> bytes:
         if self.path.is_dir():

@@ -18,7 +18,7 @@ def gold_findings(results: Results) -> list[str]:
     """One for each gold, by its first metric and level."""
     findings = []
     for own in rows_by(results.gold_rows.get("scores", ()), "collection").values():
-        by_metric = [_ranked(rows) for rows in rows_by(own, "metric").values()]
+        by_metric = [ranked(rows) for rows in rows_by(own, "metric").values()]
         if scored := [rows for rows in by_metric if _systems(rows)]:
             first, *others = scored
             top, second = podium(_systems(first), "merit")
@@ -33,9 +33,9 @@ def gold_findings(results: Results) -> list[str]:
     return findings
 
 
-def _ranked(rows: Sequence[Row]) -> list[Row]:
+def ranked(rows: Sequence[Row]) -> list[Row]:
     """One metric's rows at its first level, with a `merit` of which more is better."""
-    key, like = _main_figure(rows[0]), [(each, rows[0].get(each)) for each in ("level", "mapping")]
+    key, like = main_figure(rows[0]), [(each, rows[0].get(each)) for each in ("level", "mapping")]
     sign = -1 if _is_an_error_rate(rows[0]) else 1
     alike = (row for row in rows if all(row.get(each) == value for each, value in like))
     return [row | {"merit": sign * row[key]} for row in alike if row.get(key) is not None]
@@ -61,14 +61,14 @@ def _lead(best: Row, second: Row, results: Results) -> str:
     return lead_sentence(margin, {"against": second["system"], "test": DEFAULT_TEST, "p": p, "p_is_bound": is_floor(p)})
 
 
-def _main_figure(row: Row) -> str:
+def main_figure(row: Row) -> str:
     return "f" if row["metric"] == ANALYSIS_SETS else METRICS[row["metric"]].tested
 
 
 def _is_an_error_rate(row: Row) -> bool:
-    return row["metric"] != ANALYSIS_SETS and METRICS[row["metric"]].figures[_main_figure(row)] == "lowest"
+    return row["metric"] != ANALYSIS_SETS and METRICS[row["metric"]].figures[main_figure(row)] == "lowest"
 
 
 def _figure(row: Row) -> str:
-    key = _main_figure(row)
+    key = main_figure(row)
     return f"{key.upper()} {row[key]:.4f}" if _is_an_error_rate(row) else f"{'F' if key == 'f' else key} {row[key]:.2%}"

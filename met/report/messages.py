@@ -138,7 +138,8 @@ NOTES: dict[str, Wording] = {
     "strange-documents": "{count:,} of the {total:# document} of the run {count:is/are} not in the collection: "
     "{examples:first3}",
     "no-submissions": "no file fits {patterns:either}",
-    "stray-files": "not scored, as their names fit no pattern and language of the config: {examples:paths}",
+    "unmatched-files": "{count:# file is/# files are} not scored: {examples:paths}. The table `unmatched` says why",
+    "identical-systems": "{systems:listed} give the same analyses, as far as they are scored",
     # Exports
     "export-unjudged": "there is no score, as the collection has no {part}",
     "export-not-held-out": "there is no score, as the rules were learnt from topics of both halves. Quote the "
@@ -148,6 +149,10 @@ NOTES: dict[str, Wording] = {
     "export-unnormalised": "the engine will not bring some spellings in the documents to NFC, as met does: "
     "{examples:first3} ({count:,} in all). Normalise the text before you index it",
     # Gold
+    "test-words-withheld": "{file} leaves out {count:# word} that the test gold also holds",
+    "unwritable-training-words": "{file} leaves out {count:# word} whose analyses a submission cannot hold: "
+    "{examples:first3}",
+    "training-not-handed-out": "the training gold is not handed out, as it would be refused as a submission: {reason}",
     "gold-without-analysis": "{file}: {count:# word has/# words have} no analysis, and {count:is/are} left out: "
     "{examples:first3}",
     "unsettled-words": "{file}: {count:# word is/# words are} undecided or {count:lacks its/lack their} analysis, and "
@@ -227,11 +232,15 @@ FOOTNOTES: dict[str, Wording] = {
     "score",
     "nothing-held-out": "all topics seek the same documents, so none can be held out, and the rules have no score",
     "held-out-half": "only the {split} half of the topics is scored, as the rules were learnt from the other",
+    "late-run": "unofficial, as it is not known to have come by the deadline",
+    "standing-run": "a late file has replaced the one that came in time, whose stored scores these are. They have no "
+    "test against gold",
     "stored-footnote": "{text}",
 }
 
 # What to do about a footnote. It stays out of tables for print.
 ADVICE: dict[str, Wording] = {
+    "late-run": "If it came earlier than it reached this folder, give its time under [received] in the config",
     "run-cut": "--depth sets how many documents count",
     "shallow-run": "--depth {most} would cut all runs alike",
     "missed-without-pos": "Fill in the analyses of the missed words",

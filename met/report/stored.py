@@ -8,10 +8,11 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
+from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from met._util.digest import signature
 from met._util.output import write_file
@@ -30,7 +31,7 @@ from met.statistics.comparisons import correct
 from met.statistics.significance import is_significant
 
 RESULTS_NAME = "results.json"
-FORMAT, VERSION = "met-results", 1
+FORMAT, VERSION = "met-results", 2  # only weighted topics need 2, as a reader of 1 would take plain means
 _INFINITE = "infinite"
 
 
@@ -100,6 +101,7 @@ class GoldResult(_Part):
 class Topic(_Part):
     id: str
     title: str | None
+    weight: float | None = Field(None, gt=0, allow_inf_nan=False, exclude_if=lambda weight: weight is None)
 
 
 class LanguageResult(_Part):
@@ -131,6 +133,8 @@ class LanguageResult(_Part):
         scores = [score for each in self.everyone for score in each.scores]
         if any(score.values is not None and len(score.values) != len(self.topics) for score in scores):
             raise ValueError("a score needs a value for each topic")
+        if len({topic.weight is None for topic in self.topics}) > 1:
+            raise ValueError("all topics need a weight, or none")
         return self
 
 
@@ -149,7 +153,7 @@ class StoredDiagnostic(_Part):
 
 class Stored(_Part):
     format: Literal["met-results"] = "met-results"
-    version: Literal[1] = 1
+    version: Literal[1, 2]
     met: str
     title: str
     note: str | None
@@ -179,6 +183,7 @@ def results_text(results: Results) -> str:
 
 def _stored(results: Results) -> Stored:
     return Stored(
+        version=2 if any(each.weights for each in results.evaluations) else 1,
         title=results.title or "Results",
         notes=_messages(results, None, None),
         diagnostics=[StoredDiagnostic(message=message(each), **asdict(each)) for each in results.diagnostics],
@@ -209,6 +214,7 @@ def _language(results: Results, dataset: DatasetFacts) -> LanguageResult:
     name = dataset.collection
     facts = [each for each in results.systems if each.collection == name]
     systems = {each.system: _system(results, each) for each in facts}
+    weights = next((each.weights for each in results.evaluations if each.collection == name), ())
     rows = {key: [row for row in own if row["collection"] == name] for key, own in results.gold_rows.items()}
     scores, gold = rows.pop("scores", []), None
     if scores:
@@ -225,7 +231,10 @@ def _language(results: Results, dataset: DatasetFacts) -> LanguageResult:
     return LanguageResult(
         name=name,
         notes=_messages(results, name, None),
-        topics=[Topic(id=topic, title=title) for topic, title in dataset.topics.items()],
+        topics=[
+            Topic(id=topic, title=title, weight=weight)
+            for (topic, title), weight in zip_longest(dataset.topics.items(), weights)
+        ],
         baseline=systems.get(BASELINE),
         reference=next(
             (systems[each.system] for each in facts if not each.is_listed and each.system != BASELINE), None
@@ -321,13 +330,22 @@ def _results(stored: Stored) -> Results:
     gold_rows: dict[str, list[Row]] = {}
     for language in stored.languages:
         name, topics = language.name, {topic.id: topic.title for topic in language.topics}
+        weights = [topic.weight for topic in language.topics if topic.weight] or ()
         datasets.append(DatasetFacts(name, topics=topics, **language.model_dump(include=set(_OF_A_DATASET))))
         for each in language.everyone:
             is_listed = any(each is listed for listed in language.systems)
             systems.append(SystemFacts(name, each.name, is_listed, **each.model_dump(include=set(_OF_A_SYSTEM))))
             evaluations += [
                 Evaluation(
-                    name, each.name, s.model, s.measure, s.values or [], s.settings, s.unjudged, tuple(s.choices)
+                    name,
+                    each.name,
+                    s.model,
+                    s.measure,
+                    s.values or [],
+                    s.settings,
+                    s.unjudged,
+                    tuple(s.choices),
+                    weights,
                 )
                 for s in each.scores
             ]

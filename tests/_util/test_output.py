@@ -21,7 +21,7 @@ FILES = {
     "tree.conllu": "1\tcats\tcat\tNOUN\t_\tNumber=Plur\t0\troot\t_\t_\n\n",
     "names.bio": "Anna\tB-PER\nsleeps\tO\n\n",
     "spy.py": "open('ran', 'w').close()\nstem = lambda word: word[:3]",
-    "task.toml": 'out = "o"\nsystems = ["mine=py:spy.py:stem"]\n[languages.en]\ncollection = "pets"',
+    "task.toml": 'out = "o"\ntrec_runs = true\nsystems = ["mine=py:spy.py:stem"]\n[languages.en]\ncollection = "pets"',
 }  # fmt: skip
 SPY = "mine=py:spy.py:stem"
 # Each command, with its outputs under o/, and some of the files that it writes there.

@@ -18,7 +18,6 @@ import met
 from met.collection.load import load_collection
 from met.io.archives import files_under
 from met.io.ir.documents import batches
-from met.io.ir.qrels import read_qrels
 from met.io.ir.stop_words import read_stop_entries
 from met.io.ir.topics import read_topics
 from met.io.morphology.bio import read_bio
@@ -26,6 +25,7 @@ from met.io.morphology.word_lists import read_word_list
 from met.io.source import Source
 from met.io.texts.usfm import read_sections
 from met.text import tokenise
+from tests.io.ir.reading import read_qrels
 from tests.io.reading import read_analyses
 
 WORD = st.sampled_from(["null", "nan", "na", "true", "café", "किताबें", "மரம்", "ক়লম", "ab", "inf"])
