@@ -1,4 +1,4 @@
-"""What bears on how a result should be read, as data. `met.report.messages` has the words for each code.
+"""What bears on how a result should be read, as data. `met.report.notes` has the words for each code.
 
 Computation calls `diagnose`. Whoever runs it gathers the diagnostics with `collecting`, and says what they are about.
 """

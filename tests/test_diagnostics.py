@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 import met
-from met.report.messages import FOOTNOTES, NOTES
+from met.report.notes import FOOTNOTES, NOTES
 
 UNJUDGED = "1 of 2 topics has no judgments"
 SYSTEMS = [f"trunc:{length}" for length in range(3, 9)]

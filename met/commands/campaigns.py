@@ -231,4 +231,4 @@ def _printed(output: Output, results: Results, folder: OutputFolder, table: str 
     if table in MADE_IF_WANTED and all(each.name != table for each in output.tables):
         output = campaign_output(results, table)
     closing = [*filter(None, [results.note]), f"the report is {folder.path / REPORT_NAME}"]
-    return replace(as_printed(output, results.note), closing=closing)
+    return replace(as_printed(output, results.note), closing=closing, is_of_a_config=True)

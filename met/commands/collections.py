@@ -111,7 +111,7 @@ def check(
     from met.io.rule_files import is_rule_file
     from met.io.source import Source
     from met.report.listings import problem_tables
-    from met.report.messages import counted
+    from met.report.phrases import counted
     from met.report.tables import Output
 
     if Path(submission).is_dir():

@@ -78,7 +78,8 @@ def score(
     from met.experiment.runner import Plan
     from met.experiment.steps import Job
     from met.report.explanation import explanations
-    from met.report.messages import annotated, listed
+    from met.report.messages import annotated
+    from met.report.phrases import listed
     from met.report.render import as_tsv
     from met.report.retrieval import gated, retrieval_tables
     from met.report.tables import Output

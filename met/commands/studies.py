@@ -179,7 +179,7 @@ def entities(
     from met.io.morphology.entity_codes import SHEET
     from met.io.sheets import claim_sheet
     from met.io.source import Source
-    from met.report.messages import counted
+    from met.report.phrases import counted
     from met.report.studies.entities import entity_tables
     from met.report.tables import Output
     from met.studies.entities.annotations import LEVELS, SCHEMES, gold_entities, predicted_entities

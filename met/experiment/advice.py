@@ -2,12 +2,29 @@
 
 import re
 
-_KEYS = {"gold-format": "gold_format", "level": "gold_level", "mapping": "gold_mapping", "lang": "lang"}
+from met.options import Dataset, Settings
+
+_KEYS = {
+    (option.keyword or key).replace("_", "-"): key
+    for group in (Settings, Dataset)
+    for key, option in group.declared().items()
+    if key != "split"  # `met run` has that option too
+}
 _OF_A_PART = re.compile(r"--(column|encoding) (')?([\w.]+)=((?(2)[^']*|[\w,:.-]*\w))(?(2)')")
-_OF_A_DATASET = re.compile(rf"--({'|'.join(_KEYS)})\b(?: (?!is\b)([\w-]+))?")
+# An option is followed by a value where it is advised. Elsewhere the sentence goes on.
+_ADVISED = r"\b((?:[Aa]dd|[Uu]se|[Tt]ry|[Gg]ive|with|as in|such as|it:) )"
+_VALUE = r"'([^']*)'|(?!is\b|and\b|or\b)([\w,.%-]*[\w%])"
+_OPTION = re.compile(rf"(?:{_ADVISED})?--({'|'.join(_KEYS)})(?![\w-])(?(1)(?: (?:{_VALUE}))?)")
 
 
 def with_config_keys(message: str) -> str:
-    """`add --gold-format groups` as `add gold_format = "groups"`."""
-    message = _OF_A_PART.sub(r'\1.\3 = "\4"', message)
-    return _OF_A_DATASET.sub(lambda found: _KEYS[found[1]] + (f' = "{found[2]}"' if found[2] else ""), message)
+    """`add --gold-format groups` as `add gold_format = "groups"`. A command within backticks stays as it is."""
+
+    def key(found: re.Match[str]) -> str:
+        lead, option, quoted, bare = found.groups()
+        value = quoted or bare
+        return f'{lead}{_KEYS[option]} = "{value}"' if value else f"{lead or ''}`{_KEYS[option]}`"
+
+    parts = re.split("(`[^`]*`)", message)
+    parts[::2] = (_OPTION.sub(key, _OF_A_PART.sub(r'\1.\3 = "\4"', part)) for part in parts[::2])
+    return "".join(parts)

@@ -14,6 +14,7 @@ from met._util.progress import status
 from met.collection.parts import named_paths, under
 from met.diagnostics import collecting
 from met.errors import MetError
+from met.experiment.advice import with_config_keys
 from met.experiment.datasets import Data
 from met.experiment.faults import faults
 from met.experiment.history import with_inbox
@@ -125,7 +126,7 @@ class Campaign:
         except MetError as error:
             if isinstance(error, OSError):
                 raise
-            raise MetError(f"{self.file.name}: {self.experiment.relative(str(error))}") from error
+            raise MetError(f"{self.file.name}: {with_config_keys(self.experiment.relative(str(error)))}") from error
 
     def run(self, plan: Plan) -> Results:
         """The folder must be reserved. What earlier runs wrote for systems and languages that are gone is removed."""
@@ -165,7 +166,7 @@ class Campaign:
                     with collecting():
                         codes[name] = Data(name, dataset, experiment).language
                 except MetError as error:
-                    missing = [f"  {name}: {error}"]
+                    missing = [f"  {name}: {with_config_keys(str(error))}"]
             problems += map(experiment.relative, missing)
         if problems:
             heading = f"{self.file.name} names files that are missing. Paths start from {experiment.folder}:"

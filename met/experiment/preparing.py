@@ -6,6 +6,7 @@ from met._util.output import OutputFolder, file_name
 from met.diagnostics import about, diagnose
 from met.experiment.steps import Outcome, Step, asked_of_systems
 from met.results import DatasetFacts
+from met.statistics.paired import refuse_weighted_ranks
 
 TERMS, TRAINING = "terms", "training"  # the folders of what is handed out
 
@@ -72,6 +73,8 @@ class Prepare(Step):
         if not collection.judgments and (data.has_gold or self.context.job.is_campaign):
             diagnose("no-retrieval", part="qrels" if collection.topics.height else "topics")
         else:
+            if collection.judged.weights is not None:
+                refuse_weighted_ranks(self.context.experiment.test)
             titles = dict(collection.scored_topics.select("id", "title").iter_rows())
             topics = {topic: titles[topic] for topic in collection.judged.topics}
         if not collection.documents:

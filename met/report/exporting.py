@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from met.exporting.export import Export
-from met.report.messages import counted
+from met.report.phrases import counted
 from met.report.retrieval import retrieval_tables
 from met.report.tables import Column, Table, plain_table
 from met.results import Results

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from met.report.messages import listed
+from met.report.phrases import listed
 from met.report.tables import Column, cell_text
 from met.report.wording import TEST_NAMES, collection_name, cost_phrase, reference_name, score_name, system_name
 from met.results import NO_MODEL, Row

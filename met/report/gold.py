@@ -8,7 +8,7 @@ from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.levels import LEVELS
 from met.metrics.scoring import METRICS
 from met.report.gold_findings import gold_findings
-from met.report.messages import counted
+from met.report.phrases import counted
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Kind, Table, count_columns, text_columns, varying_columns
 from met.report.wording import P_COLUMNS, interval_column, interval_note, uncovered_table
 from met.results import BASELINE, Results, Row

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from met.metrics.analysis_sets import ANALYSIS_SETS
 from met.metrics.scoring import METRICS
 from met.report.findings import lead_sentence, podium, winner_changes
-from met.report.messages import listed
+from met.report.phrases import listed
 from met.results import Results, Row
 from met.statistics.comparisons import rows_by
 from met.statistics.paired import DEFAULT_TEST

@@ -15,7 +15,7 @@ from met.errors import MetError
 from met.report.excerpts import MOST_ROWS, Excerpt, excerpt_of
 from met.report.explanation import with_topics
 from met.report.grids import Grids
-from met.report.messages import counted
+from met.report.phrases import counted
 from met.report.render import as_tsv
 from met.report.tables import Output, Table, cells
 from met.report.views import Views

@@ -25,7 +25,7 @@ from met.report.latex_tabular import (
 )
 from met.report.latex_text import FOREIGN, FOREIGN_DEFINITION, SIZE, as_code_points, text_width
 from met.report.layout_options import EVERY_COLUMN
-from met.report.messages import worded
+from met.report.phrases import worded
 from met.report.tables import Column, Table, column_cells, one_line
 
 # In points. ACL's column and an A4 article's two columns are the narrowest of their kinds.

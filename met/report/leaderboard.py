@@ -6,7 +6,7 @@ from dataclasses import replace
 from met._util.digest import signature
 from met.languages import language_name
 from met.report.findings import overall_findings
-from met.report.messages import listed
+from met.report.phrases import listed
 from met.report.questions import tuning_notes
 from met.report.tables import Chart, Column, Table, varying_columns
 from met.report.wording import (

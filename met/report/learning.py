@@ -9,8 +9,8 @@ from met.analysers.systems import with_base
 from met.collection.collection import Collection
 from met.io.rule_files import rule_lines, written
 from met.learning.learning import Learning
-from met.report.messages import counted
 from met.report.numbers import number_text
+from met.report.phrases import counted
 from met.report.tables import Column, Output, Table, varying_columns
 from met.report.wording import TEST_NAMES, gain_columns, interval_columns, reference_name, score_name, shared_setting
 from met.results import Results, Row

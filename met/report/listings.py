@@ -13,7 +13,8 @@ from met.errors import MetError
 from met.io.morphology.held import IN_OWN_NOTATION
 from met.io.morphology.submission import is_unwritable, submission_lines
 from met.languages import language_name
-from met.report.messages import NO_ONE_STEM, worded
+from met.report.notes import NO_ONE_STEM
+from met.report.phrases import worded
 from met.report.tables import Column, FrameRows, Table
 from met.results import Row
 

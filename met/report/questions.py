@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.report.messages import counted, listed
+from met.report.phrases import counted, listed
 from met.report.tables import Chart, Column, Table, varying_columns
 from met.report.wording import (
     LETTERS_NOTE,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from met.report import questions
 from met.report.findings import collection_findings
 from met.report.leaderboard import leaderboard_table, paper_table
-from met.report.messages import listed
+from met.report.phrases import listed
 from met.report.stop_lists import stop_lists_table
 from met.report.tables import Chart, Column, Output, Table, varying_columns
 from met.report.wording import (

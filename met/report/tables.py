@@ -141,6 +141,7 @@ class Output:
     failures: Sequence[str] = ()  # printed after the tables; the exit status is then 2
     losses: Sequence[str] = ()  # those beyond --max-loss; the exit status is then 1
     closing: Sequence[str] = ()  # the last lines on standard error
+    is_of_a_config: bool = False  # advice then names its keys, and not options
     # The diagnostics in words, which `messages.annotated` fills in. Footnotes also stand under their tables.
     notes: Sequence[str] = ()
     footnotes: Sequence[str] = ()

@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 from met.errors import visible
 from met.report.fitting import Medium, Span
 from met.report.layout_options import EVERY_COLUMN
-from met.report.messages import counted
+from met.report.phrases import counted
 from met.report.tables import Cell, Column, Table, column_cells, one_line
 
 LINE = 100

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from met.analysers.spec import UNNAMED, Grid
-from met.report.messages import listed
+from met.report.phrases import listed
 from met.report.tables import Chart, Column, Table
 from met.report.wording import TEST_NAMES, reference_name, score_name
 from met.results import Results, Row

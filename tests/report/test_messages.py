@@ -4,7 +4,9 @@ from string import Formatter
 import pytest
 
 from met.diagnostics import Diagnostic
-from met.report.messages import FOOTNOTES, NOTES, annotated, message, worded
+from met.report.messages import annotated, message
+from met.report.notes import FOOTNOTES, NOTES
+from met.report.phrases import worded
 from met.report.render import render
 from met.report.tables import Output
 from tests.report.shapes import paper

@@ -84,7 +84,7 @@ def test_report_compares_with_another_system(new_campaign, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": "met-results", "version": 2, "all": "new"}', "has version 2 of the results format"),
+        ('{"format": "met-results", "version": 3, "all": "new"}', "has version 3 of the results format"),
         ('{"format": "met-results", "version": 1}', "is damaged at met"),
         ("[]", "is not a file of results"),
         ('{"format": "met-res', "cut short"),

@@ -1,9 +1,12 @@
 """Topics that are weighted by how often they are asked."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy.stats import permutation_test, ttest_1samp
 
+import met
 from met.errors import MetError
 from met.results import DatasetFacts, Evaluation, Results, SystemFacts
 from met.statistics.comparisons import Comparisons
@@ -89,3 +92,28 @@ def test_the_interval_holds_the_true_gain_about_as_often_as_it_says():
         row = row_of(weights, systems=systems)
         held += row["ci_low"] <= 0.05 <= row["ci_high"]
     assert 182 <= held <= 198
+
+
+@pytest.fixture
+def asked(write):
+    return write("asked.csv", "qid,count\n" + "".join(f"{topic},{topic**2}\n" for topic in range(1, 9)))
+
+
+def test_every_command_gives_the_weighted_score(data, asked, write, tmp_path):
+    values = met.score(data / "hi", "trunc:4", table="topics")["score"]
+    expected = pytest.approx(np.average(values, weights=np.arange(1, 9) ** 2))
+    assert values.mean() != expected
+    assert met.score(data / "hi", "trunc:4", weights=asked)["score"][0] == expected
+    assert met.tune(data / "hi", "trunc:[4, 40]", weights=asked)["best_score"][0] == expected
+    config = f'out = "o"\nsystems = ["trunc:4"]\n[languages.hi]\ncollection = "{data / "hi"}"\nweights = "asked.csv"'
+    assert met.run(write("task.toml", config))["score"][0] == expected
+    assert met.redraw(tmp_path / "o")["score"][0] == expected
+    assert json.loads((tmp_path / "o/results.json").read_bytes())["version"] == 2
+
+
+def test_an_edits_change_of_map_is_weighted(data, asked):
+    def score(**changed):
+        return met.score(data / "hi", lambda word: changed.get(word, word[:2]), weights=asked)["score"][0]
+
+    edit = met.explain(data / "hi", "trunc:2", weights=asked, table="merges").iloc[0]
+    assert score(**{edit["word"]: edit["edit"]}) - score() == pytest.approx(edit["map_change"])

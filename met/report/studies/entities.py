@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from met.report.messages import worded
+from met.report.phrases import worded
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Table, count_columns, text_columns
 from met.results import Row
 from met.studies.entities.scores import SUBSETS, Study

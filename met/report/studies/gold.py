@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from met.report.messages import counted, worded
+from met.report.phrases import counted, worded
 from met.report.tables import Column, Table, count_columns, text_columns
 from met.results import Row
 from met.studies.gold.review import TALLIES

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from met.report.messages import worded
+from met.report.phrases import worded
 from met.report.tables import SCORE_COLUMNS, Chart, Column, Table
 from met.results import Row
 from met.studies.tagging.scores import CONFUSIONS_LISTED
