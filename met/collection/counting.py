@@ -20,8 +20,11 @@ from met.collection.counts import Shard
 from met.collection.grains import Chunks, Grain, Words
 from met.diagnostics import Diagnostic, collecting, diagnose, pass_on
 from met.errors import MetError, examples, quote, unknown
+from met.io.columns import how_to_name
+from met.io.html_pages import PAGE_SUFFIXES
 from met.io.ir.document_fields import column_of
 from met.io.ir.documents import Batch
+from met.io.ir.file_documents import TEXT_SUFFIXES
 from met.languages import in_scripts, writing_of
 from met.text import strings
 
@@ -200,11 +203,14 @@ def _distinct(documents: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     kept, repeats = documents.filter(is_first), documents["docno"].filter(~is_first)
     if len(clashing := kept["docno"].filter(kept["docno"].is_duplicated()).unique().sort()):
         first, second = kept.filter(pl.col("docno") == clashing[0]).head(2).rows(named=True)
+        are_texts = first["file"] != second["file"] and second["file"].lower().endswith(TEXT_SUFFIXES + PAGE_SUFFIXES)
         raise MetError.at(
             second["file"],
             second["line"],
             f"the document id {quote(clashing[0])} is repeated from {first['file']}, line {first['line']}, with "
-            "another text" + (f"; {len(clashing):,} ids are: {examples(clashing)}" if len(clashing) > 1 else ""),
+            "another text"
+            + (f"; {len(clashing):,} ids are: {examples(clashing)}" if len(clashing) > 1 else "")
+            + (f". If each file is one document, {how_to_name('docs', 'id', ['file'])}" if are_texts else ""),
         )
     diagnose("repeated-documents", count=len(repeats), examples=repeats.unique(maintain_order=True))
     return kept.with_columns(id_order=kept["docno"].arg_sort().arg_sort()), (~is_first).arg_true()

@@ -50,10 +50,11 @@ def parts_in(folder: Path, parts: Sequence[str], given: Iterable[Path], language
     return found
 
 
-def documents_in(place: Path) -> Path:
+def documents_in(place: Path, language: str | None) -> Path:
     """The documents, if the place is a collection's folder, or else the place itself."""
-    is_collection = place.is_dir() and _named(_entries(place), NAMES["qrels"])
-    return parts_in(place, ["docs"], (), None).get("docs", place) if is_collection else place
+    entries = _entries(place) if place.is_dir() else []
+    is_collection = any(could_be_judgments(path.name) for path in entries) or _default_folders(entries)
+    return parts_in(place, ["docs"], (), language).get("docs", place) if is_collection else place
 
 
 def _named(entries: list[Path], pattern: str) -> list[Path]:

@@ -98,7 +98,8 @@ class _Made:
 
     def __init__(self, recipe: Recipe, topics_from: str, corpus: BinaryIO) -> None:
         self._recipe, self._topics_from, self._corpus = recipe, topics_from, corpus
-        self._docnos, self._bodiless = pl.Series(dtype=pl.String), pl.Series(dtype=pl.String)
+        self._seen = pl.DataFrame(schema={"docno": pl.String, "hash": pl.UInt64})
+        self._bodiless = pl.Series(dtype=pl.String)
         self._titles = pl.DataFrame(schema={"docno": pl.String, "title": pl.String, "key": pl.String, "lot": pl.UInt64})
         self._drawn = 0  # the rows that the last draw left
         self._is_sample = self.has_titles = False
@@ -106,7 +107,7 @@ class _Made:
 
     def add(self, texts: pl.DataFrame) -> None:
         texts = texts.with_columns(docno=_without_spaces(texts["docno"]))
-        self._docnos.append(texts["docno"])
+        self._seen.vstack(texts.select("docno", hash=_TEXT.hash()), in_place=True)
         self.has_titles |= texts["titles"].list.join("").str.contains(WORD).any()
         if not self._recipe.is_verbatim:
             texts = self._prepared(texts)
@@ -114,7 +115,7 @@ class _Made:
             texts = _with_first_words(texts)
         titles = texts.select("docno", title="titles").explode("title", empty_as_null=False)
         titles = titles.filter(_TITLE.str.contains(WORD))
-        self.counts.update(documents=texts.height, sought=titles["docno"].n_unique())
+        self.counts.update(documents=texts.height, sought=int(texts["docno"].is_in(titles["docno"].implode()).sum()))
         self._corpus.write(texts["docno", "text"].write_ndjson().encode())
         self._hold(titles)
 
@@ -147,7 +148,8 @@ class _Made:
     def finish(self, source: object) -> pl.DataFrame:
         """The `docno`, `title` and `key` of each judgment, unless the collection is of no use."""
         self._draw()
-        if len(repeated := self._docnos.filter(self._docnos.is_duplicated())):
+        docnos = self._seen.unique()["docno"]  # an identical repeat counts once, as it does in scoring
+        if len(repeated := docnos.filter(docnos.is_duplicated())):
             raise MetError(f"{source} uses an id for more than one text: {examples(repeated.unique().sort())}")
         if self._titles.is_empty():
             raise MetError(f"{source} holds no {self._lacking}")
@@ -166,7 +168,8 @@ class _Made:
             diagnose(_UNSOUGHT[self._topics_from], count=unsought)
         if self._is_sample:
             diagnose("sampled-topics", count=self._recipe.most_topics)
-        return self._titles
+        self.counts["documents"] = len(docnos) - self._bodiless.n_unique()
+        return self._titles.unique(["docno", "key"], keep="first", maintain_order=True)
 
     @property
     def _lacking(self) -> str:

@@ -1,6 +1,7 @@
 """Finding the topic that a row of judgments or of weights means, by its id or by its query's text."""
 
 from dataclasses import replace
+from urllib.parse import unquote
 
 import polars as pl
 
@@ -8,10 +9,12 @@ from met.collection.collection import NO_TOPICS, Collection
 from met.collection.judgments import respelt, without
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, quote
+from met.io.columns import how_to_name
 from met.io.ir.query_tables import query_keys, usual_spellings
 from met.io.ir.topics import checked_topics
 from met.io.ir.weights import Askings
 from met.io.source import refuse
+from met.text import strings
 
 
 def topics_from(rows: pl.DataFrame, language: str | None, file: object) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -42,7 +45,10 @@ def _topics(rows: pl.DataFrame, file: object) -> pl.DataFrame:
 def with_topic_ids(rows: pl.DataFrame, topics: pl.DataFrame, language: str | None, file: object) -> pl.DataFrame:
     """Rows of judgments with `topic`. A query that is no topic's title keeps its text."""
     ids = topics["id"].implode()
-    if "topic" in rows.columns and ("query" not in rows.columns or _meet(rows["topic"], topics["id"])):
+    if "topic" in rows.columns and "query" not in rows.columns:
+        return rows
+    if "topic" in rows.columns and _meet(rows["topic"], topics["id"]):
+        _refuse_crossed(rows, topics, language, file)
         return rows
     column = "query" if "query" in rows.columns else "key"
     keys = rows[column].drop_nulls().unique(maintain_order=True).to_frame("key")
@@ -70,6 +76,17 @@ def with_topic_ids(rows: pl.DataFrame, topics: pl.DataFrame, language: str | Non
     return rows.with_columns(topic=pl.col(column).replace_strict(keys["key"], own, default=None))
 
 
+def _refuse_crossed(rows: pl.DataFrame, topics: pl.DataFrame, language: str | None, file: object) -> None:
+    """Ids from another tool may number the same queries otherwise."""
+    is_a_title = pl.col("written").is_in(_titles(topics, language)["folded"].implode())
+    crossed = _beside_titles(rows, topics, language).filter(pl.col("written") != pl.col("folded"), is_a_title)
+    if crossed.height:
+        topic, query, title = map(quote, crossed.select("topic", "query", "folded").row(0))
+        problem = f"topic {topic} is {query} here, but {title} among the topics"
+        remedy = f"To go by the text, {how_to_name('qrels', 'query', ['NAME'])}; to go by id, remove that column"
+        refuse(crossed, file, f"{problem}. {remedy}")
+
+
 def _meet(judged: pl.Series, ids: pl.Series) -> bool:
     judged = judged.drop_nulls().unique()
     return bool(respelt(judged, ids).is_in(ids.implode()).any())
@@ -82,8 +99,7 @@ def _titles(topics: pl.DataFrame, language: str | None) -> pl.DataFrame:
 def weighted(collection: Collection, askings: Askings) -> Collection:
     """With a weight for each of the topic set. One that was never asked is set aside."""
     judged = collection.judged
-    readings = [_asked(askings, column, collection) for column in ("query", "topic") if column in askings.rows.columns]
-    rows = max(readings, key=lambda rows: (rows["id"].n_unique(), (rows["twins"] == 1).all()))
+    rows = _asked(askings, _key_column(askings.rows, collection), collection)
     if askings.repeats_counts:
         rows = rows.unique(["id", "count"], keep="first", maintain_order=True)
         if (others := rows.filter(~pl.struct("id", "written").is_first_distinct())).height:
@@ -105,6 +121,22 @@ def weighted(collection: Collection, askings: Askings) -> Collection:
     return asked
 
 
+def _key_column(rows: pl.DataFrame, collection: Collection) -> str:
+    """Beside a query, an id may be that of a log's row. It is a topic's only if the query is that topic's title."""
+    if not {"topic", "query"} <= set(rows.columns):
+        return "query" if "query" in rows.columns else "topic"
+    pairs = _beside_titles(rows, collection.topics, collection.language)
+    has_no_titles = (collection.topics["title"] == "").all()
+    return "topic" if has_no_titles or (pairs.height and (pairs["written"] == pairs["folded"]).all()) else "query"
+
+
+def _beside_titles(rows: pl.DataFrame, topics: pl.DataFrame, language: str | None) -> pl.DataFrame:
+    """The first row of each `topic` and `query`, with the query's key as `written`, and that topic's as `folded`."""
+    pairs = rows.select("line", "topic", "query").drop_nulls().unique(["topic", "query"], keep="first").sort("line")
+    pairs = pairs.with_columns(id=respelt(pairs["topic"], topics["id"]), written=query_keys(pairs["query"], language))
+    return pairs.join(_titles(topics, language), on="id", maintain_order="left")
+
+
 def _asked(askings: Askings, column: str, collection: Collection) -> pl.DataFrame:
     """The rows on the topic set, with `id`. The `twins` are the topics that share a title, and so its count."""
     rows = askings.rows.select("line", "count", written=column).drop_nulls()
@@ -112,7 +144,10 @@ def _asked(askings: Askings, column: str, collection: Collection) -> pl.DataFram
     keys = keys.with_columns(
         as_id=respelt(keys["written"], collection.topics["id"]), folded=query_keys(keys["written"], collection.language)
     )
-    titles = _titles(collection.scored_topics, collection.language).with_columns(twins=pl.len().over("folded"))
+    topics = collection.scored_topics
+    if topics["id"].str.contains("%20").any():  # queries that were their own ids, as met writes them for other programs
+        topics = topics.with_columns(title=strings(map(unquote, topics["id"])))
+    titles = _titles(topics, collection.language).with_columns(twins=pl.len().over("folded"))
     is_query = pl.col("folded").str.contains(" ") | pl.col("folded").is_in(titles["folded"].implode())
     could_be_id = pl.col("as_id").is_in(collection.topics["id"].implode()) | pl.col("written").str.contains(r"^\d+$")
     if keys.filter(is_query, ~could_be_id).height:

@@ -13,8 +13,10 @@ from met.options import AllPairs, Argument, Detect, Equivalence, Option, PathNam
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from met._util.output import OutputFolder
+    from met.experiment.campaign import Campaign
     from met.report.tables import Output
     from met.results import InboxFacts, Results
 
@@ -99,14 +101,15 @@ def run(
     from met.report.stored import RESULTS_NAME, parse_results, results_text
     from met.report.tables import Output
 
-    campaign = Campaign.read(config).on_half(split).with_trec_runs(trec_runs)
+    whole = Campaign.read(config)
+    campaign = whole.on_half(split).with_trec_runs(trec_runs)
     folder = OutputFolder(campaign.out)
     if dry_run:
         known_table(table or "work", ["work"])
-        steps = campaign.plan(_earlier_inbox(folder), explain=explain).steps()
+        steps = campaign.plan(_earlier_inbox(campaign, whole), explain=explain).steps()
         return Output([work_table(steps, f"The work of {campaign.file.name}", [f"Output: {campaign.out}"])])
     with workers(jobs, scheduler), folder.reserved():
-        earlier = _earlier_inbox(folder)
+        earlier = _earlier_inbox(campaign, whole)
         plan = campaign.plan(earlier, explain=explain)
         standing = [each.system for each in (earlier.submissions if earlier else ()) if each.system]
         names = plan.system_names and [*plan.system_names, *standing]
@@ -207,13 +210,30 @@ def cache_entries(
     return Output([cache_table([entry for entry in entries if entry not in kept], are_removed=clear)])
 
 
-def _earlier_inbox(folder: OutputFolder) -> InboxFacts | None:
-    """A results.json that met did not write there stops the run later, so its history is never lost."""
+def _earlier_inbox(campaign: Campaign, whole: Campaign) -> InboxFacts | None:
+    """Files came at the same times, whichever half of the topics is scored."""
+    from met.experiment.history import joined
+
+    own = _stored_inbox(campaign.out)
+    return own if campaign.out == whole.out else joined(_stored_inbox(whole.out), own)
+
+
+def _stored_inbox(out: Path) -> InboxFacts | None:
+    from met._util.output import OutputFolder
     from met.io.source import Source
     from met.report.stored import RESULTS_NAME, parse_results
 
-    file = folder.path / RESULTS_NAME  # by its content, as a command may not replace what it reads
-    return parse_results(Source(file, content=file.read_bytes())).inbox if folder.own([RESULTS_NAME]) else None
+    file = out / RESULTS_NAME
+    content = file.read_bytes() if file.is_file() else b""  # not as a source, which a command may not replace
+    if b'"inbox"' not in content:
+        return None
+    if not OutputFolder(out).own([RESULTS_NAME]):
+        raise MetError(
+            f"{file} remembers earlier submissions and their times, but the hidden .met-files.json beside it does not "
+            "list it as it is. If you copied the folder, copy that file too; if you edited the results, restore them. "
+            "To forget all earlier submissions, move the folder away"
+        )
+    return parse_results(Source(file, content=content)).inbox
 
 
 def _known_table(

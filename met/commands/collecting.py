@@ -91,7 +91,9 @@ def collect(
         read: Reader = ready_sections(bible, mirror)
     else:
         texts = Source.of(source, "docs", encoding, column)
-        read = Texts(replace(texts, path=documents_in(texts.path), selector=selector, exclude=exclude), topics_from)
+        read = Texts(
+            replace(texts, path=documents_in(texts.path, language), selector=selector, exclude=exclude), topics_from
+        )
     for name, text in files.items():
         folder.write(name, text)
     recipe = Recipe(topics_from, max_topics, max_documents, seed, language, is_verbatim=bool(bible))

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from met._util.output import OutputFolder
+from met._util.output import OutputFolder, file_name
 from met._util.progress import status
 from met.collection.parts import named_paths, under
 from met.diagnostics import collecting
@@ -65,6 +65,13 @@ def _moment(given: object) -> object:
 
 
 type Moment = Annotated[datetime, BeforeValidator(_moment)]
+
+
+def _standing_runs(results: Results, folder: OutputFolder) -> list[str]:
+    """The TREC runs of official files that late ones have replaced. They cannot be made again."""
+    standing = (each for each in (results.inbox.submissions if results.inbox else ()) if each.state == "standing")
+    starts = tuple(f"{_TREC}/{file_name(each.collection)}/{file_name(str(each.system))}." for each in standing)
+    return [name for name in folder.written(_TREC) if name.startswith(starts)]
 
 
 class Config(Settings):
@@ -135,7 +142,7 @@ class Campaign:
             results = with_inbox(results, inbox, dict(faults(results, plan, self.out)))
         folder, is_decided = OutputFolder(self.out), "trec_runs" in self.config.model_fields_set
         for subfolder in (TERMS, TRAINING, *([_TREC] if is_decided else [])):
-            folder.prune(subfolder, keep=plan.files)
+            folder.prune(subfolder, keep=[*plan.files, *_standing_runs(results, folder)])
         if not is_decided and any((self.out / name).exists() for name in folder.written(_TREC)):
             status(
                 f"the runs in {self.out / _TREC} are kept from earlier, and may be out of date. "

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,8 @@ from met.io.source import Source
 from met.results import Results
 
 _MOST_ERRORS = 5
+# Advice on options, which a team cannot give.
+_FOR_ORGANISERS = re.compile(r", or name its encoding.*|[.;] [^.;]*(?:\(format=[\w-]+\)|'FILE\(.*?\)')[^.;]*")
 _WITHHELD = "it could not be scored. Check that it analyses every word of the term list, or ask the organisers"
 
 
@@ -42,7 +45,8 @@ def faults(results: Results, plan: Plan, out: Path) -> Iterator[tuple[tuple[str,
                 continue
             errors = _errors(file, datasets[entry.language], out) if len(entry.files) == 1 else ()
         failure = failures[whose].replace(plan.experiment.relative(f"{file.root}{os.sep}") or "\0", "")
-        yield whose, errors or [_WITHHELD if failure.startswith((AGAINST_GOLD, OWN_FAULT)) else failure]
+        problems = errors or [_WITHHELD if failure.startswith((AGAINST_GOLD, OWN_FAULT)) else failure]
+        yield whose, [_FOR_ORGANISERS.sub("", problem) for problem in problems]
     for data in plan.datasets:
         data.unload()
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from met._util.digest import signature
 from met.diagnostics import Diagnostic
 from met.experiment.inbox import NAME_TAKEN, Inbox
-from met.results import BASELINE, Results, Row, Submission, SystemFacts
+from met.results import BASELINE, InboxFacts, Results, Row, Submission, SystemFacts
 from met.statistics.comparisons import grouped
 
 _OF_THE_SYSTEM = re.compile(r"(?<![^|])(?:system|against|order):[^|]*\|")  # parts of a signature
@@ -35,6 +35,15 @@ def with_inbox(results: Results, inbox: Inbox, problems: Mapping[Whose, Sequence
     for each in submissions:
         results = _with_standing(results, each) if each.state == "standing" else results
     return replace(results, diagnostics=[*results.diagnostics, *_identical(results)])
+
+
+def joined(first: InboxFacts | None, second: InboxFacts | None) -> InboxFacts | None:
+    """The first's files and times, with the second's scores for them, and the files that only the second has met."""
+    if not first or not second:
+        return first or second
+    others = {_version(each): each for each in second.submissions}
+    known = [replace(each, scores=others.pop(_version(each), each).scores) for each in first.submissions]
+    return replace(first, submissions=[*known, *others.values()], received={**first.received, **second.received})
 
 
 def conditions_of(score_signature: str) -> str:

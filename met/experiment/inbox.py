@@ -50,6 +50,8 @@ class Inbox:
         found = [replace(each, file=each.file.with_digest(self.digests)) for each in found]
         self._by_content = grouped(self.earlier.submissions, lambda each: (each.team, each.collection, each.sha256))
         self._statements = self._new_statements(found)
+        # A statement that comes with new files is about those, and changes no time that was stated before.
+        self._of_new_files = {self._narrowest(each) for each in found if not self._same(each)}
         runs = [(each.team, each.run) for each in found] + [(each.team, each.run) for each in self.earlier.submissions]
         self._names = _system_names(runs)
         self.entries = self._entries([(each, self._submission(each)) for each in found])
@@ -65,6 +67,11 @@ class Inbox:
     def name_of(self, submission: Submission) -> str:
         return self._names[submission.team, submission.run] + (LATE if submission.is_late else "")
 
+    @property
+    def displaced(self) -> list[str]:
+        """The names that late files would have had. Stored scores may stand under them."""
+        return [each.system.removesuffix(LATE) for each in self.entries if each.submissions[0].is_late]
+
     def is_late(self, submission: Submission) -> bool:
         deadline, received = self.known.deadline, submission.received
         return bool(deadline and received and received > deadline)
@@ -77,14 +84,23 @@ class Inbox:
             raise MetError(f"received: {unknown('team or file', strangers[0], [k for k in keys if '/' not in k])}")
         return new
 
+    def _same(self, found: Candidate) -> list[Submission]:
+        """Content that a team has sent before keeps its time, under any name and on any machine.
+
+        A version that the team had replaced comes anew, or it could choose among them after the deadline.
+        """
+        earlier = self._by_content.get((found.team, found.language, found.file.sha256), [])
+        return [each for each in earlier if each.sha256 and each.state != "replaced"]
+
+    def _narrowest(self, found: Candidate) -> str:
+        return next((key for key in _keys(found) if key in self.known.received), "")
+
     def _submission(self, found: Candidate) -> Submission:
-        """Content that a team has sent before keeps its time, under any name and on any machine."""
-        file = found.file
-        same = self._by_content.get((found.team, found.language, file.sha256), []) if file.sha256 else []
+        file, same = found.file, self._same(found)
         seen = min((each.seen for each in same if each.seen), default=None)
         stated = next((each.stated for each in reversed(same) if each.stated), None)
-        narrowest = next((key for key in _keys(found) if key in self.known.received), "")
-        stated = self._statements.get(narrowest, stated)
+        if (key := self._narrowest(found)) in self._statements and not (stated and key in self._of_new_files):
+            stated = self._statements[key]
         if self.known.deadline and not seen:
             seen = _here_since(file)
         submission = Submission(found.team, found.run, found.language, file.name, file.sha256, seen=seen, stated=stated)

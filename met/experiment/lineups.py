@@ -60,7 +60,7 @@ def line_up(
         listed[data] = [*submitted, *systems]
     if not keep_going and not any(listed.values()):
         raise MetError("give at least one system to score, such as trunc:4 or a submission's path")
-    against, further = _reference(experiment, listed, loaders, keep_going)
+    against, further = _reference(experiment, listed, loaders, keep_going, inbox.displaced)
     if against is None:  # without documents, there is no score of no stemming
         against = next((each.name for data, own in listed.items() if data.lacks_documents for each in own), None)
     lineups = {}
@@ -131,7 +131,11 @@ def _submitted(submissions: Sequence[Entry], others: Sequence[System], loader: L
 
 
 def _reference(
-    experiment: Experiment, listed: Mapping[Data, list[System]], loaders: Mapping[Data, Loader], keep_going: bool
+    experiment: Experiment,
+    listed: Mapping[Data, list[System]],
+    loaders: Mapping[Data, Loader],
+    keep_going: bool,
+    displaced: Sequence[str],
 ) -> tuple[str | None, dict[Data, System]]:
     """The name of the system that `against` names or repeats; or else a further system, under a name of its own."""
     against, names = experiment.against, list(dict.fromkeys(each.name for own in listed.values() for each in own))
@@ -144,7 +148,7 @@ def _reference(
         floors = floors_of(experiment.metrics)
     # Outside a campaign, a lone system is not set against itself where the name could mean another.
     is_lone = len(names) == 1 and not keep_going
-    known = [*names, *floors]
+    known = [*names, *floors, *displaced]
     if isinstance(against, str) and against in (floors if is_lone else known):
         return against, {}
     try:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from pathlib import Path, PurePosixPath
 
@@ -19,6 +19,7 @@ TEAM, RUN, SYSTEM, LANG = "{team}", "{run}", "{system}", "{lang}"
 _WILDCARDS = re.compile(r"(\{(?:team|run|system|lang)\}|\*)")
 _ARCHIVE_SUFFIX = re.compile(r"\.(?:zip|tgz|tar(?:\.(?:gz|bz2|xz))?|rar|7z)(?=/|$)", re.IGNORECASE)
 _TABLE_SUFFIXES = (".tsv", ".txt", ".csv", ".tab", ".xlsx", ".xls", ".ods", ".tsv.txt")
+_COPY = re.compile(r"(?i)(?: ?\(\d+\)|(?: -)? copy(?: \d+)?)+$")
 _README = re.compile(r"(^|/)(readme|licen[cs]e)[^/]*$", re.IGNORECASE)
 
 # How well a file fits. Of those for one run and language, only the best count.
@@ -68,7 +69,13 @@ def find_submissions(
             else:
                 others[file.path] = file, own
     unmatched = [_unmatched(*each) for path, each in sorted(others.items()) if path not in found]
-    return [each for own in found.values() for each in own], unmatched
+    return _with_copies_joined([each for own in found.values() for each in own]), unmatched
+
+
+def _with_copies_joined(found: Sequence[Candidate]) -> list[Candidate]:
+    """`ism (1).zip` beside `ism.zip` is a second download, and no second team."""
+    teams = {each.team for each in found}
+    return [replace(each, team=team) if (team := _COPY.sub("", each.team)) in teams else each for each in found]
 
 
 class _Pattern:

@@ -22,7 +22,7 @@ def training_text(data: Data, name: str) -> str | None:
     if len(tested := analyses["word"].filter(is_tested).unique()):
         diagnose("test-words-withheld", file=name, count=len(tested))
     analyses = analyses.filter(~is_tested)
-    writable = analyses.filter(~is_unwritable().any().over("word"))
+    writable = analyses.join(analyses.filter(is_unwritable()), on="word", how="anti", maintain_order="left")
     try:
         with collecting():
             read = read_entries(Source(Path(name), content=_text(writable).encode()))

@@ -1,6 +1,7 @@
 """Workbooks and Parquet files as tab-separated text, so that the one table reader serves them too.
 
-A workbook's rows keep their numbers as lines. A Parquet file's first line is its header.
+A workbook's rows keep their numbers as lines. A Parquet file's first line is its header; where it has lists
+and the part can be JSON Lines, it becomes that.
 """
 
 import io
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _PARQUET, _ZIP, _OLD_OFFICE = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
+_READ_JSON = ("topics", "qrels", "weights")
 _FILLED_CELL = r'\br="[A-Z]+\d+"(?:[^<>]*[^/])?>'
 _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument.spreadsheet"
 
@@ -31,34 +34,55 @@ def is_binary_table(head: bytes) -> bool:
 
 def table_as_text(data: bytes, file: object, part: str) -> bytes:
     """Cells are quoted as a spreadsheet would save them."""
-    is_parquet = data.startswith(_PARQUET)
+    is_parquet, text = data.startswith(_PARQUET), io.BytesIO()
     cells = _parquet_cells(data, file) if is_parquet else _workbook_cells(data, file, part)
-    sizes = cells.select(pl.all().str.len_bytes().cast(pl.Int64).sum())
-    refuse_oversize(sum(sizes.row(0)), file, limits.WHOLE_FILE_BYTES)  # a text that is stored once may fill many cells
-    text = io.BytesIO()
+    refuse_oversize(sum(map(bytes_of, cells)), file, limits.WHOLE_FILE_BYTES)
+    has_lists = any(kind.is_nested() for kind in cells.dtypes)
+    if is_parquet and (part == "docs" or (has_lists and part in _READ_JSON)):
+        with reporting_faults(file, "Parquet file"):
+            cells.write_ndjson(text)
+        return text.getvalue()
+    cells = cells.select(map(_as_text, cells))
     cells = cells.select(pl.all().str.replace_all(r"[\t\r\n]+", " ").replace("", None))
     cells.write_csv(text, separator="\t", include_header=is_parquet)
     return text.getvalue()
 
 
+def bytes_of(cells: pl.Series) -> int:
+    """Once written out. A text that is stored once may fill any number of cells."""
+    cells = cells.rename("cell")  # polars would take some names for patterns
+    if isinstance(cells.dtype, pl.Struct):
+        return sum(map(bytes_of, cells.struct.unnest()))
+    if cells.dtype.is_nested():
+        return bytes_of(cells.explode())
+    if isinstance(cells.dtype, TEXT_TYPES):
+        cells = cells.cast(pl.String).cast(pl.Binary)
+    return int(cells.bin.size().cast(pl.Int64).sum()) if cells.dtype == pl.Binary else len(cells)
+
+
 def _parquet_cells(data: bytes, file: object) -> pl.DataFrame:
-    """A struct's fields are columns such as `meta.title`, and a list's items are joined by spaces."""
-    with _reporting(file, "Parquet file", pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    """A struct's fields are columns such as `meta.title`. Lists stay lists, and all else is text."""
+    with reporting_faults(file, "Parquet file", OSError):
         table = pl.scan_parquet(data)
         _refuse_large(table.select(pl.len()).collect().item(), len(table.collect_schema()), file)
         while structs := [name for name, kind in table.collect_schema().items() if kind == pl.Struct]:
             table = table.unnest(structs, separator=".")
-        return table.select(_as_text(name, kind) for name, kind in table.collect_schema().items()).collect()
+        return table.select(_as_scalar(name, kind) for name, kind in table.collect_schema().items()).collect()
 
 
-def _as_text(name: str, kind: pl.DataType) -> pl.Expr:
+def _as_scalar(name: str, kind: pl.DataType) -> pl.Expr:
     column = pl.selectors.by_name(name).as_expr()
-    if isinstance(kind, pl.List) and not kind.inner.is_nested():
-        return column.cast(pl.List(pl.String)).list.join(" ")
-    if kind.is_nested() or kind == pl.Duration:
-        return pl.struct(column).struct.json_encode()
-    text = column.cast(pl.String, strict=False)
+    if kind.is_nested():
+        return column
+    text = (column.to_physical() if kind == pl.Duration else column).cast(pl.String, strict=False)
     return text.str.strip_suffix(".0") if kind.is_float() else text  # pandas turns whole numbers into floats
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    """A list's items are joined by spaces."""
+    if isinstance(cells.dtype, pl.List) and not cells.dtype.inner.is_nested():
+        return cells.cast(pl.List(pl.String), strict=False).list.join(" ")
+    return cells.to_frame().to_struct(cells.name).struct.json_encode() if cells.dtype.is_nested() else cells
 
 
 def _workbook_cells(data: bytes, file: object, part: str) -> pl.DataFrame:
@@ -66,7 +90,7 @@ def _workbook_cells(data: bytes, file: object, part: str) -> pl.DataFrame:
 
     if data.startswith(_ZIP):
         _check_packed_workbook(data, file)
-    with _reporting(file, "workbook", fastexcel.FastExcelError, pl.exceptions.PanicException):
+    with reporting_faults(file, "workbook", fastexcel.FastExcelError):
         cells, faults = _chosen_sheet(fastexcel.read_excel(data), file, part).to_arrow_with_errors()
     for fault in faults.errors if faults else ():
         problem = (
@@ -119,7 +143,8 @@ def _refuse_large(rows: float, columns: int, file: object) -> None:
 
 
 @contextmanager
-def _reporting(file: object, kind: str, *faults: type[BaseException]) -> Iterator[None]:
+def reporting_faults(file: object, kind: str, *faults: type[BaseException]) -> Iterator[None]:
+    faults += (pl.exceptions.PolarsError, pl.exceptions.PanicException)
     try:
         yield
     except faults as error:

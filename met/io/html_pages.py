@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from met.errors import MetError, quote
-from met.io.markup import EMPHASIS
+from met.io.markup import INLINE
+from met.io.source import first_bad_byte
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _UNSEEN = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "title", "rt", "rp"]
-_INLINE = "a,abbr,bdi,big,cite,code,dfn,font,ins,kbd,nobr,rb,ruby,samp,small,span,tt,var,wbr"
-_WITHIN_A_WORD = ",".join([*EMPHASIS, _INLINE])
 # XHTML's empty elements, which as HTML would hold the rest of the page, and the comment that React puts within words.
 _EMPTY = re.compile(r"<(?:script|style|title|textarea|iframe)(?:\s[^<>]*)?/>|<!-- -->")
 
@@ -41,10 +40,10 @@ def read_page(html: str, selector: str | None = None) -> Page:
 
 
 def as_declared(page: bytes) -> bytes:
-    """As UTF-8, if the page declares another encoding."""
+    """As UTF-8, if the page is not that already and declares its encoding."""
     from selectolax.lexbor import LexborHTMLParser
 
-    return LexborHTMLParser(page, encoding=True).raw_html
+    return page if first_bad_byte(page) is None else LexborHTMLParser(page, encoding=True).raw_html
 
 
 def _outermost(elements: list[LexborNode]) -> list[LexborNode]:
@@ -62,7 +61,7 @@ def _shown(element: LexborNode) -> str:
     for link in element.css("a + a"):  # the items of a menu, unless text lies between
         if link.mem_id != element.mem_id and link.prev and link.prev.is_element_node:
             link.insert_before(" ")
-    for inline in element.css(_WITHIN_A_WORD):
+    for inline in element.css(",".join(INLINE)):
         if inline.mem_id != element.mem_id:
             inline.unwrap(delete_empty=True)
     element.merge_text_nodes()

@@ -50,6 +50,7 @@ class JsonRecords:
     def of(self, values: Values, file: object) -> Iterator[tuple[int, dict[str, str]]]:
         """Like `read`, for values that are parsed already."""
         identity = next(iter(self._fields))
+        id_role = None if identity == "text" else identity  # texts to collect need no ids
         for number, record in values:
             if self._paths and isinstance(record, dict):
                 self._lift_nested(record)
@@ -62,7 +63,7 @@ class JsonRecords:
                     if text and role not in self._named:
                         break
                     value = record[key]
-                    more = value if type(value) is str else _text(value, key, file, number, role == identity)
+                    more = value if type(value) is str else _text(value, key, file, number, role == id_role)
                     text = f"{text}{self._joint}{more}" if text else more
                 texts[role] = text
             texts[identity] = texts[identity].strip()

@@ -13,7 +13,11 @@ TAG = rf"(?:{ELEMENT_TAG}|<!--[^<]*?-->|<!\[CDATA\[|<\?[A-Za-z][^<>]*>|<![A-Za-z
 _ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
 _TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 
-EMPHASIS = ("b", "em", "i", "mark", "strong", "u")  # these may stand within a word
+# These may stand within a word.
+INLINE = (
+    "a", "abbr", "b", "bdi", "big", "cite", "code", "dfn", "em", "font", "i", "ins", "kbd", "mark", "nobr", "rb",
+    "ruby", "samp", "small", "span", "strong", "tt", "u", "var", "wbr",
+)  # fmt: skip
 
 _HTML_ELEMENT = (
     "a|article|b|blockquote|body|code|dd|div|em|font|h[1-6]|html|i|li|ol|p|pre|script|section|span|strong|style|sub|sup"
@@ -37,7 +41,8 @@ def without_html(texts: pl.Series) -> pl.Series:
     if pages.is_empty():
         return texts
     shown = texts.gather(pages).str.replace_all(_CODE, " ")
-    shown = shown.str.replace_all(f"(?i)</?(?:{'|'.join(EMPHASIS)})>", "")
+    shown = shown.str.replace_all(r"(?i)</a><a\b", "</a> <a")  # the items of a menu
+    shown = shown.str.replace_all(rf"(?i)</?(?:{'|'.join(INLINE)})(?:{_ATTRIBUTE})*\s*/?>", "")
     return texts.clone().scatter(pages, shown.str.replace_all(_HTML_TAG, " "))
 
 

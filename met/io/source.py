@@ -89,18 +89,12 @@ class Source:
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
         raw = self._read() if self.content is None else self.content
-        self.check_encoding(raw)
         replaced = Counter[str]()
         data = self.utf8(b"".join(self.transcoded(iter([raw]), replaced)))
         diagnose_replaced(replaced)
         if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) > limits.WHOLE_FILE_LINES:
             raise MetError(f"{self} is over the limit of {limits.WHOLE_FILE_LINES:,} lines")
         return data
-
-    def check_encoding(self, raw: bytes) -> None:
-        is_open = not self.encoding.startswith("utf-8") and not raw.startswith(codecs.BOM_UTF8)
-        if is_open and not raw.isascii() and first_bad_byte(raw) is None:  # an 8-bit encoding would garble it
-            raise MetError(f"{self} is UTF-8, not {self.encoding}. Add --encoding {self.part}=utf-8")
 
     def text(self) -> str:
         return self.data().decode()
@@ -162,6 +156,10 @@ class Source:
         name, _, replaces = self.encoding.partition(":")
         if not name.startswith("utf-32"):  # its mark begins as UTF-16's does
             name = webencodings.decode(first[:3], webencodings.Encoding(name, codecs.lookup(name)))[1].name
+        if name != "utf-8" and any(map(_is_plainly_utf8, (first, first.rpartition(b"\n")[0]))):
+            raise MetError(  # an 8-bit encoding would garble it with no error
+                f"{self} is UTF-8, not {name}. Add --encoding {self.part}=utf-8; where files differ, convert the others"
+            )
         if name == "utf-8" and not replaces:
             yield from blocks
             return
@@ -209,6 +207,10 @@ def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
 def user_path(path: PathName) -> Path:
     """With `~` expanded. Unlike pathlib, os.path leaves a name such as `~draft.tsv` alone."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _is_plainly_utf8(data: bytes) -> bool:
+    return not data.isascii() and first_bad_byte(data) is None
 
 
 def first_bad_byte(data: bytes) -> int | None:

@@ -50,7 +50,8 @@ def measure_of(row: Row) -> str:
     if "metric" not in row:
         return f"{score_name([row])} ({row['model']})"
     figure = main_figure(row)
-    return f"{figure if figure == 'accuracy' else figure.upper()} ({row['metric']})"
+    level = "" if row.get("level") in (None, "morphemes") else f", {row['level']}"
+    return f"{figure if figure == 'accuracy' else figure.upper()} ({row['metric']}{level})"
 
 
 def figure_of(row: Row) -> float | None:

@@ -27,6 +27,7 @@ _ESCAPES = (
     | {"‘": "{`}", "’": "{'}", "“": "{``}", "”": "{''}", "·": r"$\cdot$", "×": r"$\times$", "±": r"$\pm$", "−": "$-$"}
     | {"→": r"$\rightarrow$", "↔": r"$\leftrightarrow$", "≤": r"$\leq$", "≥": r"$\geq$", "∅": r"$\emptyset$"}
     | {"∞": r"$\infty$"}
+    | {letter: letter for letter in "ĀāĂăĆćČčĎďĒēĖėĚěĞğĪīİıĽľŁłŃńŇňŌōŐőŒœŘřŚśŞşŠšŤťŪūŮůŰűŹźŻżŽžȘșȚț"}
 )
 _TRANSLATION = str.maketrans(_ESCAPES)
 # What every engine sets as it is: ASCII, and the Latin-1 letters that the default font encoding has.

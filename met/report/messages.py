@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from types import FrameType
 
@@ -93,9 +94,9 @@ def annotated(output: Output) -> Output:
     scored = {
         table.name: [{**table.scope, **row} for row in table.rows] for table in output.tables if table.scope is not None
     }
-    said = sentences(output.diagnostics, [row for rows in scored.values() for row in rows], _fact)
-    footnotes = [sentence for sentence, own in said.items() if is_footnote(own[0])]
     advised = with_config_keys if output.is_of_a_config else str
+    said = sentences(output.diagnostics, list(chain(*scored.values())), lambda each: advised(_fact(each)))
+    footnotes = [sentence for sentence, own in said.items() if is_footnote(own[0])]
     messages = [(each, advised(message(each))) for each in output.diagnostics]
 
     advice = {
@@ -121,7 +122,7 @@ def annotated(output: Output) -> Output:
         warned = [row | {"warnings": _warnings(whole, messages)} for row, whole in zip(table.rows, rows, strict=True)]
         return with_footnotes(replace(table, rows=warned), own)
 
-    notes = [advised(sentence) for sentence in said if sentence not in footnotes]
+    notes = [sentence for sentence in said if sentence not in footnotes]
     tables = list(map(with_warnings, output.tables))
     return replace(output, tables=tables, notes=notes, footnotes=footnotes, advice=advice)
 

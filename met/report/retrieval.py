@@ -144,8 +144,8 @@ def _halves(compared: Comparisons) -> list[str]:
 def _weights(compared: Comparisons) -> list[str]:
     weighted = {pair.system.collection: pair.system.sizes for pair in compared.pairs if pair.system.is_weighted}
     named = [
-        f"the {len(weights):,}{f' of {name}' if compared.collections[1:] else ''} count as "
-        f"{effective_topics(weights):,.0f} equal ones"
+        f"the {len(weights):,}{f' of {name}' if compared.collections[1:] else ''} are worth "
+        f"{effective_topics(weights):,.1f} equal ones"
         for name, weights in weighted.items()
     ]
     return [f"Topics are weighted by how often they are asked; {listed(named)}."] if named else []

@@ -89,5 +89,5 @@ def test_a_campaign_is_told_of_keys(cli, write, doubt):
 def test_options_as_keys():
     assert (
         with_config_keys("add --column 'docs.text=my text,b'. Or add --lang")
-        == 'add column.docs.text = "my text,b". Or add lang'
+        == 'add column.docs.text = "my text,b". Or add `lang`'
     )

@@ -4,9 +4,11 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import tarfile
 import zipfile
+from itertools import product
 
 import pytest
 
@@ -274,3 +276,67 @@ def test_training_gold_is_handed_out_as_a_submission(write, tmp_path, new_campai
     language = {"gold_test": str(write("test.txt", test)), "gold_train": str(write("train.txt", train))}
     met.run.result({"out": str(tmp_path / "out"), "languages": {"en": language}})
     assert (tmp_path / "out/training/en.tsv").read_text() == handed_out
+
+
+def test_training_gold_of_a_usual_size(write, tmp_path, new_campaign):
+    train = "".join(f"w{word}s\tw{word} +PL\n" for word in map("".join, product("abcdefghij", repeat=3)))
+    language = {
+        "gold_test": str(write("test.txt", "dogs\tdog +PL\ndog\tdog\n")),
+        "gold_train": str(write("train.txt", train)),
+    }
+    met.run.result({"out": str(tmp_path / "out"), "languages": {"en": language}})
+    assert (tmp_path / "out/training/en.tsv").read_text() == train
+
+
+def statuses(campaign, collection="hi", **options):
+    return [
+        status
+        for (status,) in rows(
+            met.run.result(campaign.config, **options), "submissions", "status", collection=collection
+        )
+    ]
+
+
+def test_going_back_to_an_earlier_version_after_the_deadline_is_late(campaign):
+    first = (campaign.path / "submissions/example/hi.tsv").read_text("utf-8")
+    campaign.edit("repeats", f"deadline = {PAST}\nreceived = {{example = {EARLIER}}}\nrepeats")
+    statuses(campaign)
+    campaign.submit("example", "hi", campaign.truncating("hi", 2))
+    campaign.edit(EARLIER, PAST)
+    assert statuses(campaign) == ["replaced", "scored"]
+    campaign.submit("example", "hi", first)
+    assert statuses(campaign) == ["replaced, still official", "scored, late"]
+    assert (campaign.out / "trec/hi/example.InL2.run").exists()
+
+
+def test_a_late_time_for_a_teams_new_file_leaves_its_others_on_time(campaign):
+    campaign.edit("repeats", f'deadline = {PAST}\nreceived = {{"*" = {EARLIER}}}\nagainst = "example"\nrepeats')
+    statuses(campaign)
+    campaign.submit("example", "hi", campaign.truncating("hi", 2))
+    campaign.edit("received = {", "received = {example = 2020-04-05T00:00:00Z, ")
+    assert statuses(campaign, "bn") == ["scored"]
+    campaign.submit("example", "bn", campaign.truncating("bn", 2))
+    assert statuses(campaign, "bn", split="test") == ["replaced, still official", "scored, late"]
+    assert set(rows(met.run.result(campaign.config), "scores", "against")) == {("example",)}
+
+
+def test_a_second_download_is_no_second_team(campaign):
+    for name, length in (("ism.zip", 2), ("ism (1).zip", 3)):
+        pack(campaign.path / "submissions" / name, {"hi.tsv": campaign.truncating("hi", length)})
+    [failure] = met.run.result(campaign.config).failures
+    assert "several files" in failure and "ism (1).zip/hi.tsv" in failure
+
+
+def test_a_receipt_gives_no_advice_that_only_the_organiser_could_follow(campaign):
+    campaign.submit("bytes", "hi", "").write_bytes(b"caf\xe9\tcaf\n")
+    campaign.submit("counts", "hi", re.sub(r"\t.*", "\t1", campaign.truncating("hi", 2)))
+    met.run.result(campaign.config)
+    assert "Save the file as UTF-8\n" in receipt(campaign, "bytes")
+    assert "with their counts\n" in receipt(campaign, "counts")
+
+
+def test_results_that_were_copied_without_their_ledger_are_not_given_up(campaign):
+    met.run.result(campaign.config)
+    (campaign.out / ".met-files.json").unlink()
+    with pytest.raises(met.MetError, match="remembers earlier submissions.*copy that file too"):
+        met.run.result(campaign.config)

@@ -137,3 +137,8 @@ def test_the_signature_has_what_rows_share_and_changes_with_any_of_them():
 def test_only_the_first_float_of_a_table_has_its_label():
     source = latex(laid_out(scores(90), columns="system,score", label="tab:all"))
     assert source.count(r"\label") == 1 and r"(1 of 3)}\label{tab:all}" in source
+
+
+def test_pdflatex_sets_the_letters_of_central_europe(tmp_path):
+    text, _ = compiled(tmp_path, latex(result(["Łódź", "Şişli"]).main))
+    assert "isli" in text.replace("ş", "s").replace("¸", "").replace("\u0327", "") and "[01" not in text

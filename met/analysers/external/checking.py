@@ -90,6 +90,8 @@ def _read_past_malformed_lines(
     submission: Submission, entries: pl.DataFrame, lexicon: Lexicon, source: Source
 ) -> pl.Series:
     submission.refuse_doubtful(source)
+    if entries.is_empty():
+        return pl.Series(dtype=pl.UInt32)
     return match_submission(submission.marked(entries), lexicon, source)["id"]
 
 

@@ -28,6 +28,7 @@ USES = ("lemma", "morphemes")
 _ROLES = ("word", "analysis", "lemma", "pos", "features")  # of a file's columns
 _SUBMISSIONS = ("submission", "literal")
 _WITHOUT_LEMMAS = (*_SUBMISSIONS, "sigmorphon", "morfessor", *ENGINE_FORMATS, *GROUP_FORMATS)
+_FOREIGN_RULES_BELOW = 0.02  # of an engine's rules, which may be meant for few words
 # A table is foreign if less than this share of its words is in the lexicon, and of the lexicon's words in it.
 _FOREIGN_BELOW = 0.2
 _SWAPPED_FROM = 0.9
@@ -114,9 +115,8 @@ class FileAnalyser(Analyser):
     def _looked_up(self, lexicon: Lexicon) -> pl.DataFrame:
         # Rejected words are matched too, so that they borrow no analyses from another letter case.
         forms, matched = self._entries["word"], match_words(self._entries, lexicon)
-        if self.format in ENGINE_FORMATS and matched.height:  # an engine's rules are few, and hold in any letter case
-            terms = fold(matched["morphemes"].list.join(" "), lexicon.language)
-            return distinct_analyses(matched.with_columns(morphemes=terms.str.split(" ")))
+        if self.format in ENGINE_FORMATS and matched.height > _FOREIGN_RULES_BELOW * len(forms):
+            return distinct_analyses(_in_the_words_case(matched, lexicon))
         refuse_foreign(forms, matched, lexicon, self.source)
         if missing := len(lexicon) - matched["id"].n_unique():
             diagnose("missing-words", file=self.source, count=missing, total=len(lexicon))
@@ -136,6 +136,13 @@ class FileAnalyser(Analyser):
             morphemes = pl.col("morphemes").list.filter(~is_tag(pl.element()))
         used = analyses.select("id", "word", morphemes=morphemes).filter(pl.col("morphemes").list.len() > 0)
         return distinct_analyses(used)
+
+
+def _in_the_words_case(matched: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
+    """An engine's rules hold in any letter case. So for a term list, which is in lower case, the terms are too."""
+    terms = fold(matched["morphemes"].list.join(" "), lexicon.language).str.split(" ")
+    are_folded = (fold(lexicon.words, lexicon.language) == lexicon.words).all()
+    return matched.with_columns(morphemes=terms) if are_folded else matched
 
 
 def with_own_lemmas(found: Analyses) -> Analyses:

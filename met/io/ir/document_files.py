@@ -14,12 +14,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Literal
 
+from met import limits
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, printable, quote
-from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, members
+from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, members, read_whole
 from met.io.binary_tables import WORKBOOK_SUFFIXES, is_binary_table
 from met.io.columns import Named, heading_key, how_to_name
-from met.io.html_pages import PAGE_SUFFIXES
+from met.io.html_pages import PAGE_SUFFIXES, as_declared
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS
 from met.io.ir.file_documents import TEXT_SUFFIXES, named_form
 from met.io.source import Source, diagnose_replaced
@@ -180,6 +181,8 @@ class DocumentFiles:
         if file.suffix == ".parquet" or (first.startswith(b"PAR1\x15") and not is_note):
             file.kind = "parquet"
             return
+        if file.suffix in PAGE_SUFFIXES and self.source.encoding == "utf-8:replace":  # its own bytes are no damage
+            file.blocks = iter([as_declared(read_whole(file.blocks, file.name, limits.RECORD_BYTES))])
         file.blocks = replace(self.source, path=Path(file.name)).transcoded(file.blocks, replaced)
         if is_note:
             file.kind = "note"

@@ -1,7 +1,6 @@
 """Documents as rows of Parquet, read a slice at a time. Columns are chosen as JSON's keys are, from the first rows."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
@@ -12,6 +11,7 @@ import pyarrow as pa
 from met import limits
 from met.errors import MetError, quote
 from met.io.archives import Allowance
+from met.io.binary_tables import TEXT_TYPES, bytes_of, reporting_faults
 from met.io.columns import Named, heading_key, meanings
 from met.io.ir.document_fields import column_of
 from met.io.ir.document_formats import HEADINGS, READING_ORDER, SCHEMA, Chunk, settle_text
@@ -20,12 +20,14 @@ from met.io.json_lines import RECORDS_SAMPLED, key_like, nested_names
 
 _SLICE_BYTES = 32 * limits.MEGABYTE
 _SLICE_ROWS = 200_000
-_TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 
 
 def parquet_chunks(name: str, file: Path | bytes, size: int, named: Named, fields: Sequence[str]) -> Iterator[Chunk]:
     """`size` is what the file takes on disk. In each chunk's rows, the text is a list of its parts."""
-    with _reporting_damage(name), BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream:
+    with (
+        reporting_faults(name, "Parquet file", pa.ArrowException, OSError, UnicodeError),
+        BytesIO(file) if isinstance(file, bytes) else file.open("rb") as stream,
+    ):
         slices, allowance = list(_slices(stream, Allowance(name, size))), Allowance(name, size)
         if not slices:
             return
@@ -65,14 +67,6 @@ def parse_parquet(chunks: Sequence[Chunk], _named: Named, fields: Sequence[str],
     return documents.select(*SCHEMA, *map(column_of, fields)).cast(pl.Schema(SCHEMA))
 
 
-@contextmanager
-def _reporting_damage(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, pa.ArrowException, OSError, UnicodeError) as error:
-        raise MetError(f"{name} is damaged, cut short or not Parquet ({str(error).partition('\n')[0]})") from error
-
-
 def _slices(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[int, int]]:
     """The first row and length of each: whole row groups, or parts of a large one. polars does not show their sizes."""
     from pyarrow.parquet import read_metadata
@@ -96,25 +90,14 @@ def _slices(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[int, int]
 def _measured(query: pl.LazyFrame, allowance: Allowance) -> tuple[pl.DataFrame, int]:
     """The rows and their bytes. A value that is stored once may fill any number of rows, and is not yet copied."""
     rows = query.collect()
-    allowance.spend(size := sum(map(_bytes_of, rows)))
+    allowance.spend(size := sum(map(bytes_of, rows)))
     return rows, size
-
-
-def _bytes_of(cells: pl.Series) -> int:
-    cells = cells.rename("cell")  # polars would take some names for patterns
-    if isinstance(cells.dtype, pl.Struct):
-        return sum(map(_bytes_of, cells.struct.unnest()))
-    if cells.dtype.is_nested():
-        return _bytes_of(cells.explode())
-    if isinstance(cells.dtype, _TEXT_TYPES):
-        cells = cells.cast(pl.String).cast(pl.Binary)
-    return int(cells.bin.size().cast(pl.Int64).sum()) if cells.dtype == pl.Binary else len(cells)
 
 
 def _holds_text(dtype: Any) -> bool:
     if isinstance(dtype, pl.Struct):
         return any(_holds_text(field.dtype) for field in dtype.fields)
-    return _holds_text(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else isinstance(dtype, _TEXT_TYPES)
+    return _holds_text(dtype.inner) if isinstance(dtype, pl.List | pl.Array) else isinstance(dtype, TEXT_TYPES)
 
 
 def _text(cells: pl.Expr, dtype: Any, path: Sequence[str] = ()) -> pl.Expr | None:

@@ -10,11 +10,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from met.errors import MetError
+from met.errors import MetError, quote
 from met.io.columns import Columns, Named, are_numbers, heading_key, how_to_name, named_columns
 from met.io.ir.grades import CLICKS_ADVICE, LARGEST_GRADE
 from met.io.ir.judgment_lists import nested_judgments
 from met.io.ir.query_tables import (
+    BY_ROWS,
+    CLICK,
     DOCUMENT_HEADINGS,
     ID_HEADINGS,
     QUERY_HEADINGS,
@@ -23,6 +25,7 @@ from met.io.ir.query_tables import (
     has_header,
     is_json,
     json_rows,
+    lone_heading,
     settle_log,
 )
 from met.io.source import Source, refuse
@@ -59,8 +62,8 @@ def read_qrels(source: Source, *, are_clicks: bool = False) -> pl.DataFrame:
             nested = nested.rename({"key": "query"}, strict=False) if "query" in named else nested
             return _unheaded(nested, source, are_clicks)
         rows, samples = json_rows(data, source, ROLES, named)
-    elif (is_headed := has_header(data, source, ROLES)) or named or re.match(_QUEPIDS_HEADER, data):
-        sheet = parse_table(data, source, ROLES, named if is_headed else _completed(named, data, source))
+    elif (is_headed := has_header(data, source, ROLES)) or (given := _completed(named, data, source)):
+        sheet = parse_table(data, source, ROLES, named if is_headed else given)
         refuse(sheet.rows.drop_nulls("rest"), source, "the line has more cells than there are columns")
         rows, samples = sheet.rows, [replace(sheet.columns(source, "qrels"), named=named)]
     else:
@@ -83,6 +86,8 @@ def _completed(named: Named, data: bytes, source: Source) -> Named:
     """Where columns are numbered and have no header, the others have their usual places, if those are free."""
     if quepids := re.match(_QUEPIDS_HEADER, data):  # its columns for judges or fields may be any number
         return {"docno": [quepids[1].decode()], **named}
+    if not named:
+        return lone_heading(data)
     taken = {name for names in named.values() for name in names}
     if not all(map(str.isdecimal, taken)):
         return named
@@ -98,7 +103,7 @@ def by_roles(rows: pl.DataFrame, samples: Sequence[Columns], *, are_clicks: bool
     headings = {role: heading for sample in samples for role, (heading, _) in sample.read.items()}
     if "docno" not in headings or not headings.keys() & {"topic", "query"}:
         raise _no_column(first, "topic" if "docno" in headings else "document")
-    if are_clicks or is_log or ("clicks" in headings and "grade" not in headings):
+    if are_clicks or is_log or "clicks" in first.named or ("clicks" in headings and "grade" not in headings):
         values = _clicks(rows, samples, headings, is_log).alias("clicks")
     elif "grade" in headings:
         for sample in samples:
@@ -172,7 +177,14 @@ def _clicks(rows: pl.DataFrame, samples: Sequence[Columns], headings: dict[str, 
                 settle_log(sample, "clicks")
     if is_log or column is None:
         return pl.repeat(1.0, rows.height, eager=True)
-    return counts_in(rows, column, samples[0].file, are_whole=True, is_written=samples[0].part is not None)
+    if (are_events := rows[column].str.contains(CLICK)).any():
+        return are_events.cast(pl.Float64)
+    first = samples[0]
+    counts = counts_in(rows, column, first.file, are_whole=True, is_written=first.part is not None)
+    if column == "grade" and (fractions := rows.filter(counts % 1 > 0)).height:
+        remedy = f"If each row is one click, {how_to_name(first.part, 'clicks', [BY_ROWS])}"
+        refuse(fractions, first.file, f"{quote(fractions['grade'][0])} is no count of clicks. {remedy}")
+    return counts
 
 
 def _settle_grade(columns: Columns) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from met.errors import MetError, quote
-from met.io.columns import Cells, Columns, Headings, Named, heading_key, how_to_name
+from met.io.columns import Cells, Columns, Headings, Named, heading_key, how_to_name, meanings
 from met.io.json_lines import JsonRecords
 from met.io.markup import decode_entities, without_html
 from met.io.source import Source, refuse
@@ -19,6 +19,7 @@ DOCUMENT_HEADINGS = ("docno", "doc", "doc id", "document", "document id", "corpu
 COUNT_HEADINGS = ("count", "weight", "frequency", "freq", "searches", "volume", "query count", "search count")
 BY_ROWS = "rows"  # in place of a column of counts: each row counts 1
 _NO_COUNT = r"(?:id|rank|position|page|time|timestamp|date|user|session)$"
+CLICK = r"(?i)^(?:[a-z]+[_ .-])?click(?:ed|s|[_ -]?through)?$"  # as a kind of event
 _TOP_BYTES = 1 << 16
 
 
@@ -44,6 +45,16 @@ def has_header(data: bytes, file: object, headings: Headings) -> bool:
     return parse_table(top, file, headings).layout.has_header
 
 
+def lone_heading(data: bytes) -> dict[str, Sequence[str]]:
+    """By its role, the heading of a topic's column in a first line whose other headings met does not know."""
+    line = data[:_TOP_BYTES].lstrip().partition(b"\n")[0].decode(errors="ignore")
+    meaning = meanings({"topic": ID_HEADINGS, "query": QUERY_HEADINGS})
+    cells = re.split("\t" if "\t" in line else "[,;|]", line.rstrip("\t,;"))
+    return {
+        meaning[heading_key(cell)]: [cell.strip(' "')] for cell in cells if cells[1:] and heading_key(cell) in meaning
+    }
+
+
 def is_json(data: bytes) -> bool:
     return re.match(rb'\s*(?:\[\s*)?\{\s*["}]', data) is not None
 
@@ -56,6 +67,8 @@ def json_rows(data: bytes, source: Source, headings: Headings, named: Named) -> 
     records = JsonRecords(keys, source.part, named, may_be_bare=True)
     found = (record | {"line": line} for line, record in records.read(data, source))
     rows = pl.DataFrame(found, schema={"line": pl.Int64, **dict.fromkeys(fields, pl.String)})
+    if rows["docno"].str.contains("\n").any():  # a list of documents
+        rows = rows.with_columns(pl.col("docno").str.split("\n")).explode("docno")
     return rows.with_columns(pl.col(pl.String).str.strip_chars()), list(records.columns())
 
 
@@ -77,7 +90,7 @@ def settle_log(columns: Columns, role: str) -> None:
 def _could_count(cells: Cells) -> bool:
     """Numbers, truth values, or the kinds of event in a log that holds more than clicks."""
     values = {cell.lower() for cell in cells if cell}
-    are_events = len(values) > 1 and "click" in values
+    are_events = len(values) > 1 and any(re.match(CLICK, each) for each in values)
     return are_events or (bool(values) and all(re.fullmatch(r"[\d.,]+|true|false|yes|no", each) for each in values))
 
 

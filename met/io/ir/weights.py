@@ -1,5 +1,6 @@
 """How often topics are asked: a table of counts, or a log with a line for each asking."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from met.io.ir.query_tables import (
     has_header,
     is_json,
     json_rows,
+    lone_heading,
     settle_log,
 )
 from met.io.source import Source, refuse, split_lines
@@ -46,6 +48,8 @@ class Askings:
 def read_weights(source: Source) -> Askings:
     data = source.data()
     named, is_log = counted_by_rows(named_columns(source, ROLES), "count")
+    if not (named or is_json(data) or has_header(data, source, ROLES)):
+        named = lone_heading(data)
     named = {"topic" if role == "query" else role: names for role, names in named.items()}  # the values tell which
     if is_json(data):
         rows, samples = json_rows(data, source, ROLES, named)
@@ -87,7 +91,8 @@ def _without_a_header(data: bytes, source: Source, is_log: bool) -> Askings:
         raise MetError(f"{source} holds no weights")
     are_cells = lines["text"].str.contains("[\t,;]")
     is_log = is_log or (not are_cells.any() and lines["text"].is_duplicated().any())  # queries may end in numbers too
-    for pattern in () if is_log else _COUNTED_LINES:
+    patterns = _COUNTED_LINES[::-1] if re.match(rb" +\d+ \S", data) else _COUNTED_LINES  # `uniq -c` pads its counts
+    for pattern in () if is_log else patterns:
         if (fits := lines["text"].str.contains(pattern)).all():
             rows = lines.select("line", pl.col("text").str.extract_groups(pattern).struct.unnest())
             counts = counts_in(rows, "count", source, are_whole=False)

@@ -43,6 +43,7 @@ def _is_further_value(before: str, piece: str, stems: list[str]) -> bool:
     feature, value = _OPEN_FEATURE.search(before), _VALUE.match(piece)
     if not feature or not value:
         return False
-    is_stem = value[0] in stems or (len(value[0]) > _USUAL_VALUE and value[0][:3] == stems[0][:3])
+    could_be_a_word = value[0].islower() or len(value[0]) > _USUAL_VALUE
+    is_stem = value[0] in stems or (could_be_a_word and value[0][:2] == stems[0][:2])
     is_alike = feature[2].islower() == value[0][0].islower()
     return is_alike and not is_stem and f"+{feature[1]}" not in piece

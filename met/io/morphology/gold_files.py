@@ -106,7 +106,7 @@ class GoldFiles:
             shown = " and ".join(f"{part} is read as {name}" for name, part in sorted(formats.items()))
             raise MetError(
                 f"{self} mixes formats: {shown}. Name the files by a pattern in quotation marks, as in "
-                f"{self._pattern(parts)!r}"
+                f"{self._pattern(parts)!r}; or if they are in one format, add --gold-format NAME"
             )
         [format] = formats
         texts = list(_under_one_header(parts, format))

@@ -8,7 +8,7 @@ from met.io.table import unquoted
 from met.text import clean
 
 _COUNT = r"\d+(?:\.\d+)?\s+"
-SEGMENTATION = rf'^"?(?:{_COUNT})?\S+(?: \+ \S+)*$'
+SEGMENTATION = rf'^"?(?:{_COUNT})?[^\s,;:|]+(?: \+ \S+)*$'  # a separator would end a submission's word
 SIGNATURE = "# Output from Morfessor"
 _CATEGORY = r"(?:\*\d+)?/(?:PRE|STM|SUF|ZZZ)( |$)"
 

@@ -96,10 +96,8 @@ def _pairs(pieces: Iterator[tuple[int, bytes]], file: str) -> Iterator[pl.DataFr
 
 def _pieces(member: Member, source: Source, format: Format) -> Iterator[tuple[int, bytes]]:
     """Whole records as UTF-8, some megabytes at a time, each piece with its first line. A JSON array is one piece."""
-    first = next(member.blocks, b"")
-    source.check_encoding(first[: first.rfind(b"\n") + 1] if len(first) >= BLOCK_BYTES else first)
     replaced, waiting, line = Counter[str](), bytearray(), 1
-    for block in source.transcoded(chain([first], member.blocks), replaced):
+    for block in source.transcoded(member.blocks, replaced):
         if len(waiting) >= BLOCK_BYTES:
             format = json_format(bytes(waiting[:_HEAD_BYTES]).removeprefix(BOM_UTF8)) if format == "json" else format
             is_array = format != "table" and _ARRAY.match(waiting)

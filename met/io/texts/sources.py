@@ -17,7 +17,7 @@ from met.io.binary_tables import WORKBOOK_SUFFIXES
 from met.io.html_pages import PAGE_SUFFIXES, as_declared
 from met.io.ir.document_formats import SMART_BEGINNING
 from met.io.markup import decode_entities, without_html
-from met.io.source import Source, first_bad_byte
+from met.io.source import Source
 from met.io.texts.pages import Site, read_markdown
 from met.io.texts.records import read_documents, read_json, read_rows
 from met.io.texts.text import Text, Wanted
@@ -26,8 +26,8 @@ _SUFFIXES = {
     "usfm": (".usfm", ".sfm"),
     "markdown": (".md", ".markdown", ".mdx"),
     "html": PAGE_SUFFIXES,
-    "json": (".jsonl", ".ndjson", ".json"),
-    "table": (".tsv", ".csv", ".parquet", *WORKBOOK_SUFFIXES),
+    "json": (".jsonl", ".ndjson", ".json", ".parquet"),
+    "table": (".tsv", ".csv", *WORKBOOK_SUFFIXES),
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 _BEGINNINGS = {
@@ -131,7 +131,7 @@ class Texts:
 
     def _whole(self, member: Member) -> bytes:
         raw = read_whole(member.blocks, member.name, limits.RECORD_BYTES)
-        if self._kinds[member.name] == "html" and self._source.encoding == "utf-8" and first_bad_byte(raw) is not None:
+        if self._kinds[member.name] == "html" and self._source.encoding.startswith("utf-8"):
             raw = as_declared(raw)
         return replace(self._source, path=Path(member.name), content=raw).data()
 

@@ -186,3 +186,23 @@ def test_a_tag_keeps_its_comma_through_listings_sheets_and_mappings(cli, write, 
     mapping = write("m.toml", '[features]\n"Case=Acc,Nom" = "Direct"\n')
     other = write("other.conllu", bank.read_text().replace("Case=Acc,Nom", "Direct"))
     assert met.morph(gold, other, metric="analyses", mapping=mapping)["f"][0] == 1
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_spaced_plus_signs_in_a_spreadsheets_file_are_no_morfessor_model(write, separator):
+    gold = write("g.tsv", "walked\twalk ed\nboats\tboat s\nnorth\tnorth\n")
+    system = write("s.csv", "walked,walk + ed\nboats,boat + s\nnorth,north\n".replace(",", separator))
+    assert met.morph(gold, system, metric="bpr")["f"][0] == 1
+
+
+def test_rules_keep_their_letter_case_against_gold_and_are_refused_for_another_language(write, data):
+    gold = write("g.tsv", "word\tlemma\nHäuser\tHaus\nging\tgehen\n")
+    assert met.morph(gold, write("r.txt", "Häuser => Haus\nging => gehen\n"), metric="lemma")["accuracy"][0] == 1
+    rules = "".join(f"word{'s' * n} => word\n" for n in range(99)) + "कारण => कार\n"
+    with pytest.raises(met.MetError, match="matches almost nothing"):
+        met.score(data / "hi", write("wrong.txt", rules))
+
+
+def test_a_stem_after_a_comma_is_an_alternative_and_no_further_value(write):
+    file = write("s.tsv", "lives\tlife +num=pl,live +per=3\naxes\taxe +num=pl,axis\nihn\ter +case=acc,dat\n")
+    assert read_entries(Source(file))["word"].to_list() == ["lives", "lives", "axes", "axes", "ihn"]
