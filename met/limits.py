@@ -8,6 +8,7 @@ PATHS_PER_CLAUSE = 1024  # through the token graph of a query, as in Lucene
 RULES = 10_000  # lines of a file of rules
 COLUMNS = 200  # of a table's header
 RECORD_BYTES = 32 * MEGABYTE  # one line, or one document
+NESTED_ELEMENTS = 10_000  # of a web page, one within another
 UNCLOSED_MARKUP = 500  # brackets and tags of one page of wikitext
 CHAPTER_CHARACTERS = 1_000_000  # of USFM, with its markup
 WHOLE_FILE_BYTES = 1024 * MEGABYTE  # any file but documents, which are streamed

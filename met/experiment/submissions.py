@@ -73,7 +73,7 @@ def find_submissions(
 
 
 def _with_copies_joined(found: Sequence[Candidate]) -> list[Candidate]:
-    """`ism (1).zip` beside `ism.zip` is a second download, and no second team."""
+    """`team (1).zip` beside `team.zip` is a second download, and no second team."""
     teams = {each.team for each in found}
     return [replace(each, team=team) if (team := _COPY.sub("", each.team)) in teams else each for each in found]
 

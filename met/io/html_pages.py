@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from met import limits
 from met.errors import MetError, quote
 from met.io.markup import INLINE
 from met.io.source import first_bad_byte
@@ -13,6 +15,11 @@ if TYPE_CHECKING:
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _UNSEEN = ["script", "style", "template", "noscript", "iframe", "noembed", "noframes", "title", "rt", "rp"]
+# Tags of the elements that stay open until they are closed.
+_NESTING = re.compile(
+    r"(?i)<(/?)(?!(?:a|area|base|[bh]r|col|d[dt]|embed|img|input|li|link|meta|option|p|r[pt]|source|t[dhr]|wbr)\b)"
+    r"[a-z][^<>]*(?<!/)>"
+)
 # XHTML's empty elements, which as HTML would hold the rest of the page, and the comment that React puts within words.
 _EMPTY = re.compile(r"<(?:script|style|title|textarea|iframe)(?:\s[^<>]*)?/>|<!-- -->")
 
@@ -37,6 +44,14 @@ def read_page(html: str, selector: str | None = None) -> Page:
     tree.strip_tags(_UNSEEN)
     texts = list(map(_shown, _outermost(tree.css(selector or "html"))))
     return Page(title, keywords, "\n".join(texts) if texts else None)
+
+
+def refuse_deep(html: str, file: object) -> None:
+    """Parsing takes time with the square of the depth."""
+    if html.count("<") > limits.NESTED_ELEMENTS:
+        depths = accumulate(-1 if slash else 1 for slash in _NESTING.findall(html))
+        if max(depths, default=0) > limits.NESTED_ELEMENTS:
+            raise MetError(f"{file} has elements nested over the limit of {limits.NESTED_ELEMENTS:,} deep")
 
 
 def as_declared(page: bytes) -> bytes:

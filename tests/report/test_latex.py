@@ -140,5 +140,5 @@ def test_only_the_first_float_of_a_table_has_its_label():
 
 
 def test_pdflatex_sets_the_letters_of_central_europe(tmp_path):
-    text, _ = compiled(tmp_path, latex(result(["Łódź", "Şişli"]).main))
-    assert "isli" in text.replace("ş", "s").replace("¸", "").replace("\u0327", "") and "[01" not in text
+    text, _ = compiled(tmp_path, latex(result(["Łódź", "Şişli", "ąx"]).main))
+    assert re.findall(r"\[[0-9A-F ]{4,}\]", text) == ["[0105]"]  # the default font encoding has no ogonek

@@ -13,7 +13,7 @@ from met import limits
 from met.errors import MetError
 from met.io.archives import BLOCK_BYTES, File, read_whole
 from met.io.columns import Named, named_columns
-from met.io.html_pages import read_page
+from met.io.html_pages import read_page, refuse_deep
 from met.io.ir.document_fields import Step, column_of, parting, with_text
 from met.io.ir.document_files import AS_TEXTS, HEAD_BYTES, TABLE_SUFFIXES, DocumentFile, DocumentFiles
 from met.io.ir.document_formats import HEADINGS, SMART_BEGINNING, SMART_FIELDS, Chunk, Format, parse_smart
@@ -108,10 +108,12 @@ def _selected(
     documents: pl.DataFrame, fields: Sequence[str], selector: str, between: str, steps: Sequence[Step]
 ) -> pl.DataFrame:
     """With each column of a record cut down to what the selector fits in it. One that it misses stays whole."""
-    verdicts = []
+    verdicts, places = [], documents.select(pl.format("{}, line {}", "file", "line")).to_series().to_list()
     for column in list(map(column_of, fields)) or ["text"]:
         parts = documents.select(text=pl.col(column).fill_null("").str.split(_APART)).with_row_index().explode("text")
         is_html = are_html(parts["text"])
+        for at, html in parts.filter(is_html).iter_rows():
+            refuse_deep(html, places[at])
         pages = (read_page(html, selector) for html in parts["text"].filter(is_html))
         found = strings(None if page.text is None else f"{page.title} {page.text}".strip() for page in pages)
         fitted = strings([]).clear(parts.height).scatter(is_html.arg_true(), found)

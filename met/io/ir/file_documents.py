@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from met.io.columns import Named, heading_key
-from met.io.html_pages import PAGE_SUFFIXES, as_declared, read_page
+from met.io.html_pages import PAGE_SUFFIXES, as_declared, read_page, refuse_deep
 from met.io.ir.document_fields import Step, with_text
 from met.io.ir.document_formats import Chunk, documents_frame
 from met.text import strings
@@ -62,6 +62,7 @@ def parse_files(
 def _page(chunk: Chunk, selector: str | None) -> tuple[dict[str, str | None], bool]:
     """Its fields, and whether the selector fits."""
     html = _decoded(chunk)
+    refuse_deep(html, chunk.file)
     page = read_page(html, selector)
     return {
         "title": page.title,

@@ -14,7 +14,7 @@ from met.diagnostics import diagnose
 from met.errors import MetError, printable
 from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name, read_whole
 from met.io.binary_tables import WORKBOOK_SUFFIXES
-from met.io.html_pages import PAGE_SUFFIXES, as_declared
+from met.io.html_pages import PAGE_SUFFIXES, as_declared, refuse_deep
 from met.io.ir.document_formats import SMART_BEGINNING
 from met.io.markup import decode_entities, without_html
 from met.io.source import Source
@@ -58,7 +58,7 @@ class Texts:
         ):
             if is_given and "html" not in self._held:
                 raise MetError(f"{source} holds no web page, so {option} does not apply")
-        pages = (self._whole(member).decode() for member in self._of_kinds({"html"})) if "html" in self._held else ()
+        pages = (self._whole(member) for member in self._of_kinds({"html"})) if "html" in self._held else ()
         self._site = Site(pages, source.selector, topics_from == "keywords")
 
     def __call__(self, wanted: Wanted) -> Iterator[Text]:
@@ -84,18 +84,18 @@ class Texts:
                 case "usfm":
                     from met.io.texts.usfm import read_sections
 
-                    yield from read_sections(self._whole(member).decode(), member.name)
+                    yield from read_sections(self._whole(member), member.name)
                 case "html":
-                    titles, text = self._site.read(self._whole(member).decode())
+                    titles, text = self._site.read(self._whole(member))
                     if text is None:
                         unfit.append(docno)
                     else:
                         yield Text(docno, titles, text)
                 case "markdown":
-                    title, text = read_markdown(self._whole(member).decode())
+                    title, text = read_markdown(self._whole(member))
                     yield Text(docno, [title], text)
                 case "plain":
-                    yield Text(docno, [], self._whole(member).decode())
+                    yield Text(docno, [], self._whole(member))
                 case kind:
                     yield from _of_rows(self._records(member, kind))
         if unfit and len(unfit) == sum(kind == "html" for kind in self._kinds.values()):
@@ -129,11 +129,14 @@ class Texts:
         inside = PurePath(name).relative_to(self._source.path)
         return printable(inside.as_posix() if inside.name else self._source.path.name)
 
-    def _whole(self, member: Member) -> bytes:
-        raw = read_whole(member.blocks, member.name, limits.RECORD_BYTES)
-        if self._kinds[member.name] == "html" and self._source.encoding.startswith("utf-8"):
+    def _whole(self, member: Member) -> str:
+        raw, is_page = read_whole(member.blocks, member.name, limits.RECORD_BYTES), self._kinds[member.name] == "html"
+        if is_page and self._source.encoding.startswith("utf-8"):
             raw = as_declared(raw)
-        return replace(self._source, path=Path(member.name), content=raw).data()
+        text = replace(self._source, path=Path(member.name), content=raw).text()
+        if is_page:
+            refuse_deep(text, member.name)
+        return text
 
 
 def _kind(member: Member, is_named: bool) -> str:

@@ -184,3 +184,9 @@ def test_a_sites_sources_do_not_double_its_pages(folder):
     with pytest.raises(MetError, match="texts that could be their sources: '_sources/p0.rst.txt'.*--exclude"):
         texts(docs)
     assert [len(texts(docs, **given)) for given in ({"exclude": "_sources"}, {"column": "docs.id=path"})] == [11, 22]
+
+
+def test_a_page_may_be_long_but_not_deep(folder):
+    assert len(texts(folder({"a.html": "<div><p>a<br><img src=x></div><li>b" * 11_000}))["a"].split()) == 22_000
+    with pytest.raises(MetError, match="a.html has elements nested over the limit of 10,000 deep"):
+        texts(folder({"a.html": "<div>" * 11_000}))
