@@ -225,7 +225,7 @@ class Collection:
     def digests(self) -> dict[str, str]:
         """Digests of content, for signatures: the same however the files were laid out, packed or encoded."""
         topics, judged = self.topics.sort("id"), self.judged
-        weights = {} if judged.weights is None else {"weights": digest(judged.weights.gather(judged.topics.arg_sort()))}
+        weights = {"weights": found} if (found := judged.weights_digest) else {}
         return {
             "docs": self.counts.digest,
             "topics": digest(topics["id"], *(tokenise(topics[name], self.language) for name in FIELDS)),

@@ -49,6 +49,10 @@ class Judgments:
         return digest(self.qrels.select("topic", "docno", "grade").sort("topic", "docno"))
 
     @property
+    def weights_digest(self) -> str | None:
+        return None if self.weights is None else digest(self.weights.gather(self.topics.arg_sort()))
+
+    @property
     def sizes(self) -> NDArray[np.float64]:
         """What each topic counts for. The mean is 1."""
         weights = np.ones(len(self.topics)) if self.weights is None else self.weights.to_numpy()

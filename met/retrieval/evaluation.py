@@ -134,8 +134,8 @@ def evaluate_run(
                 diagnose("shallow-run", most=most, depth=depth)
     ranked = run.ranked(docnos).select("topic", "docno").sort("topic", maintain_order=True)
     settings = {"qrels": short(judgments.digest), "system": short(digest(ranked))} | _of_own_documents(own)
-    if (weights := collection.judged.weights) is not None:
-        settings["weights"] = short(digest(weights))
+    if weights := collection.judged.weights_digest:
+        settings["weights"] = short(weights)
     models = options.models if collection.documents else [NO_MODEL]
     return [each for model in models for each in measuring.evaluations(run.head, model, settings, {"engine": NO_MODEL})]
 
