@@ -78,8 +78,9 @@ def with_topic_ids(rows: pl.DataFrame, topics: pl.DataFrame, language: str | Non
 
 def _refuse_crossed(rows: pl.DataFrame, topics: pl.DataFrame, language: str | None, file: object) -> None:
     """Ids from another tool may number the same queries otherwise."""
-    is_a_title = pl.col("written").is_in(_titles(topics, language)["folded"].implode())
-    crossed = _beside_titles(rows, topics, language).filter(pl.col("written") != pl.col("folded"), is_a_title)
+    titles = _titles(topics, language)
+    is_a_title = pl.col("written").is_in(titles["folded"].implode())
+    crossed = _beside_titles(rows, titles, language).filter(pl.col("written") != pl.col("folded"), is_a_title)
     if crossed.height:
         topic, query, title = map(quote, crossed.select("topic", "query", "folded").row(0))
         problem = f"topic {topic} is {query} here, but {title} among the topics"
@@ -125,16 +126,16 @@ def _key_column(rows: pl.DataFrame, collection: Collection) -> str:
     """Beside a query, an id may be that of a log's row. It is a topic's only if the query is that topic's title."""
     if not {"topic", "query"} <= set(rows.columns):
         return "query" if "query" in rows.columns else "topic"
-    pairs = _beside_titles(rows, collection.topics, collection.language)
+    pairs = _beside_titles(rows, _titles(collection.topics, collection.language), collection.language)
     has_no_titles = (collection.topics["title"] == "").all()
     return "topic" if has_no_titles or (pairs.height and (pairs["written"] == pairs["folded"]).all()) else "query"
 
 
-def _beside_titles(rows: pl.DataFrame, topics: pl.DataFrame, language: str | None) -> pl.DataFrame:
+def _beside_titles(rows: pl.DataFrame, titles: pl.DataFrame, language: str | None) -> pl.DataFrame:
     """The first row of each `topic` and `query`, with the query's key as `written`, and that topic's as `folded`."""
     pairs = rows.select("line", "topic", "query").drop_nulls().unique(["topic", "query"], keep="first").sort("line")
-    pairs = pairs.with_columns(id=respelt(pairs["topic"], topics["id"]), written=query_keys(pairs["query"], language))
-    return pairs.join(_titles(topics, language), on="id", maintain_order="left")
+    pairs = pairs.with_columns(id=respelt(pairs["topic"], titles["id"]), written=query_keys(pairs["query"], language))
+    return pairs.join(titles, on="id", maintain_order="left")
 
 
 def _asked(askings: Askings, column: str, collection: Collection) -> pl.DataFrame:

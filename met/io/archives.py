@@ -9,6 +9,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -77,6 +78,11 @@ def read_whole(blocks: Iterable[bytes], file: object, limit: int) -> bytes:
         kept.append(block)
         refuse_oversize(size := size + len(block), file, limit)
     return b"".join(kept)
+
+
+def drain(blocks: Iterable[bytes]) -> None:
+    """What is skipped counts against the limit on expansion too."""
+    deque(blocks, maxlen=0)
 
 
 def refuse_oversize(size: int, file: object, limit: int) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import fastexcel
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-_PARQUET, _ZIP, _OLD_OFFICE = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+PARQUET_MARK, _ZIP, _OLD_OFFICE = b"PAR1\x15", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _READ_JSON = ("topics", "qrels", "weights")
 _FILLED_CELL = r'\br="[A-Z]+\d+"(?:[^<>]*[^/])?>'
@@ -29,12 +29,12 @@ _OPEN_DOCUMENT = b"application/vnd.oasis.opendocument.spreadsheet"
 
 def is_binary_table(head: bytes) -> bool:
     """Other files of Office begin alike, and are refused as they are read."""
-    return head.startswith((_PARQUET, _ZIP, _OLD_OFFICE))
+    return head.startswith((PARQUET_MARK, _ZIP, _OLD_OFFICE))
 
 
 def table_as_text(data: bytes, file: object, part: str) -> bytes:
     """Cells are quoted as a spreadsheet would save them."""
-    is_parquet, text = data.startswith(_PARQUET), io.BytesIO()
+    is_parquet, text = data.startswith(PARQUET_MARK), io.BytesIO()
     cells = _parquet_cells(data, file) if is_parquet else _workbook_cells(data, file, part)
     refuse_oversize(sum(map(bytes_of, cells)), file, limits.WHOLE_FILE_BYTES)
     has_lists = any(kind.is_nested() for kind in cells.dtypes)

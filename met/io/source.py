@@ -4,7 +4,7 @@ import codecs
 import glob
 import os
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +25,7 @@ from met.io.archives import (
     ABOUT_THE_DATA,
     Allowance,
     decompressed,
+    drain,
     files_under,
     is_archive,
     members,
@@ -83,8 +84,10 @@ class Source:
 
     def leaves_out(self, name: str) -> bool:
         """Whether a pattern fits this file within the path, or a folder that holds it."""
+        if not self.exclude:
+            return False
         inside = name.removeprefix(str(self.path)).replace(os.sep, "/").lstrip("/")
-        return bool(self.exclude and _any_of(self.exclude).match(inside))
+        return bool(_any_of(self.exclude).match(inside))
 
     def data(self) -> bytes:
         """The whole file as UTF-8, with LF line ends and no byte-order mark."""
@@ -130,7 +133,7 @@ class Source:
         names, content = [], b""
         for member in members(archive):
             if ABOUT_THE_DATA.search(member.name):
-                deque(member.blocks, maxlen=0)  # it counts against the limit too
+                drain(member.blocks)
                 continue
             names.append(member.name.removeprefix(f"{archive.path}/"))
             if len(names) > 1:

@@ -6,7 +6,7 @@ files of records are notes about them. Any other mixture is refused, and all tha
 
 import os
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,8 +17,8 @@ from typing import Literal
 from met import limits
 from met.diagnostics import diagnose
 from met.errors import MetError, examples, printable, quote
-from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, members, read_whole
-from met.io.binary_tables import WORKBOOK_SUFFIXES, is_binary_table
+from met.io.archives import DECOMPRESSORS, PACKED_SUFFIXES, File, drain, members, read_whole
+from met.io.binary_tables import PARQUET_MARK, WORKBOOK_SUFFIXES, is_binary_table
 from met.io.columns import Named, heading_key, how_to_name
 from met.io.html_pages import PAGE_SUFFIXES, as_declared
 from met.io.ir.document_formats import ID_KEYS, TEXT_KEYS, TITLE_KEYS
@@ -74,7 +74,7 @@ class DocumentFile:
 
     def skip(self) -> None:
         if self.is_packed:
-            deque(self.stored_blocks, maxlen=0)  # what is skipped counts against the limit too
+            drain(self.stored_blocks)
 
 
 @dataclass
@@ -178,7 +178,7 @@ class DocumentFiles:
             file.kind = "records"
             return
         is_note = not is_alone and _is_note(file, first)
-        if file.suffix == ".parquet" or (first.startswith(b"PAR1\x15") and not is_note):
+        if file.suffix == ".parquet" or (first.startswith(PARQUET_MARK) and not is_note):
             file.kind = "parquet"
             return
         if file.suffix in PAGE_SUFFIXES and self.source.encoding == "utf-8:replace":  # its own bytes are no damage

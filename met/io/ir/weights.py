@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from met.errors import MetError, quote
-from met.io.columns import Columns, heading_key, how_to_name, named_columns
+from met.io.columns import Columns, Named, heading_key, how_to_name, named_columns
 from met.io.ir.qrels import ROLES as QREL_ROLES
 from met.io.ir.query_tables import (
     COUNT_HEADINGS,
@@ -48,13 +48,10 @@ class Askings:
 def read_weights(source: Source) -> Askings:
     data = source.data()
     named, is_log = counted_by_rows(named_columns(source, ROLES), "count")
-    if not (named or is_json(data) or has_header(data, source, ROLES)):
-        named = lone_heading(data)
-    named = {"topic" if role == "query" else role: names for role, names in named.items()}  # the values tell which
     if is_json(data):
-        rows, samples = json_rows(data, source, ROLES, named)
-    elif named or has_header(data, source, ROLES):
-        sheet = parse_table(data, source, ROLES, named)
+        rows, samples = json_rows(data, source, ROLES, _as_topic(named))
+    elif named or has_header(data, source, ROLES) or (named := lone_heading(data)):
+        sheet = parse_table(data, source, ROLES, _as_topic(named))
         refuse_surplus(sheet, source)
         rows, samples = sheet.rows, [sheet.columns(source, "weights")]
     else:
@@ -62,6 +59,11 @@ def read_weights(source: Source) -> Askings:
     if rows.is_empty():
         raise MetError(f"{source} holds no weights")
     return askings_by_roles(rows, samples, is_log)
+
+
+def _as_topic(named: Named) -> Named:
+    """A column's values tell whether it holds ids or queries."""
+    return {"topic" if role == "query" else role: names for role, names in named.items()}
 
 
 def askings_by_roles(rows: pl.DataFrame, samples: Sequence[Columns], is_log: bool = False) -> Askings:

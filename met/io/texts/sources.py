@@ -1,7 +1,6 @@
 """The texts of a file, a folder or an archive, whatever their kind."""
 
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -12,7 +11,7 @@ from met import limits
 from met._util.progress import progress
 from met.diagnostics import diagnose
 from met.errors import MetError, printable
-from met.io.archives import ABOUT_THE_DATA, Member, files_under, members, plain_name, read_whole
+from met.io.archives import ABOUT_THE_DATA, Member, drain, files_under, members, plain_name, read_whole
 from met.io.binary_tables import WORKBOOK_SUFFIXES
 from met.io.html_pages import PAGE_SUFFIXES, as_declared, refuse_deep
 from met.io.ir.document_formats import SMART_BEGINNING
@@ -119,7 +118,7 @@ class Texts:
                     if not self._source.leaves_out(member.name):
                         yield member
                     if member.name != file.path:
-                        deque(member.blocks, maxlen=0)  # what is skipped in an archive counts against the limit too
+                        drain(member.blocks)
                 advance(1)
 
     def _of_kinds(self, kinds: set[str]) -> Iterator[Member]:
